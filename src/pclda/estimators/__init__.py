@@ -1,0 +1,6 @@
+"""The classifiers as scikit-learn estimators: thin classes over `pclda.linear`."""
+
+from pclda.estimators.rivals import DSDA, NearestShrunkenCentroids, PenalizedLDA
+from pclda.estimators.spectral import GLS, PCLDA, RidgeLDA
+
+__all__ = ["DSDA", "GLS", "PCLDA", "NearestShrunkenCentroids", "PenalizedLDA", "RidgeLDA"]

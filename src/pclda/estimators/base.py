@@ -1,0 +1,64 @@
+"""What the six estimators share: checks on the input, any labels, and prediction by a linear rule."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from pclda.linear.arguments import check_arguments
+from pclda.linear.rule import LinearRule
+
+
+class LinearClassifier(ClassifierMixin, BaseEstimator):
+    _two_classes_only = False
+    _may_center_itself = False
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Scores of shape (n,), positive for `classes_[1]`; with more than two classes, (n, n_classes)."""
+        check_is_fitted(self)
+        scores = self._check_rows(X) @ self.coef_.T + self.intercept_
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The label of each row. A tie goes to the first class."""
+        best = self._class_scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def _class_scores(self, X: Any) -> np.ndarray:
+        scores = self.decision_function(X)
+        return np.column_stack([np.zeros(len(scores)), scores]) if scores.ndim == 1 else scores
+
+    def _probabilities(self, X: Any, unit: float = 1.0) -> np.ndarray:
+        return softmax(self._class_scores(X) / unit, axis=1)
+
+    def _check_rows(self, X: Any) -> np.ndarray:
+        return validate_data(self, X, reset=False, dtype=np.float64)
+
+    def _check_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+        """X in double precision, and y as 0, …, G − 1."""
+        check_arguments(self.get_params(deep=False), self._may_center_itself)
+        X, y = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(y)
+        classes, y = np.unique(y, return_inverse=True)
+        if len(classes) < 2:
+            raise ValueError(f"{type(self).__name__} needs at least two classes, but y has only one class")
+        if len(classes) > 2 and not get_tags(self).classifier_tags.multi_class:
+            raise ValueError(f"Only binary classification is supported. y has {len(classes)} classes.")
+        size = max(X.max(), -X.min())
+        if size > 0 and not 1e-100 < size < 1e100:
+            raise ValueError(f"the values of X, up to {size:.0e}, cannot be squared safely: rescale them")
+        self.classes_ = classes
+        return X, y
+
+    def _store(self, rule: LinearRule) -> Self:
+        self.coef_, self.intercept_ = np.atleast_2d(rule.coef), np.atleast_1d(rule.intercept)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = not self._two_classes_only
+        return tags

@@ -1,0 +1,38 @@
+"""The minimum-norm rule θ̂ = X⁺y and its intercepts (Bing and Wegkamp, Biometrika, 2023)."""
+
+import numpy as np
+
+from pclda.errors import FitError
+from pclda.linear.ridge import fit_ridge
+from pclda.linear.rule import LinearRule, least_error_intercept, plug_in_intercept
+from pclda.linear.spectrum import Spectrum
+
+HOLDOUT_INTERCEPTS = ("holdout", "erm")
+
+
+def is_centred(center: bool | str, intercept: str | float) -> bool:
+    """`center="auto"` follows the slides, which do not centre, except for the leave-one-out intercept."""
+    return intercept == "loo" if center == "auto" else bool(center)
+
+
+def fit_gls(
+    spectrum: Spectrum,
+    y: np.ndarray,
+    intercept: str | float,
+    coding: str = "zero_one",
+    holdout: tuple[np.ndarray, np.ndarray] | None = None,
+) -> LinearRule:
+    """`intercept` is "naive", "loo", a number, or "holdout" or "erm" with the `holdout` sample (X, y)."""
+    # Half the ±1 labels keeps θ̂ on the scale of β, so that every intercept applies unchanged.
+    target = y - 0.5 if coding == "plus_minus" else y
+    if intercept == "loo":
+        return fit_ridge(spectrum, y, alphas=[0.0], target=target)[0]
+    theta = spectrum.least_squares(target)
+    if not isinstance(intercept, str):
+        return LinearRule(theta, float(intercept))
+    X_scored, y_scored = holdout or (spectrum.X, y)
+    if intercept == "erm":
+        return LinearRule(theta, least_error_intercept(X_scored @ theta, y_scored))
+    if y_scored.min() == y_scored.max():
+        raise FitError("the hold-out sample has only one class")
+    return LinearRule(theta, plug_in_intercept(X_scored @ theta, y_scored, y.mean()))

@@ -1,0 +1,56 @@
+"""A linear rule, and the ways to choose its intercept."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class LinearRule:
+    """Two classes: `coef` is (p,), and a positive score predicts 1. More: it is (G, p); the top score wins."""
+
+    coef: np.ndarray
+    intercept: float | np.ndarray
+
+    @classmethod
+    def from_class_scores(cls, coef: np.ndarray, intercept: np.ndarray) -> "LinearRule":
+        if len(coef) == 2:
+            return cls(coef[1] - coef[0], float(intercept[1] - intercept[0]))
+        return cls(coef, intercept)
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return X @ self.coef.T + self.intercept
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        scores = self.scores(X)
+        return (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+
+
+def plug_in_formula(mean0: float, mean1: float, pi1: float) -> float:
+    """The slides' intercept, from the mean score of each class."""
+    log_odds = math.log(pi1 / (1 - pi1))
+    return float(-(mean0 + mean1) / 2 + log_odds_unit(mean0, mean1, pi1) * log_odds)
+
+
+def log_odds_unit(mean0: float, mean1: float, pi1: float) -> float:
+    """π₀π₁[1 − (μ₁ − μ₀)ᵀθ]: the length of one unit of log-odds on the regression's scale."""
+    return pi1 * (1 - pi1) * (1 - (mean1 - mean0))
+
+
+def class_means(scores: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    return float(scores[y == 0].mean()), float(scores[y == 1].mean())
+
+
+def plug_in_intercept(scores: np.ndarray, y: np.ndarray, pi1: float) -> float:
+    return plug_in_formula(*class_means(scores, y), pi1)
+
+
+def least_error_intercept(scores: np.ndarray, y: np.ndarray) -> float:
+    """The intercept with the fewest errors: midway between two scores, and the middle one of tied cuts."""
+    values, position = np.unique(scores, return_inverse=True)
+    # Moving the cut past a score costs an error for each 1 there, and saves one for each 0.
+    errors = np.r_[0, np.cumsum(np.bincount(position, weights=2 * y - 1))]
+    cuts = np.r_[values[0] - 1, (values[:-1] + values[1:]) / 2, values[-1] + 1]
+    best = cuts[errors == errors.min()]
+    return float(-best[len(best) // 2])

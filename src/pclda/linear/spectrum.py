@@ -1,0 +1,83 @@
+"""One exact decomposition of a data matrix, shared by every method that needs it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+# The Gram matrix squares the condition number: above this share of the top eigenvalue, ten digits are left.
+_TRUSTED_SHARE = 1e-6
+
+
+def centre(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The column means and ΠX. Taking the first row off first leaves a constant column exactly zero."""
+    centred = np.subtract(X, X[0], dtype=float)
+    shift = centred.mean(axis=0)
+    centred -= shift
+    return X[0] + shift, centred
+
+
+@dataclass(frozen=True)
+class Components:
+    """Leading terms of U diag(s) Vᵀ. `expand(c)` is Vc, since V can be as large as the data."""
+
+    U: np.ndarray
+    s: np.ndarray
+    expand: Callable[[np.ndarray], np.ndarray]
+
+
+class Spectrum:
+    """The singular value decomposition of X, or of ΠX.
+
+    It comes from the smaller Gram matrix wherever that is accurate for the components asked for, and from a
+    full SVD elsewhere (p near n, duplicate rows, a large offset). `p` is the true dimension of reduced rows.
+    """
+
+    def __init__(self, X: np.ndarray, center: bool, p: int | None = None) -> None:
+        self.X, self.center = X, center
+        self.n, width = X.shape
+        self.p = p or width
+        self.mean, self._rows = centre(X) if center else (np.zeros(width), np.asarray(X, dtype=float))
+        self._is_wide = self.n <= width
+        self._max_rank = min(self.n - center, width)
+
+    def leading(self, k: int | None = None) -> Components:
+        """The first k components (all by default), or fewer if the rank is lower."""
+        k = self._max_rank if k is None else min(k, self._max_rank)
+        if not self._gram_resolves(k):
+            U, s, Vt = self._svd
+            return Components(U[:, :k], s[:k], lambda c: Vt[:k].T @ c)
+        values, vectors = self._gram
+        s, vectors = np.sqrt(values[:k]), np.ascontiguousarray(vectors[:, :k])
+        if self._is_wide:
+            return Components(vectors, s, lambda c: (((vectors / s) @ c).T @ self._rows).T)
+        return Components(self._rows @ vectors / s, s, lambda c: vectors @ c)
+
+    def eigenvalues(self, accurate: int) -> np.ndarray:
+        """Every σⱼ², largest first, with full accuracy in the first `accurate` of them."""
+        if self._gram_resolves(accurate):
+            return self._gram[0]
+        s = self._svd[1]
+        return np.pad(s**2, (0, min(self._rows.shape) - len(s)))
+
+    def least_squares(self, y: np.ndarray) -> np.ndarray:
+        """The minimum-norm solution X⁺y, or (ΠX)⁺y."""
+        components = self.leading()
+        return components.expand(components.U.T @ (y - y.mean() * self.center) / components.s)
+
+    def _gram_resolves(self, k: int) -> bool:
+        values = self._gram[0]
+        return k == 0 or bool(values[k - 1] > _TRUSTED_SHARE * values[0])
+
+    @cached_property
+    def _gram(self) -> tuple[np.ndarray, np.ndarray]:
+        rows = self._rows
+        values, vectors = np.linalg.eigh(rows @ rows.T if self._is_wide else rows.T @ rows)
+        return values[::-1], vectors[:, ::-1]
+
+    @cached_property
+    def _svd(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        U, s, Vt = np.linalg.svd(self._rows, full_matrices=False)
+        rank = min(int(np.sum(s > s[0] * max(self._rows.shape) * np.finfo(float).eps)), self._max_rank)
+        return U[:, :rank], s[:rank], Vt[:rank]

@@ -1,0 +1,1 @@
+"""The latent factor model X = AZ + W: its samplers, its Bayes rules and the exact risk."""

@@ -1,0 +1,161 @@
+"""The scikit-learn contract, and awkward data."""
+
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from pclda import DSDA, GLS, PCLDA, FactorModel, NearestShrunkenCentroids, PenalizedLDA, RidgeLDA
+
+pytestmark = pytest.mark.filterwarnings("ignore:PCLDA found no component", "error::RuntimeWarning")
+SIX = [PCLDA(), GLS(), RidgeLDA(), NearestShrunkenCentroids(), PenalizedLDA(), DSDA()]
+each_estimator = pytest.mark.parametrize("estimator", SIX, ids=repr)
+
+
+@pytest.fixture
+def data():
+    model = FactorModel(120, 3, 12, sigma_A=0.8, pi1=0.4, random_state=0)
+    return *model.sample(40)[:2], model.sample(30).X
+
+
+@pytest.mark.parametrize("estimator", [*SIX, PCLDA(1), PCLDA(1, center=False), GLS("holdout")], ids=repr)
+def test_check_estimator(estimator):
+    results = check_estimator(estimator, on_fail=None, on_skip=None)
+    assert len(results) > 40
+    assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
+
+
+@each_estimator
+def test_frames_labels_and_pickles(estimator, data):
+    X, y, new = data
+    labels, columns = np.array(["normal", "tumour"]), [f"gene{j}" for j in range(X.shape[1])]
+    fit = pickle.loads(pickle.dumps(clone(estimator).fit(pd.DataFrame(X, columns=columns), labels[y])))
+    assert_array_equal(
+        fit.predict(pd.DataFrame(new, columns=columns)), labels[estimator.fit(X, y).predict(new)]
+    )
+    assert (fit.coef_.shape, fit.intercept_.shape) == ((1, 120), (1,))
+
+
+def test_grid_search_in_a_pipeline(data):
+    search = GridSearchCV(make_pipeline(StandardScaler(), PCLDA()), {"pclda__n_components": [0, 3]}, cv=4)
+    assert search.fit(*data[:2]).best_params_ == {"pclda__n_components": 3}
+
+
+def test_a_pipeline_can_transform_the_unlabelled_rows(data):
+    X, y, new = data
+    with sklearn.config_context(enable_metadata_routing=True):
+        step = PCLDA(3).set_fit_request(X_unlabeled=True)
+        pipeline = make_pipeline(StandardScaler(), step, transform_input=["X_unlabeled"]).fit(
+            X, y, X_unlabeled=new
+        )
+    scale = pipeline[0].transform
+    assert_allclose(pipeline[-1].coef_, PCLDA(3).fit(scale(X), y, X_unlabeled=scale(new)).coef_)
+
+
+@each_estimator
+def test_a_large_offset_changes_nothing(estimator, data):
+    X, y, new = data
+    expected = clone(estimator).fit(X, y).decision_function(new)
+    assert_allclose(estimator.fit(X + 1e8, y).decision_function(new + 1e8), expected, atol=1e-4)
+
+
+def test_uncentred_gls_still_interpolates_under_a_large_offset(data):
+    X, y, _ = data
+    assert_allclose(GLS(0).fit(X + 1e7, y).decision_function(X + 1e7), y, atol=1e-6)
+
+
+@each_estimator
+def test_float32_is_computed_in_double_precision(estimator, data):
+    X, y = data[0].astype(np.float32), data[1]
+    assert_array_equal(clone(estimator).fit(X, y).coef_, estimator.fit(X.astype(float), y).coef_)
+
+
+@each_estimator
+def test_a_constant_gene_gets_no_weight(estimator, data):
+    X, y, _ = data
+    fit = clone(estimator).fit(np.c_[X, np.full(len(X), 0.1)], y)
+    assert fit.coef_[0, -1] == 0
+    if not isinstance(fit, NearestShrunkenCentroids):  # whose s₀ is a median over all genes
+        assert_allclose(fit.coef_[:, :-1], estimator.fit(X, y).coef_, atol=1e-10)
+
+
+@each_estimator
+def test_all_genes_constant_predicts_the_larger_class(estimator):
+    assert estimator.fit(np.full((12, 30), 0.1), [0] * 4 + [1] * 8).predict(np.ones((2, 30))).tolist() == [
+        1,
+        1,
+    ]
+
+
+@pytest.mark.parametrize("estimator", [PCLDA(3), GLS(), RidgeLDA(), DSDA()], ids=repr)
+def test_duplicating_every_gene_keeps_the_scores(estimator, data):
+    X, y, new = data
+    expected = clone(estimator).fit(X, y).decision_function(new)
+    assert_allclose(estimator.fit(np.c_[X, X], y).decision_function(np.c_[new, new]), expected, atol=1e-8)
+
+
+@each_estimator
+@pytest.mark.parametrize("awkward", ["duplicate samples", "duplicate genes", "class of two"])
+def test_awkward_data_give_finite_scores_that_fit(estimator, awkward, data):
+    X, y, _ = data
+    if awkward == "duplicate genes":
+        X = np.c_[X, X[:, :60]]
+    else:
+        rows = (
+            np.r_[np.arange(40), 0:10]
+            if awkward == "duplicate samples"
+            else np.argsort(y)[: np.sum(y == 0) + 2]
+        )
+        X, y = X[rows], y[rows]
+    fit = estimator.fit(X, y)
+    assert np.isfinite(fit.decision_function(X)).all()
+    assert fit.score(X, y) >= max(y.mean(), 1 - y.mean())
+
+
+def test_probabilities_of_an_exact_fit_are_zero_and_one(data):
+    X, y, _ = data
+    assert_allclose(PCLDA(39).fit(X, y).predict_proba(X)[:, 1], y)
+
+
+@pytest.mark.filterwarnings("default")
+def test_no_component_warns_and_predicts_the_larger_class(data):
+    X, y, _ = data
+    with pytest.warns(UserWarning, match="larger class.*n_components"):
+        assert not PCLDA().fit(X[:, :8], y).predict(X[:, :8]).any()
+
+
+@pytest.mark.parametrize(
+    ("estimator", "change", "message"),
+    [
+        (PCLDA(41), None, "n_components=41 exceeds"),
+        (PCLDA(2.5), None, "n_components must be"),
+        (PCLDA(center="auto"), None, "center must be"),
+        (GLS("plugin"), None, "intercept must be"),
+        (RidgeLDA(1, alphas=[1]), None, "not both"),
+        (DSDA(-1), None, "alpha must be"),
+        (GLS(), lambda X, y: (X * 1e200, y), "rescale"),
+        (GLS(), lambda X, y: (X, y * 0), "one class"),
+        (PCLDA(39), lambda X, y: (X, np.arange(40) % 3), "smaller n_components"),
+        (PenalizedLDA(), lambda X, y: (np.c_[X, y], y), "feature 120 .* constant within each"),
+    ],
+)
+def test_clear_errors(estimator, change, message, data):
+    with pytest.raises(ValueError, match=message):
+        estimator.fit(*(change(*data[:2]) if change else data[:2]))
+
+
+def test_a_job_imports_numpy_alone():
+    code = (
+        "import sys, pclda.engine.block; print({'sklearn', 'scipy', 'pandas', 'pydantic'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
