@@ -1,0 +1,1 @@
+"""Real data: the public gene-expression sets, and users' own tables."""

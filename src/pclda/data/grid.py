@@ -1,0 +1,152 @@
+"""Rows under a header: columns by name, and cells as numbers."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from pclda.data.rows import TOP, Row, usual_width
+from pclda.errors import InputError, abridge, suggest
+
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "?"}
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+# Wider than a number: a column of "<0.1" or "1 234" is to be refused, and not left out as text.
+_MEANT_AS_NUMBER = re.compile(r"[<>~$€£]?\s*[-+−]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s*[%€]?|[-+]?inf", re.I)
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}") for mark in ",."}
+
+
+@dataclass
+class Grid:
+    path: Path
+    header: list[str]
+    rows: list[Row]
+    separator: str
+    notes: list[str]
+
+    @classmethod
+    def below(cls, path: Path, rows: list[Row], header_at: int, separator: str) -> "Grid":
+        header, body = rows[header_at].cells, rows[header_at + 1 :]
+        if not body:
+            raise InputError(f"{path}, row {rows[header_at].number}: nothing follows the header")
+        if usual_width([row.width for row in body[:TOP]]) == len(header) + 1:
+            header = ["", *header]  # R names no column for its row names
+        if long := next((row for row in body if row.width > len(header)), None):
+            raise InputError(
+                f"{path}, row {long.number}: {long.width} fields, but the header has {len(header)}"
+            )
+        grid = cls(path, header, body, separator, [])
+        if header_at:
+            grid.notes.append(f"{path.name}: the header is row {rows[header_at].number}")
+        return grid
+
+    @classmethod
+    def with_column(cls, path: Path, rows: list[Row], name: str, separator: str, hint: str = "") -> "Grid":
+        """The grid whose header is the first row to name this column."""
+        top = rows[:TOP]
+        least = max(2, usual_width([row.width for row in top]) // 2)
+        for at, row in enumerate(top):
+            if row.width >= least and name.strip().casefold() in map(str.casefold, row.cells):
+                return cls.below(path, rows, at, separator)
+        likely = next((row for row in top if row.width >= least), top[0])
+        raise InputError(
+            f"{path}, row {likely.number}: no column {name!r}; {suggest(name, likely.cells)}{hint}"
+        )
+
+    def skip_remarks(self) -> None:
+        """Leave out the rows that hold one piece of text and nothing else, such as a footnote."""
+        remarks = {
+            row.number for row in self.rows if row.width == 1 and not _MEANT_AS_NUMBER.fullmatch(row.joined)
+        }
+        if remarks:
+            self.rows = [row for row in self.rows if row.number not in remarks]
+            self.notes.append(f"left out, as they hold no values: rows {abridge(map(str, sorted(remarks)))}")
+
+    def find(self, name: str) -> int:
+        """The one column of this name; letter case counts only if several would match without it."""
+        found = [j for j, cell in enumerate(self.header) if cell.casefold() == name.strip().casefold()]
+        found = [j for j in found if self.header[j] == name] or found
+        if not found:
+            raise InputError(f"{self.path}: no column {name!r}; {suggest(name, self.header)}")
+        if len(found) > 1:
+            raise InputError(
+                f"{self.path}: columns {found[0] + 1} and {found[1] + 1} are both named {name!r}"
+            )
+        return found[0]
+
+    def column(self, j: int) -> list[str]:
+        return [row.cell(j) for row in self.rows]
+
+    def title(self, j: int) -> str:
+        return f"column {j + 1}" + (f" ({self.header[j]})" if self.header[j] else "")
+
+    def place(self, i: int, j: int) -> str:
+        return f"{self.path}, row {self.rows[i].number}, {self.title(j)}"
+
+    def text_columns(self) -> set[int]:
+        """The columns that hold some text and no number, and the unnamed ones that hold nothing."""
+        pending, has_text = (
+            set(range(len(self.header))),
+            {j for j, name in enumerate(self.header) if not name},
+        )
+        for row in self.rows:
+            cells = self._padded(row)
+            pending = {j for j in pending if not _MEANT_AS_NUMBER.fullmatch(cells[j])}
+            has_text |= {j for j in pending if cells[j].casefold() not in MISSING}
+            if not pending:
+                break
+        return pending & has_text
+
+    def numbers(self, columns: list[int], decimal: str | None) -> np.ndarray:
+        """These columns as floats, with NaN where a value is missing."""
+        decimal = decimal or self._find_decimal_mark(columns)
+        # With decimal commas a point would group thousands, so it is made an error and not read as a point.
+        to_python = str.maketrans({"−": "-", "_": "!"} | ({",": ".", ".": "!"} if decimal == "," else {}))
+        values = np.empty((len(self.rows), len(columns)))
+        for i, row in enumerate(self.rows):
+            cells = self._padded(Row(row.number, row.joined.translate(to_python)))
+            try:
+                values[i] = [float(cells[j]) for j in columns]
+            except ValueError:
+                original = self._padded(row)
+                values[i] = [self._number(i, j, cells[j], original[j], decimal) for j in columns]
+        for i, k in np.argwhere(np.abs(values) > 1e100)[:1]:
+            raise InputError(f"{self.place(i, columns[k])}: {self.rows[i].cell(columns[k])!r} is too large")
+        return values
+
+    def _number(self, i: int, j: int, text: str, original: str, decimal: str) -> float:
+        if original.casefold() in MISSING:
+            return np.nan
+        if not _NUMBER.fullmatch(text):
+            raise InputError(
+                f"{self.place(i, j)}: {original!r} is not a number (with {decimal!r} as the decimal mark); "
+                "mend it, or list the column under `ignore`"
+            )
+        return float(text)
+
+    def _find_decimal_mark(self, columns: list[int]) -> str:
+        """The mark of the first value that settles it. 1,234 does not, unless the separator says which is meant."""
+        unsettled = None
+        for i, row in enumerate(self.rows):
+            if "," not in row.joined and "." not in row.joined:
+                continue
+            cells = self._padded(row)
+            for j in columns:
+                marks = [mark for mark in ",." if mark in cells[j] and _MEANT_AS_NUMBER.fullmatch(cells[j])]
+                if marks and cells[j].count(marks[0]) + len(marks) == 2:
+                    if not _GROUPED[marks[0]].fullmatch(cells[j]):
+                        return marks[0]
+                    if (marks[0] == ",") == (self.separator == ";"):
+                        return marks[0]
+                    unsettled = unsettled or (i, j, cells[j], marks[0])
+        if unsettled:
+            i, j, cell, mark = unsettled
+            raise InputError(
+                f"{self.place(i, j)}: {cell!r} may have a decimal mark or a thousands separator; "
+                f'set `decimal: "{mark}"`, or save the table without thousands separators'
+            )
+        return "."
+
+    def _padded(self, row: Row) -> list[str]:
+        return row.cells + [""] * (len(self.header) - row.width)

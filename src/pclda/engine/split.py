@@ -1,0 +1,55 @@
+"""A replicate on real data: one random split, within each class, into training and test rows."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pclda.engine.trial import INTERPOLATION_TOLERANCE, Fit, Rows, Trial
+from pclda.linear.resampling import stratified_split
+from pclda.linear.spectrum import centre
+
+
+def load_rows(path: Path, design: dict[str, Any]) -> Rows:
+    with np.load(path) as arrays:
+        X, y = arrays["X"], arrays["y"]
+    return Rows(standardize(X)[0] if design["standardize"] == "all" else X, y)
+
+
+def standardize(X: np.ndarray, *others: np.ndarray) -> list[np.ndarray]:
+    """X and the others, by the means and standard deviations of X. A gene constant in X becomes zero."""
+    mean, centred = centre(X)
+    sd = np.sqrt(np.einsum("ij,ij->j", centred, centred) / (len(X) - 1))
+    scale = np.divide(1, sd, out=np.zeros_like(sd), where=sd > 0)
+    centred *= scale
+    return [centred, *((other - mean) * scale for other in others)]
+
+
+class SplitTrial(Trial):
+    """`design` has `train_share` and `standardize`."""
+
+    def __init__(self, seed: int, replicate: int, design: dict[str, Any], rows: Rows) -> None:
+        # No name enters the seed, so two versions of one data set get the same splits.
+        super().__init__(seed, "split", replicate)
+        self.n_classes = int(rows.y.max()) + 1
+        train, test = stratified_split(rows.y, design["train_share"], self.stream("training"))
+        self.train, self._test = rows.take(train), rows.take(test)
+        if design["standardize"] == "train":
+            self.train.X, self._test.X = standardize(self.train.X, self._test.X)
+
+    @property
+    def test(self) -> Rows:
+        return self._test
+
+    def with_holdout(self, share: float, rng: np.random.Generator) -> tuple[Rows, Rows]:
+        set_aside, kept = stratified_split(self.train.y, share, rng)
+        return self.train.take(kept), self.train.take(set_aside)
+
+    def with_auxiliary(self) -> tuple[Rows, Rows]:
+        return self.with_holdout(0.5, self.stream("auxiliary"))
+
+    def measure(self, fit: Fit) -> dict[str, float]:
+        return {
+            "test_error": fit.error_rate(self.test.X, self.test.y),
+            "train_error": fit.error_rate(self.train.X, self.train.y, INTERPOLATION_TOLERANCE),
+        }
