@@ -93,7 +93,7 @@ class BuiltIn:
     is_sparse: bool = False
 
 
-def _gls(intercept: str) -> BuiltIn:
+def _gls(intercept: str | float) -> BuiltIn:
     params = {"center": "auto", "coding": "zero_one", "holdout_size": 0.5, "random_state": None}
     return BuiltIn(gls, {"intercept": intercept, **params})
 
@@ -110,6 +110,7 @@ BUILT_IN = {
     "GLS-Oracle": _gls(TRUTH),
     "GLS-Plugin": _gls("holdout"),
     "GLS-ERM": _gls("erm"),
+    "GLS-Zero": _gls(0),
     "GLS-LOO": _gls("loo"),
     "Ridge-LOO": BuiltIn(ridge, {"alpha": None, "alphas": None}),
     "PAMR": _rival(fit_centroids, "threshold"),

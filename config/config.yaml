@@ -1,0 +1,218 @@
+# yaml-language-server: $schema=schema.json
+# The slides' study, in the slides' order, and then ours. README.md in this folder explains every key.
+title: Discriminant analysis in high-dimensional Gaussian latent mixtures
+seed: 1
+replicates: 100
+output: .
+check_theory: true
+
+methods:
+  PCLDA-uncentred: {base: PCLDA, params: {center: false}}
+  GLS-Plugin-centred: {base: GLS-Plugin, params: {center: true}}
+  GLS-Plugin-±1: {base: GLS-Plugin, params: {coding: plus_minus}}
+  Linear SVM: {estimator: sklearn.svm.SVC, params: {kernel: linear, C: 1}}
+
+datasets:
+  leukemia_normal_scores: {base: leukemia, transform: normal_scores}
+
+scenarios:
+  # ---- The slides ----
+
+  real_data:
+    datasets: [leukemia, leukemia_normal_scores, colon, lung]
+    standardize: all
+    methods: [PCLDA-Khat, DSDA, PenalizedLDA, PAMR]
+    on_request: true  # it downloads
+    published: real_data
+    origin: slides
+    plot: {title: Three gene-expression data sets}
+    description: >-
+      The slides' protocol, which standardizes each gene over all rows before splitting. Leukemia as distributed
+      disagrees with the slides. That they used each sample's normal scores is our inference, not their statement.
+
+  auxiliary_sample:
+    model: {n: 100, p: [100, 500, 1000, 2000, 4000], K: 5, eta: 5, loading_norm: 3, covariance: correlated}
+    methods: &pclda [PCLDA, PCLDA-Khat, PCLDA-split, Oracle-LS, Bayes]
+    claims: [split_gains]
+    origin: slides
+    plot: {title: Components from an independent sample}
+    description: >-
+      The signal-to-noise ratio is held fixed while p grows. The slides give n and K for this plot; the other
+      values are our choice.
+
+  sample_size:
+    model: {n: [50, 100, 300, 500, 700], p: 300, K: 10, eta: 5, sigma_A: 0.3, covariance: correlated}
+    methods: *pclda
+    origin: slides
+    plot: {title: PCLDA against the sample size}
+
+  signal_strength:
+    model: {n: 100, p: 300, K: 5, eta: [2, 4, 6, 8, 10], sigma_A: 0.3, covariance: correlated}
+    methods: *pclda
+    origin: slides
+    plot: {title: PCLDA against the signal strength}
+    description: The slides give Δ² for one draw of the factors' covariance. We draw it anew in each replicate.
+
+  dimension:
+    model: {n: 100, p: [100, 300, 500, 700, 900], K: 5, eta: 5, sigma_A: 0.3, covariance: correlated}
+    methods: *pclda
+    origin: slides
+    plot: {title: PCLDA against the dimension}
+
+  gls_intercepts:
+    model: {n: 100, p: [300, 600, 1000, 2000, 4000, 6000], K: 5, eta: 8, sigma_A: 0.3, covariance: identity}
+    sampler: reduced
+    methods: [GLS-Naive, GLS-Oracle, GLS-Plugin, GLS-ERM, Oracle-LS, Bayes]
+    origin: slides
+    plot: {title: One interpolating direction with four intercepts}
+
+  gls_dimension:
+    model: {n: 100, p: [300, 600, 1000, 2000, 4000], K: 5, eta: 8, sigma_A: 0.3, covariance: identity}
+    sampler: reduced
+    methods: [GLS-Plugin]
+    published: gls_table
+    joint_table: closing_table
+    origin: slides
+    plot: {title: GLS-Plugin against the dimension, metrics: &three [test_error, beta_error, beta0_error]}
+
+  gls_factors:
+    model: {n: 100, p: 1000, K: [3, 5, 10, 15], eta: 8, sigma_A: 0.3, covariance: identity}
+    sampler: reduced
+    methods: [GLS-Plugin]
+    published: gls_table
+    joint_table: closing_table
+    origin: slides
+    plot: {title: GLS-Plugin against the number of factors, metrics: *three}
+
+  gls_loadings:
+    model: {n: 100, p: 1000, K: 5, eta: 8, sigma_A: [0.01, 0.05, 0.1, 0.24], covariance: identity}
+    sampler: reduced
+    methods: [GLS-Plugin]
+    published: gls_table
+    joint_table: closing_table
+    origin: slides
+    plot: {title: GLS-Plugin against the size of the loadings, metrics: *three}
+
+  # ---- Ours: the theorems at work ----
+
+  intercept_consistency:
+    model: {n: [50, 100, 200, 400], p: 1e9, K: 5, eta: 8, sigma_A: 1, pi1: [0.25, 0.5]}
+    sampler: reduced
+    methods: [GLS-Naive, GLS-Zero, GLS-Oracle, GLS-Plugin, GLS-LOO]
+    claims: [naive_is_inconsistent, zero_intercept_fails, holdout_is_consistent]
+    origin: ours
+    plot: {title: Which intercepts are consistent, metrics: [excess_risk], xscale: log, yscale: log}
+    description: A consistent rule's excess risk goes to zero as n grows. With equal classes, β₀ is zero.
+
+  rate_n:
+    model: {n: [25, 50, 100, 200, 400], p: 1e9, K: 5, eta: 8, sigma_A: 1}
+    sampler: reduced
+    methods: &rated [PCLDA, PCLDA-split, GLS-Plugin]
+    origin: ours
+    plot: {title: The rate in n, x: n, rates: {}}
+    description: Strong loadings and p far above n² leave K/n as the largest term of all three bounds.
+
+  rate_K:
+    model: {n: 200, p: 1e9, K: [4, 8, 16, 32], eta: 8, sigma_A: 1}
+    sampler: reduced
+    methods: *rated
+    origin: ours
+    plot: {title: The rate in K, x: K, rates: {}}
+    description: As for n, the largest term is K/n.
+
+  rate_xi:
+    model: {n: 100, p: 1e7, K: 5, eta: 8, pi1: 0.3, loading_norm: [150, 220, 320, 450, 640, 1000, 2000, 4000]}
+    sampler: reduced
+    methods: *rated
+    origin: ours
+    plot: {title: The rate in ξ when p is far above n, x: xi, rates: {low: 4e4, high: 2.5e5}}
+    description: >-
+      The slope is fitted where (p/nξ)² is well above K/n, and before the risk levels off at that of a constant
+      rule. PCLDA-split's bound has no such term. The classes are unequal, because with equal ones the shrinkage
+      that this term measures leaves a centred rule's boundary where it is.
+
+  rate_xi_small_p:
+    model: {n: 1000, p: 50, K: 2, eta: 8, loading_norm: [1, 1.5, 2, 3, 5, 10, 30, 100]}
+    methods: [PCLDA, PCLDA-split]
+    origin: ours
+    plot: {title: The rate in ξ when p is below n, x: xi, rates: {low: 2.5, high: 100}}
+    description: >-
+      Here the largest term is 1/ξ, the price of not observing Z. GLS is absent: its theorem needs p far above n.
+
+  rate_p:
+    model: {n: 100, p: [1e6, 1e7, 5e7, 1e8, 2e8, 4e8, 1e9], K: 5, eta: 8, pi1: 0.3, loading_norm: 1500}
+    sampler: reduced
+    methods: *rated
+    origin: ours
+    plot: {title: The rate in p at a fixed ξ, x: p, rates: {low: 1e8, high: 4e8}}
+    description: The term (p/nξ)² again, now through p, and fitted in the same range of that term as for ξ.
+
+  # ---- Ours: past the slides ----
+
+  interpolation_peak:
+    model: {n: 100, p: [20, 40, 60, 80, 90, 100, 110, 125, 150, 200, 400, 1000], K: 5, eta: 8}
+    sampler: reduced
+    methods: [GLS-Plugin, GLS-LOO, Ridge-LOO, PCLDA, Bayes-X]
+    origin: ours
+    plot: {title: Risk across p = n, metrics: [risk, train_error]}
+    description: Least squares starts to interpolate at p = n, where the fit is least stable.
+
+  class_balance:
+    model: {n: 100, p: 1000, K: 5, eta: 8, pi1: [0.1, 0.3, 0.5, 0.7, 0.9]}
+    sampler: reduced
+    methods: [GLS-Plugin, GLS-Plugin-±1, GLS-Plugin-centred, GLS-LOO, Bayes]
+    origin: ours
+    plot: {title: Unequal classes and their coding, metrics: [risk, excess_risk]}
+    description: >-
+      π₁ and 1 − π₁ are the same problem with the labels swapped, so a method that does not depend on the coding
+      has a symmetric curve.
+
+  centring:
+    model: {n: 100, p: [300, 1000, 3000, 10000], K: 5, eta: 8, pi1: [0.5, 0.8]}
+    sampler: reduced
+    methods: [PCLDA, PCLDA-uncentred, GLS-Plugin-centred, GLS-Plugin]
+    origin: ours
+    plot: {title: Centred against uncentred, metrics: [excess_risk], yscale: log}
+    description: The slides' formulas do not centre. Their PCLDA results need centring, and their GLS table needs none.
+
+  leave_one_out:
+    model: {n: 100, p: [300, 1000, 3000, 10000], K: 5, eta: 8}
+    sampler: reduced
+    methods: [GLS-Naive, GLS-Plugin, GLS-ERM, GLS-LOO, Ridge-LOO]
+    origin: ours
+    plot: {title: An intercept without a second sample, metrics: [excess_risk, labelled_rows], yscale: log}
+    description: >-
+      GLS-LOO centres, still interpolates, and takes its intercept from leave-one-out scores. Ridge-LOO also
+      chooses a ridge penalty by them.
+
+  rank_selection:
+    model: {n: 100, p: 300, K: 5, eta: 5, sigma_A: [0.05, 0.1, 0.125, 0.15, 0.175, 0.2, 0.25, 0.3], covariance: [identity, correlated]}
+    methods: [PCLDA-Khat, PCLDA]
+    origin: ours
+    plot: {title: How often the rank criterion finds K, x: sigma_A, metrics: [finds_K, rank, risk]}
+    description: PCLDA is told K. PCLDA-Khat chooses it, and with no component left it votes for the larger class.
+
+  rivals:
+    model: {n: 100, p: 300, K: 5, eta: 5, sigma_A: [0.1, 0.3, 1], covariance: correlated}
+    methods: [PCLDA-Khat, PCLDA, PAMR, PenalizedLDA, DSDA, Bayes-X]
+    origin: ours
+    plot: {title: PCLDA against the sparse classifiers, xscale: log}
+    description: The factor model's signal is dense, so this is PCLDA's home ground and not the sparse methods'.
+
+  heavy_tails:
+    model: {n: 100, p: 300, K: 5, eta: 8, noise: [rademacher, gaussian, student_t], noise_df: [5, 3, 2.2]}
+    methods: [PCLDA, PCLDA-Khat, GLS-Plugin, GLS-LOO, Bayes]
+    origin: ours
+    plot: {title: Heavy-tailed noise, metrics: [test_error, rank]}
+    description: >-
+      Every noise has unit variance, so with few degrees of freedom most of Student's t is small and a little of
+      it is huge. It lies outside the theory's sub-Gaussian assumption, and has no exact risk.
+
+  real_data_extended:
+    datasets: [leukemia, colon, lung, prostate, lymphoma, srbct]
+    standardize: train
+    methods: [PCLDA-Khat, Ridge-LOO, Linear SVM, DSDA, PenalizedLDA, PAMR]
+    on_request: true
+    origin: ours
+    plot: {title: Six gene-expression data sets}
+    description: Genes are standardized by the training rows alone, so the test rows stay unseen.

@@ -1,0 +1,11 @@
+# snakemake --profile profiles/slurm, or pclda run --slurm. Needs the extra: pip install ".[slurm]"
+executor: slurm
+jobs: 100
+local-cores: 2
+latency-wait: 60
+# Each job's memory and time are estimated from its cell. A retry doubles the one and quadruples the other.
+retries: 1
+# If your cluster needs them:
+# default-resources:
+#   slurm_account: my_account
+#   slurm_partition: my_partition

@@ -1,0 +1,1 @@
+"""From stored replicates to summaries, figures, tables and the report page."""

@@ -1,0 +1,161 @@
+"""The three kinds of panel: a sweep, a dot for each method, and a rate."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
+from matplotlib.transforms import ScaledTranslation
+
+from pclda.report.metrics import AXIS_LABELS, COUNTS, METRICS, number
+from pclda.report.rates import x_values
+from pclda.report.results import Results
+from pclda.report.style import as_label, method_style
+
+_BAR = {"elinewidth": 0.8, "capsize": 0}
+
+
+def sweep(results: Results, cells: list[int], x_key: str, metric: str, axes: Axes) -> None:
+    values = x_values(results, x_key)
+    is_named = isinstance(values[0], str)
+    cells = cells if is_named else sorted(cells, key=values.__getitem__)
+    x = np.arange(len(cells)) if is_named else np.array([values[cell] for cell in cells], dtype=float)
+    if is_named:
+        axes.set_xticks(x, [values[cell] for cell in cells], rotation=20 * (len(cells) > 3))
+        axes.set_xlim(-0.5, len(cells) - 0.5)
+    else:
+        _scale_x(axes, x, results.plot["xscale"], x_key)
+    is_log = _scale_values(axes.yaxis, results, metric)
+    for at, method in enumerate(results.methods):
+        mean, bar = _estimates(results, cells, method, metric, is_log)
+        style = method_style(method, results.own_methods) | ({"linestyle": "none"} if is_named else {})
+        drawn = axes.errorbar(x, mean, bar, **style, **_BAR)
+        # A sideways shift of a few points keeps coinciding lines, and their bars, apart.
+        points = (at - (len(results.methods) - 1) / 2) * min(
+            6 if is_named else 2.2, 36 / len(results.methods)
+        )
+        for artist in drawn.get_children():
+            artist.set_transform(
+                axes.transData + ScaledTranslation(points / 72, 0, axes.figure.dpi_scale_trans)
+            )
+    _say_if_empty(axes, results, cells, metric)
+    axes.set(xlabel=as_label(AXIS_LABELS[x_key]), ylabel=METRICS[metric])
+    if x_key == "eta" and len(cells) <= 10:
+        top = axes.secondary_xaxis("top")
+        top.set_xticks(x, [f"{value:.1f}" for value in results.cells["delta_squared"][cells]])
+        top.xaxis.set_minor_locator(NullLocator())
+        top.set_xlabel("Mean Δ²")
+
+
+def dots(results: Results, cell: int, metric: str, splits: pd.DataFrame | None, axes: Axes) -> None:
+    """Methods down the side. With `splits`, the spread of each one's values is drawn behind its mean."""
+    is_log = _scale_values(axes.xaxis, results, metric)
+    for at, method in enumerate(results.methods):
+        mean, bar = _estimates(results, [cell], method, metric, is_log)
+        if np.isnan(mean[0]):
+            reason = _why_empty(results.row(cell, method, metric))
+            axes.text(
+                0.03, at, reason, transform=axes.get_yaxis_transform(), va="center", color="0.4", fontsize=8
+            )
+            continue
+        if splits is not None:
+            low, lower, median, upper, high = splits.loc[splits["method"] == method, metric].quantile(
+                np.arange(5) / 4
+            )
+            axes.plot([low, high], [at, at], color="0.7", linewidth=0.8, zorder=1)
+            axes.fill_betweenx(
+                [at - 0.28, at + 0.28], lower, upper, facecolor="0.93", edgecolor="0.7", linewidth=0.8
+            )
+            axes.plot([median, median], [at - 0.28, at + 0.28], color="0.55", linewidth=0.8)
+        axes.errorbar(
+            mean, [at], xerr=bar, **method_style(method, results.own_methods), elinewidth=1.4, zorder=3
+        )
+    axes.set_yticks(range(len(results.methods)), [as_label(method) for method in results.methods])
+    axes.set(ylim=(len(results.methods) - 0.4, -0.6), xlabel=METRICS[metric])
+    axes.grid(False, axis="y")
+
+
+def rate(results: Results, method: str, slope: pd.DataFrame, axes: Axes) -> None:
+    x_key = results.plot["x"]
+    x = np.array(x_values(results, x_key), dtype=float)
+    cells = np.argsort(x).tolist()
+    _scale_x(axes, x, "log", x_key)
+    _scale_values(axes.yaxis, results, "excess_risk")
+    mean, bar = _estimates(results, cells, method, "excess_risk", is_log=True)
+    axes.errorbar(x[cells], mean, bar, **method_style(method, results.own_methods), **_BAR)
+    for fit in slope.dropna(subset="slope").itertuples():
+        ends = np.array([fit.x_low, fit.x_high])
+        axes.axvspan(fit.x_low, fit.x_high, color="0.95", zorder=0)
+        # The bound's constant is unknown: its line starts a little above the fitted one.
+        start = 1.6 * np.exp(fit.log_intercept) * fit.x_low**fit.slope
+        labels = [f"slope {fit.slope:.2f} ({fit.slope_low:.2f}, {fit.slope_high:.2f})"]
+        lines = axes.plot(
+            ends, np.exp(fit.log_intercept) * ends**fit.slope, color="0.55", linewidth=2.5, alpha=0.5
+        )
+        if isinstance(fit.term, str):
+            labels.append(f"bound's term {fit.term}: slope {round(fit.term_slope, 2) + 0:.2f}")
+            lines += axes.plot(ends, start * (ends / fit.x_low) ** fit.term_slope, "k--", linewidth=1)
+        axes.legend(lines, [label.replace("-", "−") for label in labels], fontsize=7.5, handlelength=2)
+    axes.margins(y=0.2)
+    axes.set(xlabel=AXIS_LABELS[x_key], ylabel=METRICS["excess_risk"])
+
+
+def _estimates(results: Results, cells: list[int], method: str, metric: str, is_log: bool) -> tuple[Any, Any]:
+    """The means, and the half-lengths of their bars."""
+    rows = [results.row(cell, method, metric) for cell in cells]
+    mean, mcse = np.array([(row.mean, row.mcse) if row else (np.nan, np.nan) for row in rows], dtype=float).T
+    return np.where(is_log & (mean <= 0), np.nan, mean), 2 * np.nan_to_num(mcse)
+
+
+def _why_empty(row: Any) -> str:
+    if row is None:
+        return "not defined"
+    if isinstance(row.note, str):
+        return row.note.partition(":")[0]
+    return "zero" if row.replicates else "failed"
+
+
+def _say_if_empty(axes: Axes, results: Results, cells: list[int], metric: str) -> None:
+    rows = [results.row(cell, method, metric) for cell in cells for method in results.methods]
+    if not any(row and not np.isnan(row.mean) for row in rows):
+        axes.text(0.5, 0.5, _why_empty(rows[0]), transform=axes.transAxes, ha="center", color="0.4")
+
+
+def _scale_x(axes: Axes, x: np.ndarray, scale: str | None, key: str) -> None:
+    is_log = x.min() > 0 and (scale == "log" or (scale is None and x.max() >= 20 * x.min()))
+    if is_log:
+        _use_log(axes.xaxis)
+    place = np.sort(np.log(x) if is_log else x)
+    # Ticks at the grid's own values, if their labels have room.
+    if key != "xi" and len(x) <= 8 and np.diff(place).min() >= 0.08 * np.ptp(place):
+        axes.set_xticks(x, [number(value) for value in x.tolist()])
+        axes.xaxis.set_minor_locator(NullLocator())
+    axes.margins(x=0.06)
+
+
+def _scale_values(axis: Axis, results: Results, metric: str) -> bool:
+    """Set the scale of a metric's axis, and say whether it is logarithmic."""
+    means = results.summary.loc[results.summary["metric"] == metric, "mean"]
+    wants_log = results.plot["yscale"] == "log" or results.plot["rates"] is not None
+    is_log = wants_log and metric not in (*COUNTS, "finds_K") and bool((means > 0).any())
+    if is_log:
+        _use_log(axis)
+    return is_log
+
+
+def _use_log(axis: Axis) -> None:
+    axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
+    axis.set_major_locator(_ShortLogLocator())
+    axis.set_major_formatter(FuncFormatter(lambda value, _: number(float(f"{value:.6g}"))))
+    axis.set_minor_formatter(NullFormatter())
+
+
+class _ShortLogLocator(LogLocator):
+    """Also ticks at 2 and 5, or at every digit, on an axis too short for powers of ten to say much."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        ratio = vmax / vmin if vmin > 0 else np.inf
+        self.set_params(subs=tuple(range(1, 10)) if ratio < 5 else (1, 2, 5) if ratio < 150 else (1,))
+        return super().tick_values(vmin, vmax)

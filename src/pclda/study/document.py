@@ -1,0 +1,97 @@
+"""A YAML file read as its writer meant it, and errors that point into it."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from pclda.errors import InputError
+
+MAX_BYTES = 1_000_000
+MAX_ENTRIES = 200_000  # after aliases are expanded
+
+Place = tuple[str | int, ...]
+
+_INT, _FLOAT, _TEXT, _MERGE = (f"tag:yaml.org,2002:{kind}" for kind in ("int", "float", "str", "merge"))
+
+
+class _Loader(yaml.SafeLoader):
+    """Numbers are decimal: 1e9 and 1e-3 are numbers, 010 is ten, and 1:30 and dates are text."""
+
+    def construct_number(self, node: yaml.ScalarNode) -> int | float:
+        text = node.value.replace("_", "")
+        if text.lstrip("+-").isdecimal() and len(text) < 100:
+            return int(text)
+        value = float(text.lower().replace(".inf", "inf").replace(".nan", "nan"))
+        return int(value) if "." not in text and value.is_integer() else value
+
+
+_Loader.yaml_implicit_resolvers = {
+    first: [
+        (tag, pattern)
+        for tag, pattern in resolvers
+        if not tag.endswith(("int", "float", "timestamp", "value"))
+    ]
+    for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+}
+_NUMBER = re.compile(r"([-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]?\.inf|\.nan)$", re.ASCII)
+_Loader.add_implicit_resolver(_FLOAT, _NUMBER, list("-+.0123456789"))
+_Loader.add_constructor(_FLOAT, _Loader.construct_number)
+
+
+class Document:
+    """`data` is the file's content."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lines: dict[Place, int] = {}
+        if not path.is_file():
+            raise InputError(f"{path}: there is no such config file")
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}: the file is larger than the limit of {MAX_BYTES:,} bytes")
+        try:
+            loader = _Loader(path.read_bytes())
+            root = loader.get_single_node()
+            if not isinstance(root, yaml.MappingNode):
+                raise InputError(f"{path}: a config is a set of keys, such as `scenarios:`; see `pclda init`")
+            self._index(root, ())
+            self.data: dict[str, Any] = loader.construct_document(root)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            hint = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
+            context = (
+                f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+            )
+            raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}{context}{hint}") from None
+        except yaml.YAMLError as error:
+            raise InputError(
+                f"{path}: not UTF-8 text; save it as UTF-8 ({' '.join(str(error).split())})"
+            ) from None
+        except RecursionError:
+            raise InputError(f"{path}: the YAML is nested too deeply, or an alias contains itself") from None
+
+    def error(self, place: Place, cause: str) -> InputError:
+        """An error at a key, on the line of the nearest enclosing key that the file has."""
+        known = (self._lines.get(tuple(map(str, place[:end]))) for end in range(len(place), 0, -1))
+        line = next(filter(None, known), None)
+        key = ".".join(part for part in place if isinstance(part, str))
+        return InputError(f"{self.path}{f', line {line}' if line else ''}: {key}{': ' if key else ''}{cause}")
+
+    def _index(self, node: yaml.Node, place: Place) -> None:
+        """Note the line of every entry, and refuse a key that would silently replace an earlier one."""
+        if len(self._lines) > MAX_ENTRIES:
+            raise InputError(f"{self.path}: the config is past the limit of {MAX_ENTRIES:,} entries")
+        if isinstance(node, yaml.SequenceNode):
+            for position, item in enumerate(node.value):
+                self._lines[(*place, str(position))] = item.start_mark.line + 1
+                self._index(item, (*place, str(position)))
+        elif isinstance(node, yaml.MappingNode):
+            for key, value in node.value:
+                here = (*place, str(key.value))
+                first, self._lines[here] = self._lines.get(here), key.start_mark.line + 1
+                if first:
+                    raise self.error(here, f"duplicate key, first given on line {first}")
+                if key.tag not in (_FLOAT, _INT, _MERGE):
+                    key.tag = _TEXT  # a scenario may be called `no` or `null`
+                self._index(value, here)
