@@ -121,14 +121,14 @@ scenarios:
     description: As for n, the largest term is K/n.
 
   rate_xi:
-    model: {n: 100, p: 1e7, K: 5, eta: 8, pi1: 0.3, loading_norm: [150, 220, 320, 450, 640, 1000, 2000, 4000]}
+    model: {n: 100, p: 1e7, K: 5, eta: 8, pi1: 0.3, loading_norm: [100, 150, 180, 220, 270, 450, 1000]}
     sampler: reduced
     methods: *rated
     origin: ours
-    plot: {title: The rate in ξ when p is far above n, x: xi, rates: {low: 4e4, high: 2.5e5}}
+    plot: {title: The rate in ξ when p is far above n, x: xi, rates: {low: 2e4, high: 8e4}}
     description: >-
-      The slope is fitted where (p/nξ)² is well above K/n, and before the risk levels off at that of a constant
-      rule. PCLDA-split's bound has no such term. The classes are unequal, because with equal ones the shrinkage
+      The slope is fitted where the excess risk stands well above its K/n floor, and before it levels off at that
+      of a constant rule. That window is narrow, so the slope describes it and is no asymptotic rate. PCLDA-split's bound has no such term. The classes are unequal, because with equal ones the shrinkage
       that this term measures leaves a centred rule's boundary where it is.
 
   rate_xi_small_p:
@@ -140,11 +140,11 @@ scenarios:
       Here the largest term is 1/ξ, the price of not observing Z. GLS is absent: its theorem needs p far above n.
 
   rate_p:
-    model: {n: 100, p: [1e6, 1e7, 5e7, 1e8, 2e8, 4e8, 1e9], K: 5, eta: 8, pi1: 0.3, loading_norm: 1500}
+    model: {n: 100, p: [1e7, 1e8, 2e8, 3e8, 4.5e8, 7e8, 1e9], K: 5, eta: 8, pi1: 0.3, loading_norm: 1500}
     sampler: reduced
     methods: *rated
     origin: ours
-    plot: {title: The rate in p at a fixed ξ, x: p, rates: {low: 1e8, high: 4e8}}
+    plot: {title: The rate in p at a fixed ξ, x: p, rates: {low: 3e8, high: 1e9}}
     description: The term (p/nξ)² again, now through p, and fitted in the same range of that term as for ξ.
 
   # ---- Ours: past the slides ----

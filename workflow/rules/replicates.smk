@@ -12,10 +12,10 @@ rule read_dataset:
     conda:
         study.environment
     params:
-        python=study.python,
+        job=study.job,
         spec=study.dataset_spec,
     shell:
-        "{params.python} pclda.data.prepare {params.spec:q} {output.arrays:q} {output.description:q}"
+        "{params.job} data.prepare {params.spec:q} {output.arrays:q} {output.description:q}"
         " 2>&1 | tee {log:q} >&2"
 
 
@@ -33,7 +33,7 @@ rule run_block:
         mem_mb=study.block_memory_mb,
         runtime=study.block_minutes,
     params:
-        python=study.python,
+        job=study.job,
         spec=study.block_spec,
     shell:
-        "{params.python} pclda.engine.block {params.spec:q} {output:q} {input.data:q} 2>&1 | tee {log:q} >&2"
+        "{params.job} engine.block {params.spec:q} {output:q} {input.data:q} 2>&1 | tee {log:q} >&2"

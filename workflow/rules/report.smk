@@ -10,10 +10,10 @@ rule check_theory:
         mem_mb=1000,
         runtime=10,
     params:
-        python=study.python,
+        job=study.job,
         spec=study.theory_spec,
     shell:
-        "{params.python} pclda.claims.statements {params.spec:q} {output:q} 2>&1 | tee {log:q} >&2"
+        "{params.job} claims.statements {params.spec:q} {output:q} 2>&1 | tee {log:q} >&2"
 
 
 # Also writes published.csv, claims.csv and the joint tables, if the study has any.
@@ -32,6 +32,6 @@ rule write_report:
     conda:
         study.environment
     params:
-        python=study.python,
+        job=study.job,
     shell:
-        "{params.python} pclda.report.overview {input.plan:q} 2>&1 | tee {log:q} >&2"
+        "{params.job} report.overview {input.plan:q} 2>&1 | tee {log:q} >&2"

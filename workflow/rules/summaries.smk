@@ -16,9 +16,9 @@ rule summarize:
     conda:
         study.environment
     params:
-        python=study.python,
+        job=study.job,
     shell:
-        "{params.python} pclda.report.summarize {input.plan:q} 2>&1 | tee {log:q} >&2"
+        "{params.job} report.summarize {input.plan:q} 2>&1 | tee {log:q} >&2"
 
 
 rule present:
@@ -37,9 +37,9 @@ rule present:
     conda:
         study.environment
     params:
-        python=study.python,
+        job=study.job,
     shell:
-        "{params.python} pclda.report.present {input.plan:q} 2>&1 | tee {log:q} >&2"
+        "{params.job} report.present {input.plan:q} 2>&1 | tee {log:q} >&2"
 
 
 # A scenario's name is a target: it runs that scenario, and brings the report up to date.

@@ -1,13 +1,11 @@
-"""The job that checks the statements which need no scenario: `python -m pclda.claims.statements SPEC OUTPUT`."""
+"""The job that checks the statements which need no scenario."""
 
 import json
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from pclda.claims import Verdict, bayes_rule, bounds, interpolation
 from pclda.engine.seeds import random_stream
-from pclda.errors import without_traceback
 from pclda.files import check_unchanged, write_text
 
 #: In the order of the slides.
@@ -30,13 +28,12 @@ CHECKS: list[Callable[..., Verdict]] = [
     interpolation.naive_intercept,
 ]
 
-if __name__ == "__main__":
-    with without_traceback():
-        spec = json.loads(sys.argv[1])
-        rows = [
-            check(random_stream(spec["seed"], "claim", check.__name__)).row(check.__name__)
-            for check in CHECKS
-        ]
-        check_unchanged(spec["sources"])
-        write_text(Path(sys.argv[2]), json.dumps(rows))
-        print(f"checked {len(rows)} statements of the theory")
+
+def main(spec: str, output: str) -> None:
+    plan = json.loads(spec)
+    rows = [
+        check(random_stream(plan["seed"], "claim", check.__name__)).row(check.__name__) for check in CHECKS
+    ]
+    check_unchanged(plan["sources"])
+    write_text(Path(output), json.dumps(rows))
+    print(f"checked {len(rows)} statements of the theory")

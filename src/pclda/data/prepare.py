@@ -1,7 +1,6 @@
-"""The job that reads a data set once for all its replicates: `python -m pclda.data.prepare SPEC NPZ JSON`."""
+"""The job that reads a data set once for all its replicates."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from pclda.data.dataset import Dataset
 from pclda.data.tables import Table
-from pclda.errors import InputError, without_traceback
+from pclda.errors import InputError
 from pclda.files import atomic, check_unchanged, write_text
 
 
@@ -65,6 +64,5 @@ def prepare(spec: dict[str, Any], arrays: Path, description: Path) -> None:
     print(announcement(spec["name"], about))
 
 
-if __name__ == "__main__":
-    with without_traceback():
-        prepare(json.loads(sys.argv[1]), *map(Path, sys.argv[2:]))
+def main(spec: str, arrays: str, description: str) -> None:
+    prepare(json.loads(spec), Path(arrays), Path(description))

@@ -1,10 +1,9 @@
-"""The job that runs a block of replicates: `python -m pclda.engine.block SPEC OUTPUT [DATA]`.
+"""The job that runs a block of replicates.
 
 The output has one line of JSON a replicate, written as it goes, so memory does not grow with their number.
 """
 
 import json
-import sys
 import time
 import warnings
 from collections import Counter
@@ -17,7 +16,6 @@ from pclda.engine.replicate import outcome
 from pclda.engine.simulated import SimulatedTrial
 from pclda.engine.split import SplitTrial, load_rows
 from pclda.engine.trial import Trial
-from pclda.errors import without_traceback
 from pclda.files import atomic, check_unchanged
 
 
@@ -46,6 +44,5 @@ def run_block(spec: dict[str, Any], output: Path, data: Path | None = None) -> N
     print(f"{spec['label']}: replicates {spec['first']}–{spec['last']} in {time.monotonic() - started:.1f} s")
 
 
-if __name__ == "__main__":
-    with without_traceback():
-        run_block(json.loads(sys.argv[1]), *map(Path, sys.argv[2:]))
+def main(spec: str, *paths: str) -> None:
+    run_block(json.loads(spec), *map(Path, paths))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pclda.engine.seeds import cell_key
-from pclda.engine.trial import INTERPOLATION_TOLERANCE, Fit, Rows, Trial
+from pclda.engine.trial import INTERPOLATION_TOLERANCE, Fit, Rows, Trial, share_wrong
 from pclda.model import bayes
 from pclda.model.factor import FactorModel
 from pclda.model.reduced import ReducedModel
@@ -76,7 +76,7 @@ class SimulatedTrial(Trial):
             risk = self.model._score_risk(u, b, variance)
             # The score of a test point has this law exactly, so no test matrix is needed.
             y, Z, epsilon = self._test_points
-            metrics["test_error"] = float(np.mean((Z @ u + b + math.sqrt(variance) * epsilon > 0) != y))
+            metrics["test_error"] = share_wrong(Z @ u + b + math.sqrt(variance) * epsilon > 0, y)
             excess = risk - self._bayes_risk
             metrics |= {"risk": risk, "excess_risk": 0.0 if abs(excess) <= 1e-12 * risk else excess}
         if fit.on_beta_scale:

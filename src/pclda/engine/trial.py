@@ -48,11 +48,15 @@ class Fit:
     def error_rate(self, X: np.ndarray, y: np.ndarray, tolerance: float = 0) -> float:
         """The share of rows misclassified. A two-class score up to `tolerance` counts as zero."""
         if self.predict:
-            return float(np.mean(self.predict(X) != y))
+            return share_wrong(self.predict(X), y)
         assert self.rule is not None
         if self.on_beta_scale and self.rule.coef.ndim == 1:
-            return float(np.mean((self.rule.scores(X) > tolerance) != y))
-        return float(np.mean(self.rule.predict(X) != y))
+            return share_wrong(self.rule.scores(X) > tolerance, y)
+        return share_wrong(self.rule.predict(X), y)
+
+
+def share_wrong(predicted: np.ndarray, y: np.ndarray) -> float:
+    return int(np.count_nonzero(predicted != y)) / len(y)
 
 
 #: An interpolating rule with intercept 0 scores its class-0 rows as zero but for rounding.

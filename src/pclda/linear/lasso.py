@@ -12,7 +12,10 @@ from pclda.errors import FitError
 
 
 def lasso_path(X: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> Iterator["ActiveSet"]:
-    """The minimizer of ‖y − Xβ‖²/(2n) + λ‖β‖₁ at each of the falling penalties: one object, updated."""
+    """The minimizer of ‖y − Xβ‖²/(2n) + λ‖β‖₁ at each of the falling penalties, for centred X and y.
+
+    It yields one object, updated.
+    """
     features = np.ascontiguousarray(X.T)
     solution = ActiveSet(features, y)
     correlations = np.abs(features @ y)
@@ -38,37 +41,62 @@ class ActiveSet:
         self._features, self._y = features, y
         self.index, self.coef, self._signs = np.empty(0, dtype=int), np.empty(0), np.empty(0)
         self.residual = y
+        self._active, self._inverse = features[:0], np.empty((0, 0))  # of the active features' Gram matrix
 
     def descend(self, bound: float, candidates: np.ndarray) -> None:
         """Move to the point where no candidate's correlation with the residual exceeds `bound`."""
-        pool = self._features[candidates]
+        pool, pull = self._features[candidates], self._active @ self.residual
         for _ in range(100 * len(self._y) + 100):
-            # 1. Solve with the present signs. If one would flip, stop where it reaches zero and drop it.
-            active = self._features[self.index]
-            gram = active @ active.T
-            target = np.linalg.solve(gram, active @ self._y - bound * self._signs)
-            if np.any(self._signs * target < 0):
-                self._move_until_zero(target - self.coef)
+            # 1. A Newton step with the present signs. If one would flip, stop where it is zero and drop it.
+            step = self._inverse @ (pull - bound * self._signs)
+            if blocked := np.count_nonzero(self._signs * (self.coef + step) < 0):
+                self._move_until_zero(step)
+            else:
+                self.coef = self.coef + step
+            self.residual = self._y - self.coef @ self._active
+            pull = self._active @ self.residual
+            if blocked:
                 continue
-            self.coef, self.residual = target, self._y - target @ active
+            if np.abs(pull - bound * self._signs).max(initial=0) > 1e-9 * bound:
+                self._inverse = np.linalg.inv(self._active @ self._active.T)  # its updates have drifted
+                continue
             # 2. Let in the worst offender. A copy of an active feature ties with it, and stays out.
             correlations = pool @ self.residual
-            limit = np.abs(active @ self.residual).max(initial=bound) * (1 + 1e-9)
-            if np.abs(correlations).max(initial=0) <= limit:
+            worst = np.abs(correlations).argmax() if len(pool) else None
+            if worst is None or abs(correlations[worst]) <= bound * (1 + 1e-8):
                 return
-            worst = np.abs(correlations).argmax()
-            feature, sign = pool[worst], np.sign(correlations[worst])
-            self.index = np.append(self.index, candidates[worst])
-            self.coef, self._signs = np.append(self.coef, 0), np.append(self._signs, sign)
-            # 3. If the others span it, it replaces one of them: the same fit at a smaller penalty.
-            weights = np.linalg.solve(gram, active @ feature)
-            if np.sum((feature - weights @ active) ** 2) <= 1e-12 * (feature @ feature):
-                self._move_until_zero(sign * np.append(-weights, 1))
+            self._enter(candidates[worst], np.sign(correlations[worst]))
+            pull = self._active @ self.residual
         raise FitError("the lasso did not converge: some features are almost, but not exactly, collinear")
 
-    def _move_until_zero(self, direction: np.ndarray) -> None:
+    def _enter(self, j: int, sign: float) -> None:
+        feature, coef = self._features[j], 0.0
+        weights, leftover = self._regress(feature)
+        # If the others span it, it replaces one of them: the same fit at a smaller penalty.
+        if len(self.index) + 1 >= len(self._y) or leftover <= 1e-12 * (feature @ feature):
+            coef = sign * self._move_until_zero(-sign * weights)
+            weights, leftover = self._regress(feature)
+        column = np.concatenate([-weights, [1]])
+        inverse = column[:, None] * (column / leftover)
+        inverse[:-1, :-1] += self._inverse
+        self._inverse, self._active = inverse, np.concatenate([self._active, [feature]])
+        self.index, self.coef = np.concatenate([self.index, [j]]), np.concatenate([self.coef, [coef]])
+        self._signs = np.concatenate([self._signs, [sign]])
+
+    def _regress(self, feature: np.ndarray) -> tuple[np.ndarray, float]:
+        """Its coefficients on the active features, and the sum of squares that they leave."""
+        weights = self._inverse @ (self._active @ feature)
+        residual = feature - weights @ self._active
+        return weights, residual @ residual
+
+    def _move_until_zero(self, direction: np.ndarray) -> float:
+        """Drop the first coefficient to reach zero along this direction, and return the distance moved."""
         shrinking = np.flatnonzero(self._signs * direction < 0)
         steps = -self.coef[shrinking] / direction[shrinking]
-        keep = np.arange(len(self.index)) != shrinking[steps.argmin()]
+        gone = shrinking[steps.argmin()]
+        keep = np.arange(len(self.index)) != gone
+        column = self._inverse[keep, gone]
+        self._inverse = self._inverse[keep][:, keep] - column[:, None] * (column / self._inverse[gone, gone])
         self.coef = (self.coef + steps.min() * direction)[keep]
-        self.index, self._signs = self.index[keep], self._signs[keep]
+        self.index, self._signs, self._active = self.index[keep], self._signs[keep], self._active[keep]
+        return float(steps.min())

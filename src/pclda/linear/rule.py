@@ -39,7 +39,8 @@ def log_odds_unit(mean0: float, mean1: float, pi1: float) -> float:
 
 
 def class_means(scores: np.ndarray, y: np.ndarray) -> tuple[float, float]:
-    return float(scores[y == 0].mean()), float(scores[y == 1].mean())
+    mean0, mean1 = np.bincount(y, weights=scores) / np.bincount(y)
+    return float(mean0), float(mean1)
 
 
 def plug_in_intercept(scores: np.ndarray, y: np.ndarray, pi1: float) -> float:

@@ -63,17 +63,34 @@ class Spectrum:
 
     def least_squares(self, y: np.ndarray) -> np.ndarray:
         """The minimum-norm solution X⁺y, or (ΠX)⁺y."""
+        target = y - y.mean() * self.center
+        if self._is_wide and (weights := self._interpolate(target)) is not None:
+            return weights @ self._rows
         components = self.leading()
-        return components.expand(components.U.T @ (y - y.mean() * self.center) / components.s)
+        return components.expand(components.U.T @ target / components.s)
+
+    def _interpolate(self, target: np.ndarray) -> np.ndarray | None:
+        """a with XXᵀa = target, at a tenth of the cost of the eigenvectors; None if it is ill-determined."""
+        scale = np.trace(self._gram_matrix) / self.n
+        try:
+            # Centred rows lack the direction 1, and so does their target: filling it in changes no solution.
+            weights = np.linalg.solve(self._gram_matrix + self.center * scale / self.n, target)
+        except np.linalg.LinAlgError:
+            return None
+        is_sound = _TRUSTED_SHARE * self.n * scale * np.linalg.norm(weights) <= np.linalg.norm(target)
+        return weights if is_sound else None
 
     def _gram_resolves(self, k: int) -> bool:
         values = self._gram[0]
         return k == 0 or bool(values[k - 1] > _TRUSTED_SHARE * values[0])
 
     @cached_property
+    def _gram_matrix(self) -> np.ndarray:
+        return self._rows @ self._rows.T if self._is_wide else self._rows.T @ self._rows
+
+    @cached_property
     def _gram(self) -> tuple[np.ndarray, np.ndarray]:
-        rows = self._rows
-        values, vectors = np.linalg.eigh(rows @ rows.T if self._is_wide else rows.T @ rows)
+        values, vectors = np.linalg.eigh(self._gram_matrix)
         return values[::-1], vectors[:, ::-1]
 
     @cached_property

@@ -39,17 +39,16 @@ def draw_figure(results: Results, slopes: pd.DataFrame | None = None) -> Figure:
     every, columns = _choose_panels(results, slopes)
     shown = every[: MAX_PANELS // columns * columns]
     rows, by_method = math.ceil(len(shown) / columns), results.is_real or not results.swept
-    width = max(4.8, 3.3 * columns) + 0.06 * max(map(len, results.methods)) * by_method
+    width = max(4.8, 3.4 * columns) + 0.06 * max(map(len, results.methods)) * by_method
     height = rows * (0.9 + 0.28 * len(results.methods) if by_method else 2.7)
     has_legend = not by_method and slopes is None
-    legend_columns = max(
-        1, min(len(results.methods), int(width / (0.7 + 0.075 * max(map(len, results.methods)))))
-    )
-    legend_rows = math.ceil(len(results.methods) / legend_columns) * has_legend
+    legend_rows = math.ceil(sum(0.72 + 0.075 * len(method) for method in results.methods) / width)
+    legend_columns = math.ceil(len(results.methods) / legend_rows)
     title = textwrap.wrap(results.title, int(width * 11))
-    caption = textwrap.wrap(_caption(results, len(shown), len(every), slopes is not None), int(width * 17))
+    paragraphs = [f"{results.caption}.", _caption(results, len(shown), len(every), slopes is not None)]
+    caption = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, int(width * 17.5))]
     top, bottom = 0.1 + 0.2 * len(title), 0.08 + 0.13 * len(caption)
-    legend_height = 0.2 * legend_rows + 0.05
+    legend_height = 0.2 * legend_rows * has_legend + 0.05
     total = height + top + bottom + legend_height
 
     figure = Figure(figsize=(width, total), dpi=200 if len(shown) <= 9 else 120)
@@ -72,7 +71,10 @@ def draw_figure(results: Results, slopes: pd.DataFrame | None = None) -> Figure:
         0.5, 0.05 / total, as_label("\n".join(caption)), ha="center", va="bottom", fontsize=7, color="0.3"
     )
     if has_legend:
-        handles = [Line2D([], [], **method_style(method, results.own_methods)) for method in results.methods]
+        handles = [
+            Line2D([], [], **method_style(method, results.methods, results.own_methods))
+            for method in results.methods
+        ]
         place: dict[str, Any] = {
             "loc": "lower center",
             "bbox_to_anchor": (0.5, bottom / total),
@@ -123,7 +125,7 @@ def _default_x(results: Results) -> str:
 
 
 def _caption(results: Results, shown: int, panels_in_all: int, has_rates: bool) -> str:
-    sentences = [results.caption, "Bars: mean ± 2 Monte Carlo standard errors"]
+    sentences = ["Bars: mean ± 2 Monte Carlo standard errors"]
     if results.is_real:
         sentences.append("Boxes: quartiles and range over the splits")
     if has_rates:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pclda.files import write_text
+from pclda.report.metrics import SUPERSCRIPTS
 
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -16,6 +17,8 @@ _LATEX = {
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
     "–": "--",
+    "×": r"$\times$",
+    "±": r"$\pm$",
     "σ_A√p": r"$\sigma_A\sqrt{p}$",
     "σ_A": r"$\sigma_A$",
     "π₁": r"$\pi_1$",
@@ -30,10 +33,9 @@ _LATEX = {
         )
     },
 }
-_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LATEX_TOKEN = re.compile(
     "|".join(
-        [rf"10[{_SUPERSCRIPTS}]+", r"\b[npK](?= = )", *map(re.escape, sorted(_LATEX, key=len, reverse=True))]
+        [rf"10[{SUPERSCRIPTS}]+", r"\b[npK](?= = )", *map(re.escape, sorted(_LATEX, key=len, reverse=True))]
     )
 )
 
@@ -91,7 +93,7 @@ def _as_latex(table: Table) -> str:
 def _escape_latex(text: str) -> str:
     def replace(match: re.Match[str]) -> str:
         if match[0].startswith("10"):
-            return f"$10^{{{match[0][2:].translate(str.maketrans(_SUPERSCRIPTS, '0123456789'))}}}$"
+            return f"$10^{{{match[0][2:].translate(str.maketrans(SUPERSCRIPTS, '0123456789'))}}}$"
         return _LATEX.get(match[0], f"${match[0]}$")
 
     return _LATEX_TOKEN.sub(replace, " ".join(text.split()))

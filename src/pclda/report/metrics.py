@@ -16,6 +16,7 @@ COUNTS = ("rank", "labelled_rows")
 #: The means over a cell's replicates that cells.csv holds.
 FACTS = ("delta_squared", "xi", "bayes_risk_z", "bayes_risk_x")
 
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 SYMBOLS = {"eta": "η", "sigma_A": "σ_A", "pi1": "π₁", "loading_norm": "σ_A√p", "noise_df": "df", "xi": "ξ"}
 AXIS_LABELS = {
     "n": "Sample size n",
@@ -33,12 +34,13 @@ AXIS_LABELS = {
 
 
 def number(value: object) -> str:
-    """A value of the model, written briefly: 0.3, 4000, 10⁹."""
+    """A value of the model, written briefly: 0.3, 4000, 5×10⁷, 10⁹."""
     if not isinstance(value, int | float):
         return str(value)
     digits = str(int(value))
-    if value >= 1e5 and value == 10 ** (len(digits) - 1):
-        return "10" + str(len(digits) - 1).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    if value >= 1e5 and value == int(value) and len(digits.rstrip("0")) <= 2:
+        power = "10" + str(len(digits) - 1).translate(str.maketrans("0123456789", SUPERSCRIPTS))
+        return f"{int(digits[:2]) / 10:g}×{power}".removeprefix("1×")
     return digits if value == int(value) else f"{value:.6g}"
 
 

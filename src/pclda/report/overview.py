@@ -113,5 +113,5 @@ def write_overview(store: Store, plan: dict[str, Any]) -> list[Path]:
     return [*written, *joint, store.closing]
 
 
-if __name__ == "__main__":
-    run_step(write_overview)
+def main(plan: str) -> None:
+    run_step(write_overview, Path(plan))

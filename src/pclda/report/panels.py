@@ -7,7 +7,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
-from matplotlib.transforms import ScaledTranslation
 
 from pclda.report.metrics import AXIS_LABELS, COUNTS, METRICS, number
 from pclda.report.rates import x_values
@@ -30,16 +29,12 @@ def sweep(results: Results, cells: list[int], x_key: str, metric: str, axes: Axe
     is_log = _scale_values(axes.yaxis, results, metric)
     for at, method in enumerate(results.methods):
         mean, bar = _estimates(results, cells, method, metric, is_log)
-        style = method_style(method, results.own_methods) | ({"linestyle": "none"} if is_named else {})
-        drawn = axes.errorbar(x, mean, bar, **style, **_BAR)
-        # A sideways shift of a few points keeps coinciding lines, and their bars, apart.
-        points = (at - (len(results.methods) - 1) / 2) * min(
-            6 if is_named else 2.2, 36 / len(results.methods)
+        style = method_style(method, results.methods, results.own_methods) | (
+            {"linestyle": "none"} if is_named else {}
         )
-        for artist in drawn.get_children():
-            artist.set_transform(
-                axes.transData + ScaledTranslation(points / 72, 0, axes.figure.dpi_scale_trans)
-            )
+        # Side by side on an axis of names. On a numeric one a shift would distort a sloping line.
+        shift = 0.6 * ((at + 0.5) / len(results.methods) - 0.5) * is_named
+        axes.errorbar(x + shift, mean, bar, **style, **_BAR)
     _say_if_empty(axes, results, cells, metric)
     axes.set(xlabel=as_label(AXIS_LABELS[x_key]), ylabel=METRICS[metric])
     if x_key == "eta" and len(cells) <= 10:
@@ -70,7 +65,12 @@ def dots(results: Results, cell: int, metric: str, splits: pd.DataFrame | None, 
             )
             axes.plot([median, median], [at - 0.28, at + 0.28], color="0.55", linewidth=0.8)
         axes.errorbar(
-            mean, [at], xerr=bar, **method_style(method, results.own_methods), elinewidth=1.4, zorder=3
+            mean,
+            [at],
+            xerr=bar,
+            **method_style(method, results.methods, results.own_methods),
+            elinewidth=1.4,
+            zorder=3,
         )
     axes.set_yticks(range(len(results.methods)), [as_label(method) for method in results.methods])
     axes.set(ylim=(len(results.methods) - 0.4, -0.6), xlabel=METRICS[metric])
@@ -81,10 +81,10 @@ def rate(results: Results, method: str, slope: pd.DataFrame, axes: Axes) -> None
     x_key = results.plot["x"]
     x = np.array(x_values(results, x_key), dtype=float)
     cells = np.argsort(x).tolist()
-    _scale_x(axes, x, "log", x_key)
+    _scale_x(axes, x[cells], "log", x_key)
     _scale_values(axes.yaxis, results, "excess_risk")
     mean, bar = _estimates(results, cells, method, "excess_risk", is_log=True)
-    axes.errorbar(x[cells], mean, bar, **method_style(method, results.own_methods), **_BAR)
+    axes.errorbar(x[cells], mean, bar, **method_style(method, results.methods, results.own_methods), **_BAR)
     for fit in slope.dropna(subset="slope").itertuples():
         ends = np.array([fit.x_low, fit.x_high])
         axes.axvspan(fit.x_low, fit.x_high, color="0.95", zorder=0)
@@ -127,10 +127,11 @@ def _scale_x(axes: Axes, x: np.ndarray, scale: str | None, key: str) -> None:
     is_log = x.min() > 0 and (scale == "log" or (scale is None and x.max() >= 20 * x.min()))
     if is_log:
         _use_log(axes.xaxis)
-    place = np.sort(np.log(x) if is_log else x)
-    # Ticks at the grid's own values, if their labels have room.
-    if key != "xi" and len(x) <= 8 and np.diff(place).min() >= 0.08 * np.ptp(place):
-        axes.set_xticks(x, [number(value) for value in x.tolist()])
+    # Ticks at the grid's own values, if their labels have room: a panel is some 34 digits wide.
+    place, labels = np.log(x) if is_log else x, [number(value) for value in x.tolist()]
+    widths = np.array([len(label) + 0.5 for label in labels])
+    if key != "xi" and np.all(34 * np.diff(place) >= np.ptp(place) * (widths[1:] + widths[:-1]) / 2):
+        axes.set_xticks(x, labels)
         axes.xaxis.set_minor_locator(NullLocator())
     axes.margins(x=0.06)
 

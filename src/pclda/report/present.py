@@ -29,5 +29,5 @@ def present(store: Store, plan: dict[str, Any]) -> list[Path]:
     return written + write_tables(scenario_tables(results, slopes), results.folder / "table")
 
 
-if __name__ == "__main__":
-    run_step(present)
+def main(plan: str) -> None:
+    run_step(present, Path(plan))

@@ -12,8 +12,9 @@ RC: Any = {
     "grid.color": "0.92",
     "legend.frameon": False,
     "legend.handlelength": 3,
-    "lines.linewidth": 1.2,
-    "lines.markersize": 5,
+    "lines.linewidth": 1.1,
+    "lines.markeredgewidth": 1,
+    "mathtext.default": "regular",
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
 }
 
@@ -37,22 +38,23 @@ _BUILT_IN = {
     "Bayes": ("#000000", "+", _DOT),
     "Bayes-X": ("#444444", "1", _DASH_DOT),
 }
-_OWN_COLOURS = ("#4477AA", "#EE6677", "#228833", "#997700", "#AA3377", "#004488", "#994455")
+_OWN_COLOURS = ("#EE6677", "#228833", "#004488", "#997700", "#AA3377", "#33BBEE", "#663333")
 _OWN_MARKERS = "os^Dv*<>ph"
 
 
-def method_style(name: str, own_methods: list[str]) -> dict[str, Any]:
-    """A study's own methods are hollow, and take their look from their place in its `methods`."""
+def method_style(name: str, methods: list[str], own_methods: list[str]) -> dict[str, Any]:
+    """Markers are hollow and shrink along the figure's `methods`, so that coinciding ones nest.
+
+    A study's own methods are shaded, and take their look from their place in the config.
+    """
+    size = {"markersize": 8.5 - 4.5 * (methods.index(name) + 1) / len(methods) + (len(methods) == 1)}
     if name in _BUILT_IN:
         colour, marker, dashes = _BUILT_IN[name]
-        return {"color": colour, "marker": marker, "linestyle": dashes}
+        return size | {"color": colour, "marker": marker, "linestyle": dashes, "markerfacecolor": "none"}
     at = own_methods.index(name)
-    return {
-        "color": _OWN_COLOURS[at % len(_OWN_COLOURS)],
-        "marker": _OWN_MARKERS[at % len(_OWN_MARKERS)],
-        "linestyle": (_DASH_DOT, "-", _DASH, _DOT)[at % 4],
-        "markerfacecolor": "white",
-    }
+    colour = _OWN_COLOURS[at % len(_OWN_COLOURS)]
+    marker, dashes = _OWN_MARKERS[at % len(_OWN_MARKERS)], (_DASH_DOT, "-", _DASH, _DOT)[at % 4]
+    return size | {"color": colour, "marker": marker, "linestyle": dashes, "markerfacecolor": (colour, 0.45)}
 
 
 def as_label(text: str) -> str:

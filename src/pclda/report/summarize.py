@@ -175,5 +175,5 @@ def _stop_if_a_method_never_worked(store: Store, plan: dict[str, Any], cells: li
             )
 
 
-if __name__ == "__main__":
-    run_step(summarize)
+def main(plan: str) -> None:
+    run_step(summarize, Path(plan))

@@ -5,12 +5,10 @@ checkout, a copy or an edit can put a newer file in place of the right one.
 """
 
 import json
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from pclda.errors import without_traceback
 from pclda.files import check_unchanged, digest, file_digest, read_json, write_text
 from pclda.study.store import Store
 
@@ -34,15 +32,13 @@ def is_current(store: Store, name: str) -> bool:
         return False
 
 
-def run_step(work: Callable[[Store, dict[str, Any]], list[Path]]) -> None:
-    """The main function of a step's job. `work` returns the files that it wrote."""
-    with without_traceback():
-        path = Path(sys.argv[1])
-        store, text = Store(path.parents[3]), path.read_text(encoding="utf-8")
-        plan = json.loads(text)
-        written = [file.relative_to(store.output).as_posix() for file in work(store, plan)]
-        check_unchanged(plan["sources"])
-        write_text(store.receipt(path.stem), json.dumps(_receipt(store, text, written)))
+def run_step(work: Callable[[Store, dict[str, Any]], list[Path]], path: Path) -> None:
+    """Carry out the plan at `path`. `work` returns the files that it wrote."""
+    store, text = Store(path.parents[3]), path.read_text(encoding="utf-8")
+    plan = json.loads(text)
+    written = [file.relative_to(store.output).as_posix() for file in work(store, plan)]
+    check_unchanged(plan["sources"])
+    write_text(store.receipt(path.stem), json.dumps(_receipt(store, text, written)))
 
 
 def _receipt(store: Store, plan: str, files: list[str]) -> dict[str, Any]:

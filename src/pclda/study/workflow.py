@@ -35,10 +35,12 @@ class Study:
         self.store = Store(self.plan.settings.output)
         self.scenarios = list(self.plan.cells)
         #: Jobs run in the environment that runs Snakemake; -P keeps the working folder off their import path.
-        self.environment, self.python = sys.prefix, shlex.join([sys.executable, "-P", "-m"])
+        self.environment, self.job = sys.prefix, shlex.join([sys.executable, "-P", "-m", "pclda.job"])
         if PACKAGE.parent.name == "src":  # and they run this checkout's code, whichever copy is installed
             paths = [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]
             os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        # Otherwise glibc returns each replicate's arrays to the system, and faults them in again for the next.
+        os.environ.setdefault("MALLOC_TOP_PAD_", str(2**26))
         self._theory = step_plans.theory_plan(self.plan)
         self._reported: list[Path] | None = None
         logger.addFilter(lambda record: not _SCHEDULER_CHATTER.fullmatch(str(record.msg)))
