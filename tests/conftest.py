@@ -2,8 +2,17 @@ import os
 
 # Before NumPy loads: the tests run in parallel already.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# No test may download: an address with no transport fails before any connection is made.
+os.environ["PCLDA_DATA_URL"] = "offline://tests"
 
+import pytest
 from hypothesis import settings
+from workspace import Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def work(tmp_path):
+    return Workspace(tmp_path)

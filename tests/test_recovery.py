@@ -1,0 +1,96 @@
+"""After a kill, an interrupt or a full disk, the same command finishes the study."""
+
+import os
+import resource
+import signal
+import time
+
+import pytest
+from workspace import computed, study
+
+# It waits, in the cell p = 50 alone, for as long as the file `hold` exists.
+WAITING = """
+import pathlib, time
+class Waiting:
+    def fit(self, X, y):
+        while X.shape[1] == 50 and pathlib.Path("hold").exists():
+            pathlib.Path("waiting").touch()
+            time.sleep(0.05)
+    def predict(self, X):
+        return X[:, 0] > 0
+"""
+CONFIG = study(
+    ["PCLDA", "Waiting"], {"p": [40, 50]}, {"Waiting": {"estimator": "waiting.py:Waiting"}}, replicates=40
+)
+
+
+@pytest.fixture
+def stalled(work):
+    """A run with three blocks done and the fourth under way."""
+    for name, content in {"waiting.py": WAITING, "study.yaml": CONFIG, "hold": ""}.items():
+        work.write(name, content)
+    process = work.start("pclda", "run", "study.yaml", "-c2", start_new_session=True)
+    assert any(line.startswith("3 of ") for line in process.stdout)
+    for _ in range(1200):
+        if (work.folder / "waiting").exists():
+            break
+        time.sleep(0.05)
+    yield process
+    (work.folder / "hold").unlink(missing_ok=True)
+    process.communicate()
+
+
+def assert_same_as_undisturbed(work):
+    work.run(None, "calm/results/s/summary.csv", "--config", "output=calm")
+    assert work.all_csv() == work.all_csv("calm") != {}
+    assert not list(work.results.rglob("*.partial"))
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_the_same_command_finishes_after_a_kill(work, stalled, stop):
+    os.killpg(stalled.pid, stop)
+    assert stalled.wait() != 0
+    (work.folder / "hold").unlink()
+    assert computed(work.run()) == ["s, p = 50, Waiting: replicates 1–40"]
+    assert_same_as_undisturbed(work)
+
+
+def test_a_second_run_is_refused_and_the_first_goes_on(work, stalled):
+    work.write("other.yaml", study(["Bayes"]) | {"output": "study"})
+    assert "another run is already writing" in work.pclda("run", "other.yaml", fails=True)
+    (work.folder / "hold").unlink()
+    assert "Results are in" in stalled.stdout.read()
+    assert stalled.wait() == 0
+    assert_same_as_undisturbed(work)
+
+
+def test_a_plugin_edited_during_the_run_is_not_stored_under_its_old_name(work, stalled):
+    work.write("waiting.py", WAITING + "# edited\n")
+    (work.folder / "hold").unlink()
+    assert "waiting.py changed while the study was running" in stalled.stdout.read()
+    assert stalled.wait() != 0
+
+
+def test_the_same_command_finishes_after_a_write_failed(work):
+    work.write("study.yaml", study(["PCLDA", "Bayes"], replicates=400))
+    # A limit on the size of files stands in for a full disk, which only root could set up.
+    full = work.start(
+        "pclda",
+        "run",
+        "study.yaml",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000,) * 2),
+    )
+    output = full.communicate()[0]
+    assert full.returncode != 0
+    assert "File too large" in output
+    assert not list((work.results / ".cache").glob("blocks/*"))
+    work.run()
+    assert_same_as_undisturbed(work)
+
+
+def test_a_damaged_block_is_never_summarized(work):
+    work.summarize(study())
+    (block,) = (work.results / ".cache" / "blocks").iterdir()
+    block.write_text(block.read_text().partition("\n")[0])
+    assert "was damaged" in work.summarize(fails=True)
+    assert computed(work.summarize()) == ["s: replicates 1–3"]

@@ -1,0 +1,224 @@
+"""Tables as people save them give the same data set as a clean one, or an error that names the place."""
+
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import norm
+
+from pclda.data import rows
+from pclda.data.prepare import load
+from pclda.data.tables import Table
+from pclda.errors import InputError
+
+X = np.random.default_rng(0).normal(8, 2, (12, 5)).round(2)
+NAMES, GENES = [f"s{i}" for i in range(1, 13)], ["TP53", "MYC", "MYC", "EGFR", "ID1"]
+LABELS = ["tumour", "normal", "normal"] * 4
+WIDE = pd.DataFrame(X, index=NAMES, columns=GENES).assign(group=LABELS)
+TALL = pd.DataFrame(X.T, index=GENES, columns=NAMES)
+SHEET = pd.DataFrame({"name": NAMES, "age": range(40, 52), "group": LABELS}).iloc[
+    [5, 0, 11, 3, 8, 1, 10, 2, 7, 4, 9, 6]
+]
+CLEAN = WIDE.to_csv(index_label="sample")
+
+TALL_LINES = [f"{gene}\t" + "\t".join(map(str, values)) for gene, values in zip(GENES, X.T, strict=True)]
+TABBED_NAMES, TABBED_LABELS = "\t".join(NAMES), "\t".join(LABELS)
+GCT = "\n".join(
+    [
+        "#1.2",
+        "5\t12",
+        f"Name\tDescription\t{TABBED_NAMES}",
+        *(s.replace("\t", "\tna\t", 1) for s in TALL_LINES),
+    ]
+)
+GCT_13 = "\n".join(["#1.3", "5\t12\t0\t1", f"id\t{TABBED_NAMES}", f"group\t{TABBED_LABELS}", *TALL_LINES])
+GEO = "\n".join(
+    [
+        '!Series_title\t"A study, of things; really"',
+        *['!Series_summary\t"More words"'] * 300,
+        "",
+        f"!Sample_geo_accession\t{TABBED_NAMES}",
+        "!Sample_characteristics_ch1\t"
+        + "\t".join(f'"group: {y}"' if i % 2 else '"age: 50"' for i, y in enumerate(LABELS)),
+        "!Sample_characteristics_ch1\t"
+        + "\t".join('"age: 50"' if i % 2 else f'"group: {y}"' for i, y in enumerate(LABELS)),
+        "!series_matrix_table_begin",
+        f'"ID_REF"\t{TABBED_NAMES}',
+        *TALL_LINES,
+        "!series_matrix_table_end",
+    ]
+)
+
+SAMPLES_IN_ROWS = {
+    "clean": CLEAN,
+    "tabs": WIDE.to_csv(sep="\t"),
+    "no names": WIDE.to_csv(index=False),
+    "R's short header": WIDE.to_csv(index_label=False),
+    "R's write.table": WIDE.to_csv(index_label=False, sep=" ", quoting=2),
+    "blank first cell": WIDE.to_csv(),
+    "decimal commas": WIDE.to_csv(sep=";", decimal=","),
+    "quoted decimal commas": WIDE.to_csv(decimal=","),
+    "byte-order mark": "\ufeff" + WIDE[["group", *dict.fromkeys(GENES)]].to_csv(index=False),
+    "blank rows": "\n,,\n" + CLEAN.replace("\ns5", "\n\n,,,,,,\ns5").replace("\n", "\r\n"),
+    "title and footnote": "Expression by group, 2024\n" + CLEAN + "Source: our lab\n",
+    "trailing separators": CLEAN.replace("\n", ",,\n"),
+    "spaces": CLEAN.replace(",", " , "),
+    "header's case": CLEAN.replace("group", "Group"),
+    "labels' case": CLEAN.replace("tumour", " Tumour ", 1),
+    "row numbers": WIDE.reset_index(drop=True).to_csv(),
+    "row numbers, named": WIDE.reset_index(names="sample").to_csv(index_label="X"),
+    "shuffled row numbers, last": WIDE.assign(order=SHEET.index + 1).to_csv(),
+    "numeric names": WIDE.set_axis(1000 + 7 * SHEET.index).to_csv(index_label="chip"),
+    "names like numbers": WIDE.set_axis([f"1_{i}" for i in range(12)]).to_csv(index_label="well"),
+    "text column": WIDE.assign(sex=["F", "M"] * 6).to_csv(),
+}
+WITH_SHEET = {
+    "clean": TALL.to_csv(sep="\t", index_label="gene"),
+    "R's short header": TALL.to_csv(sep="\t", index_label=False),
+    "blank first cell": TALL.to_csv(),
+    "title, decimal commas": "Cohort A;;\n\n" + TALL.to_csv(sep=";", decimal=","),
+    "Entrez and description": TALL.set_axis([7157, 4609, 4609, 1956, 3397])
+    .assign(about="a gene")
+    .to_csv(index_label="entrez"),
+    "GCT": GCT,
+    "samples in rows": WIDE.drop(columns="group").to_csv(),
+}
+
+
+def read(folder, text, name="t.txt", sheet=None, **keys):
+    content = text.encode() if isinstance(text, str) else text
+    (folder / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
+    if sheet is not None:
+        sheet.to_csv(folder / "sheet.csv", index=False)
+        keys["samples"] = str(folder / "sheet.csv")
+    return Table(str(folder / name), "group", **keys).read()
+
+
+def assert_clean(data):
+    assert_array_equal(data.X, X)
+    assert data.labels == LABELS
+
+
+@pytest.mark.parametrize("text", SAMPLES_IN_ROWS.values(), ids=SAMPLES_IN_ROWS)
+def test_samples_in_rows(tmp_path, text):
+    assert_clean(read(tmp_path, text))
+
+
+@pytest.mark.parametrize("text", WITH_SHEET.values(), ids=WITH_SHEET)
+def test_a_sheet_in_another_order_is_joined_by_name(tmp_path, text):
+    assert_clean(read(tmp_path, text, sheet=SHEET))
+
+
+@pytest.mark.parametrize("text", [CLEAN, GEO, GCT_13], ids=["CSV", "GEO", "GCT 1.3"])
+def test_gzipped_files_with_their_own_labels(tmp_path, text):
+    assert_clean(read(tmp_path, text, "t.txt.gz"))
+
+
+def test_workbooks(tmp_path):
+    book = str(tmp_path / "book.xlsx")
+    with pd.ExcelWriter(book) as writer:
+        pd.DataFrame({"Notes": ["made by us"]}).to_excel(writer, sheet_name="about", index=False)
+        WIDE.to_excel(writer, sheet_name="data", startrow=2, startcol=1)
+    assert_clean(Table(book, "group").read())
+    with pd.ExcelWriter(book) as writer:
+        TALL.to_excel(writer, sheet_name="genes")
+        SHEET.to_excel(writer, sheet_name="samples")
+    assert_clean(Table(book, "group", samples=book, worksheet="genes", samples_worksheet="samples").read())
+    with pytest.raises(InputError, match="genes, samples all hold tables"):
+        Table(book, "group").read()
+
+
+def with_cell(value):
+    return CLEAN.replace(f"s3,{X[2, 0]},{X[2, 1]}", f"s3,{X[2, 0]},{value}")
+
+
+THOUSANDS = (
+    (1000 + (100 * WIDE.drop(columns="group")).astype(int))
+    .map("{:,}".format)
+    .assign(group=LABELS)
+    .to_csv(sep="\t")
+)
+REFUSED = {
+    "missing": (with_cell("NA"), None, r"row 4, column 3 \(MYC\): the value is missing"),
+    "text": (with_cell("low"), None, r"row 4, column 3 \(MYC\): 'low' is not a number"),
+    "infinite": (with_cell("-Inf"), None, r"row 4, column 3 \(MYC\): '-Inf' is too large"),
+    "underscore": (with_cell("1_000"), None, r"row 4, column 3 .* not a number"),
+    "both marks": (with_cell('"1,5"'), None, r"row 4, column 3 .* not a number"),
+    "thousands": (THOUSANDS, None, r"row 2, column 2 .* decimal mark or a thousands separator"),
+    "censored column": (WIDE.assign(low="<0.1").to_csv(), None, r"row 2, column 8 \(low\)"),
+    "long row": (with_cell("1,5"), None, r"row 4: 8 fields, but the header has 7"),
+    "open quote": (CLEAN.replace(",tumour", ',"tumour', 1), None, r"row 2: a quotation mark"),
+    "no label": (CLEAN.replace("tumour", "", 1), None, r"row 2, column 7 \(group\): the label is missing"),
+    "misspelt label": (
+        CLEAN.replace("tumour", "tumor", 1),
+        None,
+        r"row 2, .*no other sample has the label 'tumor'",
+    ),
+    "one class": (CLEAN.replace("tumour", "normal"), None, r"fewer than two classes"),
+    "no such column": (CLEAN.replace("group", "groups"), None, r"did you mean 'groups'"),
+    "no sheet": (TALL.to_csv(), None, r"needs a sample sheet"),
+    "not UTF-8": (CLEAN.encode("utf-16"), None, r"not UTF-8"),
+    "empty": ("\n\n", None, r"the file is empty"),
+    "unmatched": (TALL.to_csv(), SHEET[1:], r"column 7 \(s6\): the sample 's6' is not in"),
+    "first unmatched": (TALL.to_csv(index=False), SHEET.drop(0), r"the sample 's1' is not in"),
+    "twice in the sheet": (TALL.to_csv(), pd.concat([SHEET, SHEET[:1]]), r"row 14, .*'s6' is listed twice"),
+    "twice in the table": (TALL.to_csv().replace("s12", "s11"), SHEET, r"'s11' appears twice"),
+    "no name matches": (TALL.add_prefix("X").to_csv(), SHEET, r"no column of .* has the sample names"),
+    "two name columns": (TALL.to_csv(), SHEET.assign(other=NAMES), r"could both name the samples"),
+    "cut GCT": (GCT.rpartition("\n")[0], SHEET, r"announces 5 genes"),
+    "cut GEO": (GEO.rpartition("\n")[0], None, r"incomplete"),
+}
+
+
+@pytest.mark.parametrize(("text", "sheet", "message"), REFUSED.values(), ids=REFUSED)
+def test_refusals_name_the_file_and_place(tmp_path, text, sheet, message):
+    with pytest.raises(InputError, match=rf"(t\.txt|sheet\.csv).*{message}"):
+        read(tmp_path, text, sheet=sheet)
+
+
+def test_rules_that_drop_something_report_it(tmp_path):
+    data = read(tmp_path, with_cell(""), missing="drop_genes", ignore=["egfr"])
+    assert_array_equal(data.X, X[:, [0, 2, 4]])
+    assert "not read as genes: column 1 (sample), column 5 (EGFR)" in data.notes
+    assert "1 genes with missing values left out: MYC" in data.notes
+    assert "left out: s12" in read(tmp_path, TALL.drop(columns="s12").to_csv(), sheet=SHEET).notes[-1]
+
+
+def test_the_limit_on_values(tmp_path, monkeypatch):
+    monkeypatch.setattr(rows, "MAX_VALUES", 50)
+    with pytest.raises(InputError, match="row 8: the table is past the limit of 50 values"):
+        read(tmp_path, CLEAN)
+
+
+def test_transforms(tmp_path):
+    (tmp_path / "t.csv").write_text(CLEAN)
+    spec = {"name": "d", "table": {"table": str(tmp_path / "t.csv"), "label": "group"}}
+    assert_allclose(load(spec | {"transforms": ["log2"]}).X, np.log2(X))
+    ranks = X.argsort(axis=1).argsort(axis=1) + 1
+    assert_allclose(load(spec | {"transforms": ["normal_scores"]}).X, norm.ppf((ranks - 0.5) / 5))
+    with pytest.raises(InputError, match=r"sample 1, gene .* log2 of .* is undefined"):
+        load(spec | {"transforms": ["normal_scores", "log2"]})
+
+
+def test_every_format_gives_the_same_results_and_the_log_says_what_was_read(work):
+    work.write("wide.csv", SAMPLES_IN_ROWS["decimal commas"])
+    work.write("tall.gct", GCT)
+    work.write("geo.txt", GEO)
+    SHEET.to_excel(work.folder / "sheet.xlsx", index=False)
+    datasets = {name: {"table": name, "label": "group"} for name in ("wide.csv", "tall.gct", "geo.txt")}
+    datasets["tall.gct"]["samples"] = "sheet.xlsx"
+    config = {
+        "replicates": 9,
+        "datasets": datasets,
+        "scenarios": {"s": {"datasets": list(datasets), "methods": ["GLS-LOO"]}},
+    }
+    log = work.summarize(config)
+    assert "data set tall.gct: n = 12, p = 5; classes normal 8, tumour 4\n  genes in rows" in log
+    errors = work.csv("replicates").pivot(index="replicate", columns="dataset", values="test_error")
+    assert (errors.nunique(axis=1) == 1).all()
+
+    work.write("wide.csv", with_cell("low"))
+    assert "wide.csv, row 4, column 3 (MYC)" in work.summarize(fails=True)
+    assert "wide.csv, row 4, column 3 (MYC)" in work.pclda("check", "study.yaml", fails=True)

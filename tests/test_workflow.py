@@ -1,0 +1,187 @@
+"""A study from config to report, through the real commands."""
+
+import json
+import re
+import shutil
+import subprocess
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from workspace import MODEL, ROOT, computed, study
+
+from pclda.report.moments import Moments
+
+
+def test_results_do_not_depend_on_cores_and_a_second_run_does_nothing(work):
+    config = study(["PCLDA", "GLS-Plugin", "PAMR", "Bayes"], {"p": [40, 60]}, replicates=230)
+    config["scenarios"]["s"]["model"]["n"] = 20
+    work.write("study.yaml", config)
+    snakemake = ["snakemake", "-s", ROOT / "Snakefile", "--configfile", "study.yaml"]
+    output = work.command(*snakemake, "--cores", 8)
+    assert "Results are in study/results" in output
+    assert "Nothing to be done" in work.command(*snakemake, "--cores", 8)
+    work.command(*snakemake, "--cores", 1, "--config", "output=serial")
+    assert work.all_csv("serial") == work.all_csv()
+    assert sorted(work.all_csv()) == ["s/cells.csv", "s/differences.csv", "s/replicates.csv", "s/summary.csv"]
+
+    # The summaries against pandas, on the replicates.
+    replicates, summary = work.csv("replicates"), work.csv("summary")
+    assert ",".join(summary.columns).startswith(
+        "n,p,K,eta,sigma_A,pi1,covariance,noise,noise_df,method,metric,mean,sd,mcse,replicates,failed"
+    )
+    for row in summary.itertuples():
+        values = replicates.query("p == @row.p and method == @row.method")[row.metric].dropna()
+        assert [row.mean, row.sd, row.mcse] == pytest.approx(
+            [values.mean(), values.std(), values.sem()], abs=1e-12
+        )
+        assert (row.replicates, row.failed) == (len(values), 230 - len(values))
+    for row in work.csv("differences").itertuples():
+        wide = replicates.query("p == @row.p").pivot(index="replicate", columns="method", values=row.metric)
+        paired = (wide[row.method] - wide[row.versus]).dropna()
+        assert [row.mean, row.mcse, row.replicates] == pytest.approx(
+            [paired.mean(), paired.sem(), len(paired)]
+        )
+    assert work.csv("cells")["delta_squared"].tolist() == pytest.approx([8, 8])
+    assert json.loads((work.results / "versions.json").read_text())["numpy"] == np.__version__
+
+    # The stored config is the same study.
+    shutil.copy(work.results / "config.resolved.yaml", work.folder / "study.yaml")
+    assert "run_block" not in work.pending()
+
+
+def test_running_moments_survive_a_large_offset_and_gaps():
+    values = 1e9 + np.random.default_rng(0).normal(size=(50, 2))
+    values[:20, 1] = np.nan
+    moments = Moments(2)
+    for chunk in np.array_split(values, 5):
+        moments.add(chunk)
+    assert moments.summary((1,), 30)[:2] == pytest.approx([values[20:, 1].mean(), values[20:, 1].std(ddof=1)])
+    assert moments.summary((1,), 50) == [None, None, None]
+
+
+def test_failures_are_recorded_counted_announced_and_replayable(work):
+    output = work.run(study(["PCLDA", "Bayes"], {"n": 6, "pi1": [1e-9, 0.2]}, replicates=30))
+    fits = work.csv("replicates").query("method == 'PCLDA' and pi1 == 0.2")
+    failed = fits.dropna(subset="failure")
+    assert fits["replicate"].tolist() == list(range(1, 31))
+    assert 0 < len(failed) < 30
+    assert set(failed["failure"]) == {"FitError: the training sample has only one class"}
+    summary = work.csv("summary").query("metric == 'risk'").set_index(["method", "pi1"])
+    assert summary.loc[("PCLDA", 0.2), ["replicates", "failed"]].tolist() == [30 - len(failed), len(failed)]
+    assert np.isnan(summary.loc[("PCLDA", 1e-9), "mean"])
+    assert summary.loc["Bayes", "failed"].tolist() == [0, 0]
+    assert f"{30 + len(failed)} fits failed in s" in output
+    assert f"[{len(failed)} failed]" in (work.results / "s" / "table.md").read_text().replace("\\", "")
+    assert "only one class" in (work.results / "report.html").read_text()
+    command = re.search(r"To redo it: pclda (.*)", output)[1].split()
+    assert "only one class" in work.pclda(*command, fails=True, traceback=True)
+
+    good = fits[fits["failure"].isna()].iloc[0]
+    replay = ["replay", "study.yaml", "s", "--replicate", good["replicate"]]
+    assert f"risk = {good['risk']}," in work.pclda(*replay, "--cell", "pi1=0.2", "--save", "one.npz")
+    assert np.load(work.folder / "one.npz")["X"].shape == (6, 40)
+    assert "pi1=1e-09, pi1=0.2" in work.pclda(*replay, fails=True)
+
+
+def test_what_has_no_closed_form_is_left_empty(work):
+    work.summarize(
+        study(["PCLDA", "Bayes-X"], {"noise": ["gaussian", "rademacher", "student_t"], "noise_df": [3, 4]})
+    )
+    risk = work.csv("summary").query("metric == 'risk'")
+    assert risk["mean"].notna().tolist() == [True, True] + [False] * 6
+    assert risk["note"].tolist()[2] == "no closed form"
+    assert risk["note"].tolist()[3].startswith("not applicable")
+    assert risk["failed"].sum() == 0
+    assert work.csv("cells")["bayes_risk_x"].notna().tolist() == [True, False, False, False]
+
+
+def test_a_scenario_on_request_joins_the_report_while_it_is_current(work):
+    config = study()
+    slide = {"n": 100, "p": 1000, "K": [3, 5], "eta": 8}
+    config["scenarios"]["later"] = {"model": slide, "methods": ["GLS-Plugin"], "sampler": "reduced"}
+    config["scenarios"]["later"] |= {"on_request": True, "published": "gls_table", "joint_table": "both"}
+    assert computed(work.run(config, "later")) == [
+        "later, K = 3: replicates 1–3",
+        "later, K = 5: replicates 1–3",
+    ]
+    assert computed(work.run()) == ["s: replicates 1–3"]
+    published = pd.read_csv(work.results / "published.csv")
+    # The cell p = 1000, K = 5 is in the table twice; this sweep follows the block over K.
+    assert published["published"].tolist() == [0.152, 0.091, 0.028, 0.161, 0.117, 0.032]
+    z = (published["ours"] - published["published"]) / np.hypot(
+        published["published_sd"] / 10, published["mcse"]
+    )
+    assert published["z"].tolist() == pytest.approx(z.tolist())
+    assert (work.results / "both.tex").exists()
+
+    config["scenarios"]["later"]["replicates"] = 4
+    assert "left out of the report: later" in work.run(config)
+    assert not (work.results / "published.csv").exists()
+    assert not (work.results / "both.tex").exists()
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.text = [], [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_users_text_stays_text_everywhere(work):
+    names = ["_a|b & 50% $x^{2}$ #1 \\q", "<script>`touch hacked`'\"; {input}", "NA"]
+    config = study(
+        names, {"p": [40, 50]}, {name: {"base": "PCLDA"} for name in names}, description="<b>bold</b>"
+    )
+    config["scenarios"]["s"]["plot"] = {"title": r"$\oops{$ </title>"}
+    config["output"] = "my $(touch hacked) 'study'"
+    work.run(config)
+    results = work.folder / config["output"] / "results"
+    assert not list(work.folder.rglob("hacked"))
+    assert list(pd.read_csv(results / "s" / "summary.csv", keep_default_na=False)["method"].unique()) == names
+    page = Page(results / "report.html")
+    assert all(text in page.text for text in [*names, "<b>bold</b>", r"$\oops{$ </title>"])
+    assert not {"script", "b"} & set(page.tags)
+    assert all(link.startswith(("data:", "#")) for link in page.links)
+    rows = [line for line in (results / "s" / "table.md").read_text().splitlines() if line.startswith("|")]
+    assert {len(re.findall(r"(?<!\\)\|", row)) for row in rows} == {5}
+    assert (
+        r"\_a$|$b \& 50\% \$x\textasciicircum{}\{2\}\$ \#1 \textbackslash{}q"
+        in (results / "s/table.tex").read_text()
+    )
+    if shutil.which("pdflatex"):
+        document = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
+        subprocess.run(
+            ["pdflatex", "-halt-on-error", document], cwd=results / "s", check=True, capture_output=True
+        )
+
+
+def test_a_slide_scenario_agrees_with_the_slides_and_gls_loo_beats_the_plugin(work):
+    default = yaml.safe_load((ROOT / "config" / "config.yaml").read_text())
+    scenarios = {
+        name: default["scenarios"][name] for name in ("gls_dimension", "gls_factors", "gls_loadings")
+    }
+    model = MODEL | {"n": 100, "p": 1000, "K": 5, "sigma_A": 0.3}
+    scenarios["s"] = {"model": model, "methods": ["GLS-Plugin", "GLS-LOO"]}
+    assert "39 of 39 published numbers agree" in work.run({"seed": default["seed"], "scenarios": scenarios})
+    assert (work.results / "closing_table.tex").read_text().count(r"\multicolumn") == 3
+    means = work.csv("summary").set_index(["metric", "method"])["mean"]
+    assert means["excess_risk", "GLS-LOO"] <= 0.4 * means["excess_risk", "GLS-Plugin"]
+    assert means["labelled_rows"].tolist() == [200, 100]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["--config", "sede=2"], "only seed, replicates, output"), (["--config", "replicates=0"], "replicates")],
+)
+def test_an_override_is_never_ignored(work, arguments, message):
+    assert message in work.run(study(), *arguments, fails=True)
