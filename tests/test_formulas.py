@@ -11,6 +11,7 @@ from sklearn.linear_model import lasso_path as sklearn_lasso_path
 from sklearn.pipeline import make_pipeline
 
 from pclda import GLS, PCLDA, FactorModel, RidgeLDA
+from pclda.linear.eigen import Eigen
 from pclda.linear.lasso import lasso_path
 from pclda.linear.resampling import make_folds, stratified_split
 from pclda.linear.ridge import loo_residuals
@@ -161,3 +162,25 @@ def test_splits_and_folds_are_stratified(counts, n_folds):
     folds = make_folds(y, y, None, rng, n_folds)
     assert sorted(np.concatenate([held for _, held in folds])) == list(range(len(y)))
     assert np.ptp([np.bincount(y[held], minlength=len(counts)) for _, held in folds], axis=0).max() <= 1
+
+
+@pytest.mark.parametrize("k", [0, 1, 7, 52, 53, 210])
+@pytest.mark.parametrize("kind", ["generic", "repeated", "singular", "diagonal", "zero", "tiny", "huge"])
+def test_leading_eigenvectors_of_a_large_matrix(kind, k):
+    rng = np.random.default_rng(k)
+    values = {"repeated": np.repeat([9.0, 1.0], [10, 200]), "singular": np.repeat([2.0, 0.0], [3, 207])}.get(
+        kind, np.sort(rng.exponential(size=210))[::-1]
+    )
+    scale = {"zero": 0, "tiny": 1e-200, "huge": 1e200}.get(kind, 1)
+    Q = (
+        np.eye(210)[rng.permutation(210)]
+        if kind == "diagonal"
+        else np.linalg.qr(rng.normal(size=(210, 210)))[0]
+    )
+    matrix = scale * (Q * values) @ Q.T
+    eigen, tolerance = Eigen(matrix), {"rtol": 0, "atol": 1e-12 * scale}
+    leading, vectors = eigen.leading(k)
+    np.testing.assert_allclose(eigen.values, scale * values, **tolerance)
+    np.testing.assert_allclose(leading, scale * values[:k], **tolerance)
+    np.testing.assert_allclose(matrix @ vectors, vectors * leading, **tolerance)
+    np.testing.assert_allclose(vectors.T @ vectors, np.eye(k), atol=1e-12)

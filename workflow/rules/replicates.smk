@@ -7,7 +7,7 @@ rule read_dataset:
         description=store.dataset_description("{key}"),
     log:
         store.log("dataset-{key}"),
-    priority: 2  # a bad table should stop the run at once
+    priority: 10**9  # a bad table should stop the run at once
     localrule: True  # compute nodes often cannot download
     conda:
         study.environment
@@ -26,7 +26,7 @@ rule run_block:
         store.block("{key}"),
     log:
         store.log("block-{key}"),
-    priority: 1
+    priority: study.block_seconds  # the longest first, so that no core waits at the end
     conda:
         study.environment
     resources:

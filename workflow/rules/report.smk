@@ -3,7 +3,7 @@ rule check_theory:
         store.theory("{key}"),
     log:
         store.log("theory-{key}"),
-    priority: 1
+    priority: 10  # about its seconds, as for a block
     conda:
         study.environment
     resources:

@@ -6,8 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
+from pclda.linear.eigen import Eigen
+
 # The Gram matrix squares the condition number: above this share of the top eigenvalue, ten digits are left.
 _TRUSTED_SHARE = 1e-6
+
+
+def _is_resolved(values: np.ndarray) -> bool:
+    return len(values) == 0 or bool(values[-1] > _TRUSTED_SHARE * values[0])
 
 
 def centre(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -45,19 +51,19 @@ class Spectrum:
     def leading(self, k: int | None = None) -> Components:
         """The first k components (all by default), or fewer if the rank is lower."""
         k = self._max_rank if k is None else min(k, self._max_rank)
-        if not self._gram_resolves(k):
+        values, vectors = self._gram.leading(k)
+        if not _is_resolved(values):
             U, s, Vt = self._svd
             return Components(U[:, :k], s[:k], lambda c: Vt[:k].T @ c)
-        values, vectors = self._gram
-        s, vectors = np.sqrt(values[:k]), np.ascontiguousarray(vectors[:, :k])
+        s = np.sqrt(values)
         if self._is_wide:
             return Components(vectors, s, lambda c: (((vectors / s) @ c).T @ self._rows).T)
         return Components(self._rows @ vectors / s, s, lambda c: vectors @ c)
 
     def eigenvalues(self, accurate: int) -> np.ndarray:
         """Every σⱼ², largest first, with full accuracy in the first `accurate` of them."""
-        if self._gram_resolves(accurate):
-            return self._gram[0]
+        if _is_resolved(self._gram.values[:accurate]):
+            return self._gram.values
         s = self._svd[1]
         return np.pad(s**2, (0, min(self._rows.shape) - len(s)))
 
@@ -80,18 +86,13 @@ class Spectrum:
         is_sound = _TRUSTED_SHARE * self.n * scale * np.linalg.norm(weights) <= np.linalg.norm(target)
         return weights if is_sound else None
 
-    def _gram_resolves(self, k: int) -> bool:
-        values = self._gram[0]
-        return k == 0 or bool(values[k - 1] > _TRUSTED_SHARE * values[0])
-
     @cached_property
     def _gram_matrix(self) -> np.ndarray:
         return self._rows @ self._rows.T if self._is_wide else self._rows.T @ self._rows
 
     @cached_property
-    def _gram(self) -> tuple[np.ndarray, np.ndarray]:
-        values, vectors = np.linalg.eigh(self._gram_matrix)
-        return values[::-1], vectors[:, ::-1]
+    def _gram(self) -> Eigen:
+        return Eigen(self._gram_matrix)
 
     @cached_property
     def _svd(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

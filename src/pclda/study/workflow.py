@@ -1,6 +1,7 @@
 """The study as the Snakefile sees it: the inputs, arguments and resources of each rule."""
 
 import json
+import math
 import os
 import re
 import shlex
@@ -51,6 +52,10 @@ class Study:
     def block_data(self, wildcards: Any) -> list[Path]:
         key = self.plan.blocks[wildcards.key].spec["design"].get("dataset")
         return [self.store.dataset(key)] if key else []
+
+    def block_seconds(self, wildcards: Any) -> int:
+        block = self.plan.blocks[wildcards.key]
+        return math.ceil(block.cost.seconds * block.replicates)
 
     def block_memory_mb(self, wildcards: Any, attempt: int) -> int:
         return self.plan.blocks[wildcards.key].cost.memory_mb * 2 ** (attempt - 1)
