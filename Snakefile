@@ -1,10 +1,9 @@
-"""The pclda study: config → replicates → summaries → figures, tables and report.
-
-config/config.yaml             what is run
-workflow/rules/                one file a stage
-src/pclda/engine/methods.py    each method, and the file of src/pclda/linear/ with its formula
-src/pclda/engine/simulated.py  each metric, and the model of src/pclda/model/ that it is taken from
-"""
+# The pclda study: config → replicates → summaries → figures, tables and report.
+#
+# config/config.yaml             what is run
+# workflow/rules/                one file a stage
+# src/pclda/engine/methods.py    each method, and the file of src/pclda/linear/ with its formula
+# src/pclda/engine/simulated.py  each metric, and the model of src/pclda/model/ that it is taken from
 
 import sys
 from pathlib import Path

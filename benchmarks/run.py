@@ -60,9 +60,7 @@ def measure(*arguments: str | Path, config: dict[str, Any] | None = None) -> Usa
         Path(folder, "study.yaml").write_text(yaml.safe_dump(config))
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
         started = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, *arguments], cwd=folder, stdout=log, stderr=log, env=environment
-        )
+        process = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=log, stderr=log, env=environment)
         _, status, usage = os.wait4(process.pid, 0)
         wall, process.returncode = time.perf_counter() - started, status
         log.seek(0)
@@ -83,11 +81,7 @@ def baseline(replicates: int) -> Usage:
 
 
 def one_cell(p: int, sampler: str, replicates: int) -> dict[str, Any]:
-    scenario = {
-        "model": {"n": 100, "p": p, "K": 5, "eta": 8},
-        "methods": ["PCLDA", "GLS-Plugin"],
-        "sampler": sampler,
-    }
+    scenario = {"model": {"n": 100, "p": p, "K": 5, "eta": 8}, "methods": ["PCLDA", "GLS-Plugin"], "sampler": sampler}
     return {"replicates": replicates, "scenarios": {"cell": scenario}}
 
 
@@ -111,11 +105,7 @@ def compare(name: str, what: str, a: Usage, b: Usage, target: str) -> Ratio:
 def slides(replicates: int = 100, target: str = "≥ 2.5") -> Iterator[Ratio]:
     ours = snakemake(*SLIDES, "--config", f"replicates={replicates}")
     yield compare(
-        f"Baseline / the eight slide scenarios, {replicates:,} replicates",
-        "wall",
-        baseline(replicates),
-        ours,
-        target,
+        f"Baseline / the eight slide scenarios, {replicates:,} replicates", "wall", baseline(replicates), ours, target
     )
 
 
@@ -165,9 +155,7 @@ PARTS: dict[str, Callable[[], Iterator[Ratio]]] = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
     chosen = parser.parse_args().parts or list(PARTS)
     if unknown := set(chosen) - set(PARTS):

@@ -29,17 +29,12 @@ def with_intercept(change):
 
 
 WRONG = {
-    "bayes_gap": [
-        lambda m: theory.observed_bayes_risk(m) - 1e-3,
-        lambda m: theory.observed_bayes_risk(m) + 0.02,
-    ],
+    "bayes_gap": [lambda m: theory.observed_bayes_risk(m) - 1e-3, lambda m: theory.observed_bayes_risk(m) + 0.02],
     "limit_far_apart": [lambda delta, pi1: normal_cdf(delta / 2)],
     "limit_unbalanced": [lambda delta, pi1: normal_cdf(-delta / 2)],
     "limit_balanced": [lambda delta, pi1: pi1 * normal_cdf(-delta / 2)],
     "regression_is_bayes": [with_intercept(lambda beta0: 0.99 * beta0)],
-    "excess_risk_bound": [
-        lambda model, coef, b, t: t * theory.boundary_mass(t, theory.mahalanobis(model), model.pi1)
-    ],
+    "excess_risk_bound": [lambda model, coef, b, t: t * theory.boundary_mass(t, theory.mahalanobis(model), model.pi1)],
     "mass_moderate": [lambda t, delta, pi1: theory.boundary_mass(math.sqrt(t), delta, pi1)],
     "mass_far_apart": [lambda t, delta, pi1: theory.boundary_mass(t ** (1 / 3), delta, pi1)],  # along t = 1/Δ
     "mass_unbalanced": [lambda t, delta, pi1: theory.boundary_mass(t, delta, 0.5)],
@@ -47,10 +42,7 @@ WRONG = {
     "smallest_singular_value": [1.0],
     "interpolates": [ridge_instead],
     "zero_training_error": [ridge_instead],
-    "intercept_sign_and_size": [
-        with_intercept(lambda beta0: -beta0),
-        with_intercept(lambda beta0: 2 * beta0),
-    ],
+    "intercept_sign_and_size": [with_intercept(lambda beta0: -beta0), with_intercept(lambda beta0: 2 * beta0)],
     "coding_matters": [lambda spectrum, y, intercept, coding: fit_gls(spectrum, y, intercept)],
     "naive_intercept": [lambda spectrum, y, intercept: fit_gls(spectrum, y, "loo")],
 }
@@ -71,11 +63,7 @@ def test_scenario_claims_and_their_negative_controls(tmp_path):
         "split": {"model": {"n": 50, "p": [50, 1e6], "K": 2, "eta": 8, "pi1": 0.3, "loading_norm": 70}},
     }
     scenarios["intercepts"] |= {"claims": list(SCENARIO_CLAIMS)[1:], "sampler": "reduced"}
-    scenarios["split"] |= {
-        "claims": ["split_gains"],
-        "sampler": "reduced",
-        "methods": ["PCLDA-split", "PCLDA"],
-    }
+    scenarios["split"] |= {"claims": ["split_gains"], "sampler": "reduced", "methods": ["PCLDA-split", "PCLDA"]}
     assert "4 of 4 claims hold" in work.run({"scenarios": scenarios})
     assert pd.read_csv(work.results / "claims.csv")["holds"].tolist() == [True] * 4
     for name, scenario, wrong_methods in [
@@ -93,7 +81,5 @@ def test_a_slopes_interval_covers_the_true_slope():
     truth = 3 * x**-0.8
     mcse = truth * [0.02, 0.1, 0.05, 0.08]
     fits = [fit_slope(x, rng.normal(truth, mcse), mcse) for _ in range(2000)]
-    assert np.mean([abs(slope + 0.8) <= 1.96 * error for slope, error, _ in fits]) == pytest.approx(
-        0.95, abs=0.02
-    )
+    assert np.mean([abs(slope + 0.8) <= 1.96 * error for slope, error, _ in fits]) == pytest.approx(0.95, abs=0.02)
     assert fit_slope(x, truth, mcse)[::2] == pytest.approx((-0.8, np.log(3)))

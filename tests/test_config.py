@@ -27,32 +27,20 @@ def method(entry):
 
 
 WRONG = {
-    "misspelt key": (
-        GOOD.replace("methods", "metods"),
-        r"line 4: scenarios.s.metods: .*did you mean 'methods'",
-    ),
+    "misspelt key": (GOOD.replace("methods", "metods"), r"line 4: scenarios.s.metods: .*did you mean 'methods'"),
     "key's case": (GOOD.replace("K:", "k:"), r"line 3: scenarios.s.model.k: .*did you mean 'K'"),
     "misspelt method": (GOOD.replace("PCLDA", "GLS-plugn"), r"line 4: .*did you mean 'GLS-Plugin'"),
-    "misspelt value": (
-        GOOD + "    sampler: reducd",
-        r"line 5: scenarios.s.sampler: .*did you mean 'reduced'",
-    ),
+    "misspelt value": (GOOD + "    sampler: reducd", r"line 5: scenarios.s.sampler: .*did you mean 'reduced'"),
     "duplicate key": (GOOD + "    methods: [Bayes]", r"line 5: scenarios.s.methods: duplicate key.* line 4"),
     "missing key": (GOOD.replace(", eta: 8", ""), r"line 3: scenarios.s.model.eta: this key is required"),
     "K above p": (GOOD.replace("K: 5", "K: 301"), r"model.K: K = 301 exceeds p = 300"),
-    "negative": (
-        GOOD.replace("eta: 8", "eta: 8, sigma_A: -1"),
-        r"sigma_A: should be greater than or equal to 0",
-    ),
+    "negative": (GOOD.replace("eta: 8", "eta: 8, sigma_A: -1"), r"sigma_A: should be greater than or equal to 0"),
     "not finite": (GOOD.replace("eta: 8", "eta: .nan"), r"model.eta: .*finite"),
     "fraction": (GOOD.replace("n: 100", "n: 10.5"), r"model.n: .*integer"),
     "truth value": (GOOD.replace("K: 5", "K: yes"), r"model.K: expected a number"),
     "empty list": (GOOD.replace("[300, 1000]", "[]"), r"model.p: this is empty"),
     "both scales": (GOOD.replace("eta: 8", "eta: 8, sigma_A: 1, loading_norm: 3"), r"not both"),
-    "df": (
-        GOOD.replace("eta: 8", "eta: 8, noise: student_t, noise_df: 2"),
-        r"noise_df: should be greater than 2",
-    ),
+    "df": (GOOD.replace("eta: 8", "eta: 8, noise: student_t, noise_df: 2"), r"noise_df: should be greater than 2"),
     "unused df": (GOOD.replace("eta: 8", "eta: 8, noise_df: 3"), r"needs `noise: student_t`"),
     "unused key": (GOOD + "    standardize: all", r"standardize: this key needs `datasets`"),
     "unsafe name": (GOOD.replace("  s:", "  ../s:"), r"line 2: .*no safe file or folder name"),
@@ -62,28 +50,16 @@ WRONG = {
     "oracle": (REAL.replace("PCLDA-Khat", "Bayes"), r"Bayes is an oracle method"),
     "true K": (REAL.replace("PCLDA-Khat", "PCLDA"), r"PCLDA uses the true K.*n_components"),
     "data set": (REAL.replace("colon", "colin"), r"did you mean 'colon'"),
-    "no file": (
-        "datasets:\n  d: {table: gone.csv, label: y}\n" + REAL,
-        r"datasets.d.table: there is no file",
-    ),
+    "no file": ("datasets:\n  d: {table: gone.csv, label: y}\n" + REAL, r"datasets.d.table: there is no file"),
     "circle": ("datasets:\n  a: {base: b}\n  b: {base: a}\n" + REAL, r"cannot be based on itself"),
-    "parameter": (
-        method("{base: PCLDA, params: {centre: false}}"),
-        r"M.params.centre: .*did you mean 'center'",
-    ),
+    "parameter": (method("{base: PCLDA, params: {centre: false}}"), r"M.params.centre: .*did you mean 'center'"),
     "its value": (method("{base: GLS-LOO, params: {coding: pm}}"), r"M.params: coding must be"),
     "import": (method("{estimator: sklearn.svm.Nope}"), r"M.estimator: it cannot be built.*Nope"),
     "argument": (method("{estimator: sklearn.svm.SVC, params: {C: -1}}"), r"M.estimator: .*'C' parameter"),
     "formula": (method("{base: PCLDA}").replace("M:", "=1+1:"), r"does not start with ="),
     "reduced, sparse": (GOOD.replace("PCLDA", "DSDA") + "    sampler: reduced", r"not exact here: DSDA"),
-    "reduced, noise": (
-        GOOD.replace("eta: 8", "eta: 8, noise: rademacher") + "    sampler: reduced",
-        "gaussian",
-    ),
-    "reduced, design": (
-        GOOD.replace("eta: 8", "eta: 8, covariance: correlated") + "    sampler: reduced",
-        "identity",
-    ),
+    "reduced, noise": (GOOD.replace("eta: 8", "eta: 8, noise: rademacher") + "    sampler: reduced", "gaussian"),
+    "reduced, design": (GOOD.replace("eta: 8", "eta: 8, covariance: correlated") + "    sampler: reduced", "identity"),
     "huge p": (GOOD.replace("1000", "1e9"), r"p = 1,000,000,000 needs about [\d,.]+ GB.*`sampler: reduced`"),
     "cells": (
         GOOD.replace("100, p: [300, 1000]", f"{HUNDRED}, p: {HUNDRED}").replace("8}", f"{HUNDRED}}}"),
@@ -107,24 +83,18 @@ def test_refusals(work, text, message):
 def test_a_run_refuses_before_any_job(work, case):
     text, message = WRONG[case]
     work.write("study.yaml", text.replace("[PCLDA]", "[M]"))
-    output = work.command(
-        "snakemake", "-s", ROOT / "Snakefile", "-c1", "--configfile", "study.yaml", fails=True
-    )
+    output = work.command("snakemake", "-s", ROOT / "Snakefile", "-c1", "--configfile", "study.yaml", fails=True)
     assert re.search(message, output)
     assert not work.results.exists()
 
 
 def test_numbers_mean_what_was_meant(work):
-    text = "scenarios:\n  no:\n    model: {n: [100.0, 1e2, 0100], p: 1e9, K: [5, 5.0], eta: 1e-3, covariance: Identity}\n"
+    text = (
+        "scenarios:\n  no:\n    model: {n: [100.0, 1e2, 0100], p: 1e9, K: [5, 5.0], eta: 1e-3, covariance: Identity}\n"
+    )
     path = work.write("study.yaml", text + "    methods: PCLDA\n    sampler: reduced\n")
     (cell,) = Plan(Settings(path)).cells["no"]
-    assert [cell.values[key] for key in ("n", "p", "K", "eta", "covariance")] == [
-        100,
-        10**9,
-        5,
-        0.001,
-        "identity",
-    ]
+    assert [cell.values[key] for key in ("n", "p", "K", "eta", "covariance")] == [100, 10**9, 5, 0.001, "identity"]
     assert re.search(r"1 cells in 1 jobs, .* \d+ MB", work.pclda("check", "study.yaml"))
 
 
@@ -137,9 +107,7 @@ def test_loading_norm_names_the_same_cell_as_sigma_A(work):
 
 def test_the_schema_is_current_documented_and_accepts_our_configs(work):
     schema = json.loads(work.pclda("schema"))
-    assert json.loads((ROOT / "config" / "schema.json").read_text()) == schema, (
-        "pclda schema > config/schema.json"
-    )
+    assert json.loads((ROOT / "config" / "schema.json").read_text()) == schema, "pclda schema > config/schema.json"
     manual = (ROOT / "config" / "README.md").read_text()
     keys = {key for section in [schema, *schema["$defs"].values()] for key in section["properties"]}
     assert [key for key in keys if f"`{key}`" not in manual] == []

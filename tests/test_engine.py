@@ -58,10 +58,7 @@ def test_metrics_match_the_slides_formulas_with_dense_matrices(p):
     X, y, A, Sigma, (alpha0, alpha1) = (data[key] for key in ("X", "y", "A", "Sigma_ZY", "alpha"))
     assert not np.allclose(data["X_holdout"], data["X_unlabeled"])
     d, index = alpha1 - alpha0, np.arange(p)
-    Sigma_Z, Sigma_X = (
-        Sigma + 0.24 * np.outer(d, d),
-        A @ Sigma @ A.T + (-0.5) ** np.abs(index[:, None] - index),
-    )
+    Sigma_Z, Sigma_X = (Sigma + 0.24 * np.outer(d, d), A @ Sigma @ A.T + (-0.5) ** np.abs(index[:, None] - index))
     beta = 0.24 * np.linalg.solve(Sigma_Z, d)
     beta0 = -(alpha0 + alpha1) @ beta / 2 + 0.24 * (1 - d @ beta) * np.log(0.4 / 0.6)
     theta = oracles.pinv(X) @ y
@@ -79,21 +76,15 @@ def test_metrics_match_the_slides_formulas_with_dense_matrices(p):
     for name, (coef, b) in rules.items():
         metrics, gap = evaluate(replicate, name, method(name)), beta - A.T @ coef
         s = np.sqrt(coef @ Sigma_X @ coef) + 1e-300
-        risk = 0.4 * stats.norm.cdf(-(coef @ A @ alpha1 + b) / s) + 0.6 * stats.norm.cdf(
-            (coef @ A @ alpha0 + b) / s
-        )
+        risk = 0.4 * stats.norm.cdf(-(coef @ A @ alpha1 + b) / s) + 0.6 * stats.norm.cdf((coef @ A @ alpha0 + b) / s)
         expected = [risk, np.sqrt(gap @ Sigma_Z @ gap), abs(b - beta0), np.mean((X @ coef + b > 1e-8) != y)]
-        assert_allclose(
-            [metrics[k] for k in ("risk", "beta_error", "beta0_error", "train_error")], expected, atol=1e-7
-        )
+        assert_allclose([metrics[k] for k in ("risk", "beta_error", "beta0_error", "train_error")], expected, atol=1e-7)
     u = oracles.pinv(oracles.centred(data["Z"])) @ y
     oracle = evaluate(replicate, "Oracle-LS", method("Oracle-LS"))
     assert oracle["beta_error"] == pytest.approx(np.sqrt((beta - u) @ Sigma_Z @ (beta - u)))
     assert oracle["beta0_error"] == pytest.approx(abs(oracles.plug(data["Z"] @ u, y, y.mean()) - beta0))
     assert evaluate(replicate, "Bayes", method("Bayes"))["excess_risk"] == 0
-    assert evaluate(replicate, "Bayes-X", method("Bayes-X"))["risk"] == pytest.approx(
-        replicate.facts()["bayes_risk_x"]
-    )
+    assert evaluate(replicate, "Bayes-X", method("Bayes-X"))["risk"] == pytest.approx(replicate.facts()["bayes_risk_x"])
 
 
 @pytest.mark.parametrize("name", ["PCLDA", "GLS-Plugin", "DSDA", "Oracle-LS", "Bayes", "Bayes-X"])
@@ -131,9 +122,7 @@ def test_other_noise_has_no_exact_risk_on_X_but_keeps_it_on_Z():
 
 def test_standardizing_uses_the_training_rows_alone():
     X, y = np.random.default_rng(0).normal(5, 3, (20, 4)), np.arange(20) % 2
-    raw, scaled = (
-        SplitTrial(1, 1, {"train_share": 0.7, "standardize": s}, Rows(X, y)) for s in ("none", "train")
-    )
+    raw, scaled = (SplitTrial(1, 1, {"train_share": 0.7, "standardize": s}, Rows(X, y)) for s in ("none", "train"))
     assert_allclose(scaled.test.X, (raw.test.X - raw.train.X.mean(axis=0)) / raw.train.X.std(axis=0, ddof=1))
     assert np.bincount(scaled.train.y).tolist() == [7, 7]
 
@@ -151,9 +140,7 @@ def draws(sampler, p, count=1200):
     """A column for each compared metric, then the squared lengths of the last row of each sample."""
     rows = []
     for replicate in range(count):
-        one = trial(
-            replicate, 1 + (sampler == "full"), sampler, n=12, p=p, K=2, pi1=0.5, sigma_A=0.8, n_test=1
-        )
+        one = trial(replicate, 1 + (sampler == "full"), sampler, n=12, p=p, K=2, pi1=0.5, sigma_A=0.8, n_test=1)
         outcomes = {name: outcome(one, name, method(name)) for name in COMPARED}
         if not any("failure" in result for result in outcomes.values()):
             lengths = [np.sum(sample.X[-1] ** 2) for sample in (one.train, one._holdout, one._auxiliary)]
@@ -180,7 +167,10 @@ def test_reduced_and_full_have_the_same_law_and_wrong_degrees_of_freedom_do_not(
             return rows
 
         monkeypatch.setattr(reduced, "bartlett_rows", without_falling_degrees)
-        assert least_p_value(draws("reduced", p)[:, :-3], full[:, :-3]) < 1e-4
+        wrong = draws("reduced", p)
+        assert least_p_value(wrong, full) < 1e-4
+        if p < 36:  # in the wide shape the fault is small: the rows' lengths show it, and the metrics do not
+            assert least_p_value(wrong[:, :-3], full[:, :-3]) < 1e-4
 
 
 @pytest.mark.parametrize("p", SHAPES.values(), ids=SHAPES)

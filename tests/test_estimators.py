@@ -40,9 +40,7 @@ def test_frames_labels_and_pickles(estimator, data):
     X, y, new = data
     labels, columns = np.array(["normal", "tumour"]), [f"gene{j}" for j in range(X.shape[1])]
     fit = pickle.loads(pickle.dumps(clone(estimator).fit(pd.DataFrame(X, columns=columns), labels[y])))
-    assert_array_equal(
-        fit.predict(pd.DataFrame(new, columns=columns)), labels[estimator.fit(X, y).predict(new)]
-    )
+    assert_array_equal(fit.predict(pd.DataFrame(new, columns=columns)), labels[estimator.fit(X, y).predict(new)])
     assert (fit.coef_.shape, fit.intercept_.shape) == ((1, 120), (1,))
 
 
@@ -55,9 +53,7 @@ def test_a_pipeline_can_transform_the_unlabelled_rows(data):
     X, y, new = data
     with sklearn.config_context(enable_metadata_routing=True):
         step = PCLDA(3).set_fit_request(X_unlabeled=True)
-        pipeline = make_pipeline(StandardScaler(), step, transform_input=["X_unlabeled"]).fit(
-            X, y, X_unlabeled=new
-        )
+        pipeline = make_pipeline(StandardScaler(), step, transform_input=["X_unlabeled"]).fit(X, y, X_unlabeled=new)
     scale = pipeline[0].transform
     assert_allclose(pipeline[-1].coef_, PCLDA(3).fit(scale(X), y, X_unlabeled=scale(new)).coef_)
 
@@ -91,10 +87,7 @@ def test_a_constant_gene_gets_no_weight(estimator, data):
 
 @each_estimator
 def test_all_genes_constant_predicts_the_larger_class(estimator):
-    assert estimator.fit(np.full((12, 30), 0.1), [0] * 4 + [1] * 8).predict(np.ones((2, 30))).tolist() == [
-        1,
-        1,
-    ]
+    assert estimator.fit(np.full((12, 30), 0.1), [0] * 4 + [1] * 8).predict(np.ones((2, 30))).tolist() == [1, 1]
 
 
 @pytest.mark.parametrize("estimator", [PCLDA(3), GLS(), RidgeLDA(), DSDA()], ids=repr)
@@ -111,11 +104,7 @@ def test_awkward_data_give_finite_scores_that_fit(estimator, awkward, data):
     if awkward == "duplicate genes":
         X = np.c_[X, X[:, :60]]
     else:
-        rows = (
-            np.r_[np.arange(40), 0:10]
-            if awkward == "duplicate samples"
-            else np.argsort(y)[: np.sum(y == 0) + 2]
-        )
+        rows = np.r_[np.arange(40), 0:10] if awkward == "duplicate samples" else np.argsort(y)[: np.sum(y == 0) + 2]
         X, y = X[rows], y[rows]
     fit = estimator.fit(X, y)
     assert np.isfinite(fit.decision_function(X)).all()
@@ -155,7 +144,5 @@ def test_clear_errors(estimator, change, message, data):
 
 
 def test_a_job_imports_numpy_alone():
-    code = (
-        "import sys, pclda.engine.block; print({'sklearn', 'scipy', 'pandas', 'pydantic'} & set(sys.modules))"
-    )
+    code = "import sys, pclda.engine.block; print({'sklearn', 'scipy', 'pandas', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

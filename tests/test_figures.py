@@ -20,9 +20,7 @@ def test_grids_become_axes_and_panels(work):
         "chosen": {"n": [20, 30], "p": [10, 40, 400]},
         "rate": {"n": [20, 40, 80], "p": 1e9},
     }
-    scenarios = {
-        name: {"model": MODEL | model, "methods": ["PCLDA", "GLS-Plugin"]} for name, model in models.items()
-    }
+    scenarios = {name: {"model": MODEL | model, "methods": ["PCLDA", "GLS-Plugin"]} for name, model in models.items()}
     scenarios["chosen"]["plot"] = {
         "x": "n",
         "metrics": "excess_risk",
@@ -36,14 +34,9 @@ def test_grids_become_axes_and_panels(work):
     for name in models:
         assert (work.folder / f"study/figures/{name}.png").read_bytes().startswith(b"\x89PNG")
         assert b"/Type3" not in (work.folder / f"study/figures/{name}.pdf").read_bytes()
-        figures[name] = draw_figure(
-            Results(work.results, read_json(work.results / f".cache/steps/{name}.figure.json"))
-        )
+        figures[name] = draw_figure(Results(work.results, read_json(work.results / f".cache/steps/{name}.figure.json")))
 
-    assert [label.get_text() for label in figures["none"].axes[0].get_yticklabels()] == [
-        "PCLDA",
-        "GLS-Plugin",
-    ]
+    assert [label.get_text() for label in figures["none"].axes[0].get_yticklabels()] == ["PCLDA", "GLS-Plugin"]
 
     axes = figures["one"].axes[1]
     line, _, (bars,) = axes.containers[0]
@@ -56,15 +49,13 @@ def test_grids_become_axes_and_panels(work):
         ("n = 20", "Dimension p", "log"),
         ("n = 30", "Dimension p", "log"),
     ]
-    assert [
-        (a.get_title(), a.get_xscale(), a.get_yscale(), a.get_ylabel()) for a in figures["chosen"].axes
-    ] == [(f"p = {p}", "log", "log", "Excess risk") for p in (10, 40, 400)]
+    assert [(a.get_title(), a.get_xscale(), a.get_yscale(), a.get_ylabel()) for a in figures["chosen"].axes] == [
+        (f"p = {p}", "log", "log", "Excess risk") for p in (10, 40, 400)
+    ]
     assert figures["chosen"].texts[0].get_text() == "Mine"
 
     slope = pd.read_csv(work.results / "rate" / "slopes.csv").iloc[0]
-    means = (
-        work.csv("summary", "rate").query("method == 'PCLDA' and metric == 'excess_risk'")["mean"].tolist()
-    )
+    means = work.csv("summary", "rate").query("method == 'PCLDA' and metric == 'excess_risk'")["mean"].tolist()
     assert (slope["slope"], slope["term"], slope["term_slope"]) == (
         pytest.approx(np.log2(means[2] / means[1])),
         "K/n",
@@ -77,12 +68,8 @@ def test_each_method_has_one_look_of_its_own():
     everyone = [*BUILT_IN, *own]
     looks = {name: method_style(name, everyone, own) for name in everyone}
     assert (
-        len({looks[name]["marker"] for name in BUILT_IN})
-        == len({looks[n]["color"] for n in BUILT_IN})
-        == len(BUILT_IN)
+        len({looks[name]["marker"] for name in BUILT_IN}) == len({looks[n]["color"] for n in BUILT_IN}) == len(BUILT_IN)
     )
-    assert len({(look["marker"], look["markerfacecolor"] == "none") for look in looks.values()}) == len(
-        everyone
-    )
+    assert len({(look["marker"], look["markerfacecolor"] == "none") for look in looks.values()}) == len(everyone)
     for name, look in looks.items():
         assert method_style(name, [name], own) | {"markersize": 0} == look | {"markersize": 0}

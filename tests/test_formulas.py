@@ -29,9 +29,7 @@ def samples(p, pi1=0.35):
 
 
 def assert_rule(fit, theta, intercept):
-    np.testing.assert_allclose(
-        np.r_[fit.coef_[0], fit.intercept_], np.r_[theta, intercept], rtol=1e-7, atol=1e-9
-    )
+    np.testing.assert_allclose(np.r_[fit.coef_[0], fit.intercept_], np.r_[theta, intercept], rtol=1e-7, atol=1e-9)
 
 
 @each_p
@@ -39,9 +37,7 @@ def assert_rule(fit, theta, intercept):
 def test_pclda(p, center):
     X, y, X_more, _ = samples(p)
     assert_rule(PCLDA(3, center=center).fit(X, y), *oracles.pclda(X, y, 3, center))
-    assert_rule(
-        PCLDA(3, center=center).fit(X, y, X_unlabeled=X_more), *oracles.pclda(X, y, 3, center, X_more)
-    )
+    assert_rule(PCLDA(3, center=center).fit(X, y, X_unlabeled=X_more), *oracles.pclda(X, y, 3, center, X_more))
 
 
 @pytest.mark.filterwarnings("ignore:PCLDA found no component")
@@ -53,9 +49,7 @@ def test_k_hat(n, p, sigma_A):
 
 def test_k_hat_finds_the_rank_of_noiseless_data():
     rng = np.random.default_rng(0)
-    assert (
-        PCLDA().fit(rng.normal(size=(60, 3)) @ rng.normal(size=(3, 90)), np.arange(60) % 2).n_components_ == 3
-    )
+    assert PCLDA().fit(rng.normal(size=(60, 3)) @ rng.normal(size=(3, 90)), np.arange(60) % 2).n_components_ == 3
 
 
 @each_p
@@ -94,9 +88,7 @@ def test_leave_one_out_matches_refitting(p, center, duplicates):
     alphas = np.array([0, 0.5, 300])
     residuals = loo_residuals(Spectrum(X, center).leading(), y - center * y.mean(), alphas, center)
     for alpha, column in zip(alphas, residuals.T, strict=True):
-        np.testing.assert_allclose(
-            column, oracles.refitted_residuals(X, y, alpha, center), rtol=1e-6, atol=1e-8
-        )
+        np.testing.assert_allclose(column, oracles.refitted_residuals(X, y, alpha, center), rtol=1e-6, atol=1e-8)
     assert_rule(GLS(center=center).fit(X, y), *oracles.loo_rule(X, y, 0, center))
 
 
@@ -140,9 +132,7 @@ def test_lasso_is_optimal_even_with_ties_and_copies(n, p, discrete, seed):
     for penalty, solution in zip(penalties, lasso_path(X, y, penalties), strict=True):
         gradient = (y - X[:, solution.index] @ solution.coef) @ X / n
         assert np.abs(gradient).max() <= penalty * (1 + 1e-6)
-        assert gradient[solution.index] @ solution.coef == pytest.approx(
-            penalty * np.abs(solution.coef).sum()
-        )
+        assert gradient[solution.index] @ solution.coef == pytest.approx(penalty * np.abs(solution.coef).sum())
 
 
 def test_lasso_matches_scikit_learn():
@@ -172,11 +162,7 @@ def test_leading_eigenvectors_of_a_large_matrix(kind, k):
         kind, np.sort(rng.exponential(size=210))[::-1]
     )
     scale = {"zero": 0, "tiny": 1e-200, "huge": 1e200}.get(kind, 1)
-    Q = (
-        np.eye(210)[rng.permutation(210)]
-        if kind == "diagonal"
-        else np.linalg.qr(rng.normal(size=(210, 210)))[0]
-    )
+    Q = np.eye(210)[rng.permutation(210)] if kind == "diagonal" else np.linalg.qr(rng.normal(size=(210, 210)))[0]
     matrix = scale * (Q * values) @ Q.T
     eigen, tolerance = Eigen(matrix), {"rtol": 0, "atol": 1e-12 * scale}
     leading, vectors = eigen.leading(k)

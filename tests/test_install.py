@@ -19,15 +19,7 @@ def test_init_and_run(work, tmp_path_factory, source):
         subprocess.run([sys.executable, "-m", "build", "--no-isolation"], cwd=checkout, check=True)
         (package,) = checkout.glob("dist/*.whl")
     else:
-        git = [
-            "git",
-            "-c",
-            "user.name=test",
-            "-c",
-            "user.email=test@example.com",
-            "-c",
-            "commit.gpgsign=false",
-        ]
+        git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
         for command in (["init"], ["add", "."], ["commit", "-m", "test"]):
             subprocess.run(git + command, cwd=checkout, check=True)
         package = f"git+{checkout.as_uri()}"
@@ -35,15 +27,7 @@ def test_init_and_run(work, tmp_path_factory, source):
     venv.create(environment, symlinks=True)
     (packages,) = environment.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    install = [
-        "-m",
-        "pip",
-        "install",
-        "--no-deps",
-        "--no-build-isolation",
-        "--no-index",
-        "--ignore-installed",
-    ]
+    install = ["-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed"]
     subprocess.run([environment / "bin" / "python", *install, package], check=True)
     checkout.rename(checkout.with_name(f"gone-{source}"))
     assert (packages / "pclda" / "bundle" / "Snakefile").exists()

@@ -66,9 +66,7 @@ def test_exact_risk_matches_a_large_test_sample(covariance, pi1):
     np.testing.assert_allclose(np.linalg.lstsq(Z, y)[0], beta, atol=0.003)
 
 
-@given(
-    st.integers(3, 40), st.floats(0.05, 0.95), st.floats(0.1, 20), st.sampled_from(["identity", "correlated"])
-)
+@given(st.integers(3, 40), st.floats(0.05, 0.95), st.floats(0.1, 20), st.sampled_from(["identity", "correlated"]))
 def test_theory_matches_dense_formulas(p, pi1, eta, covariance):
     model = FactorModel(p, 3, eta, pi1=pi1, covariance=covariance, random_state=p)
     Sigma_W, signal = dense_noise(p, covariance), model.A @ model.Sigma_ZY @ model.A.T
@@ -82,9 +80,7 @@ def test_theory_matches_dense_formulas(p, pi1, eta, covariance):
     assert theory.effective_rank(model) == pytest.approx(p / top)
     delta, shift = theory.mahalanobis(model), np.log(pi1 / (1 - pi1))
     on_slide = (
-        1
-        - pi1 * stats.norm.cdf(delta / 2 + shift / delta)
-        - (1 - pi1) * stats.norm.cdf(delta / 2 - shift / delta)
+        1 - pi1 * stats.norm.cdf(delta / 2 + shift / delta) - (1 - pi1) * stats.norm.cdf(delta / 2 - shift / delta)
     )
     assert theory.bayes_risk(delta, pi1) == pytest.approx(on_slide)
 

@@ -62,10 +62,7 @@ def test_linear_methods_get_the_exact_risk_and_others_do_not(work):
     methods = own("Shifted") | {
         "ByPath": {"estimator": "pclda.GLS"},
         "Variant": {"base": "GLS-Naive", "params": {"intercept": "loo"}},
-        "Weighted": {
-            "estimator": "sklearn.svm.LinearSVC",
-            "params": {"class_weight": {0: 1, 1: 9}, "max_iter": 2e3},
-        },
+        "Weighted": {"estimator": "sklearn.svm.LinearSVC", "params": {"class_weight": {0: 1, 1: 9}, "max_iter": 2e3}},
         "Neighbours": {"estimator": "sklearn.neighbors.KNeighborsClassifier"},
     }
     work.summarize(study(["GLS-LOO", *methods], own=methods, n_test=3000))
@@ -123,20 +120,13 @@ def test_predictions_must_be_labels(work):
 
 
 def test_a_two_class_method_on_three_classes_is_listed_as_not_applicable(work):
-    methods = {
-        "ByPath": {"estimator": "pclda.GLS"},
-        "Split": {"base": "PCLDA-split", "params": {"n_components": 2}},
-    }
+    methods = {"ByPath": {"estimator": "pclda.GLS"}, "Split": {"base": "PCLDA-split", "params": {"n_components": 2}}}
     work.run(
         {
             "replicates": 3,
             "methods": methods,
-            "datasets": {
-                "three": {"table": str(ROOT / "tests/r_reference/threeclass_train.csv"), "label": "label"}
-            },
-            "scenarios": {
-                "s": {"datasets": ["three"], "methods": ["Split", "PAMR", "DSDA", "GLS-ERM", "ByPath"]}
-            },
+            "datasets": {"three": {"table": str(ROOT / "tests/r_reference/threeclass_train.csv"), "label": "label"}},
+            "scenarios": {"s": {"datasets": ["three"], "methods": ["Split", "PAMR", "DSDA", "GLS-ERM", "ByPath"]}},
         }
     )
     errors = work.csv("summary").query("metric == 'test_error'")

@@ -56,9 +56,7 @@ def test_the_cache_is_used_when_there_is_no_folder_to_write_to(served, tmp_path,
         monkeypatch.delenv("PCLDA_DATA_DIR")
     else:
         (tmp_path / "data").mkdir()
-        monkeypatch.setattr(
-            os, "access", lambda path, mode: Path(path).name != "data"
-        )  # modes do not bind root
+        monkeypatch.setattr(os, "access", lambda path, mode: Path(path).name != "data")  # modes do not bind root
     assert public.fetch(ENTRY) == tmp_path / "cache" / ENTRY.file
 
 
@@ -71,8 +69,7 @@ def test_a_failure_says_what_to_fetch_from_where_and_where_to_put_it(served, tmp
     else:
         (served if fault == "corrupt" else local).write_bytes(b"cut")
     with pytest.raises(
-        InputError,
-        match=rf"Fetch alon.RData from http://127.0.0.1:\d+/alon.RData and put it in {local.parent}",
+        InputError, match=rf"Fetch alon.RData from http://127.0.0.1:\d+/alon.RData and put it in {local.parent}"
     ):
         public.fetch(ENTRY)
     assert [file.read_bytes() for file in local.parent.iterdir()] == [b"cut"] * (fault == "corrupt here")
@@ -99,10 +96,7 @@ def test_the_real_files(name, p, counts):
 @needs_files
 def test_colon_and_leukemia_as_normal_scores_agree_with_the_slides(work):
     default = yaml.safe_load((ROOT / "config" / "config.yaml").read_text())
-    scenario = default["scenarios"]["real_data"] | {
-        "datasets": ["colon", "leukemia_normal_scores"],
-        "replicates": 25,
-    }
+    scenario = default["scenarios"]["real_data"] | {"datasets": ["colon", "leukemia_normal_scores"], "replicates": 25}
     work.environment["PCLDA_DATA_DIR"] = str(FOLDER)
     work.run({"datasets": default["datasets"], "scenarios": {"s": scenario}}, "s")
     assert pd.read_csv(work.results / "published.csv")["agrees"].tolist() == [True] * 8

@@ -18,9 +18,7 @@ each_set = pytest.mark.parametrize("name", ["balanced", "unbalanced", "threeclas
 
 
 def load(name, method):
-    train, test = (
-        np.loadtxt(FOLDER / f"{name}_{part}.csv", delimiter=",", skiprows=1) for part in ("train", "test")
-    )
+    train, test = (np.loadtxt(FOLDER / f"{name}_{part}.csv", delimiter=",", skiprows=1) for part in ("train", "test"))
     reference = json.loads((FOLDER / f"{name}_{method}.json").read_text())
     cases = reference["cases"] + [case for key, case in reference.items() if key.endswith("_case") and case]
     folds = [(np.setdiff1d(np.arange(len(train)), held), np.array(held)) for held in reference["cv"]["folds"]]
@@ -49,15 +47,10 @@ def test_pamr(name):
         assert_scores(NearestShrunkenCentroids(case["threshold"]).fit(X, y), new, case, 1e-8)
         shrunken = soft_threshold(Centroids(X, y, np.bincount(y)).d, case["threshold"])
         assert_allclose(shrunken, [dense(row, X.shape[1]) for row in case["shrunken_d"]], atol=1e-8, rtol=0)
-    fit, grid, errors = (
-        NearestShrunkenCentroids(cv=folds).fit(X, y),
-        *map(reference["cv"].get, ["grid", "n_errors"]),
-    )
+    fit, grid, errors = (NearestShrunkenCentroids(cv=folds).fit(X, y), *map(reference["cv"].get, ["grid", "n_errors"]))
     assert_allclose(fit.cv_grid_, grid, atol=1e-8, rtol=0)
     assert_allclose(fit.cv_errors_ * len(y), errors)
-    assert fit.threshold_ == pytest.approx(
-        max(t for t, e in zip(grid, errors, strict=True) if e == min(errors))
-    )
+    assert fit.threshold_ == pytest.approx(max(t for t, e in zip(grid, errors, strict=True) if e == min(errors)))
 
 
 @each_set

@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import time
+from functools import partial
 
 import pytest
 from workspace import computed, study
@@ -19,9 +20,7 @@ class Waiting:
     def predict(self, X):
         return X[:, 0] > 0
 """
-CONFIG = study(
-    ["PCLDA", "Waiting"], {"p": [40, 50]}, {"Waiting": {"estimator": "waiting.py:Waiting"}}, replicates=40
-)
+CONFIG = study(["PCLDA", "Waiting"], {"p": [40, 50]}, {"Waiting": {"estimator": "waiting.py:Waiting"}}, replicates=40)
 
 
 @pytest.fixture
@@ -29,7 +28,9 @@ def stalled(work):
     """A run with three blocks done and the fourth under way."""
     for name, content in {"waiting.py": WAITING, "study.yaml": CONFIG, "hold": ""}.items():
         work.write(name, content)
-    process = work.start("pclda", "run", "study.yaml", "-c2", start_new_session=True)
+    # A shell's background job inherits an ignored Ctrl-C.
+    interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = work.start("pclda", "run", "study.yaml", "-c2", start_new_session=True, preexec_fn=interruptible)
     assert any(line.startswith("3 of ") for line in process.stdout)
     for _ in range(1200):
         if (work.folder / "waiting").exists():
@@ -49,7 +50,7 @@ def assert_same_as_undisturbed(work):
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_the_same_command_finishes_after_a_kill(work, stalled, stop):
     os.killpg(stalled.pid, stop)
-    assert stalled.wait() != 0
+    assert stalled.wait(120) != 0
     (work.folder / "hold").unlink()
     assert computed(work.run()) == ["s, p = 50, Waiting: replicates 1–40"]
     assert_same_as_undisturbed(work)
@@ -75,10 +76,7 @@ def test_the_same_command_finishes_after_a_write_failed(work):
     work.write("study.yaml", study(["PCLDA", "Bayes"], replicates=400))
     # A limit on the size of files stands in for a full disk, which only root could set up.
     full = work.start(
-        "pclda",
-        "run",
-        "study.yaml",
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000,) * 2),
+        "pclda", "run", "study.yaml", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000,) * 2)
     )
     output = full.communicate()[0]
     assert full.returncode != 0

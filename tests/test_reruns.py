@@ -83,9 +83,7 @@ def test_a_change_to_the_numerical_code_recomputes(work):
 @pytest.mark.parametrize(("package", "jobs"), [("numpy", 2), ("scipy", 2), ("scikit_learn", 1)])
 def test_a_new_package_version_recomputes_what_uses_it(work, package, jobs):
     work.summarize(study(["PCLDA", "NB"], own={"NB": {"estimator": "sklearn.naive_bayes.GaussianNB"}}))
-    work.write(
-        f"site/{package}-99.0.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {package}\nVersion: 99.0\n"
-    )
+    work.write(f"site/{package}-99.0.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {package}\nVersion: 99.0\n")
     work.environment["PYTHONPATH"] = str(work.folder / "site")
     assert work.pending()["run_block"] == jobs
 
@@ -123,11 +121,7 @@ def test_a_change_to_a_data_file_recomputes_it_alone(work):
     table.to_csv(work.folder / "b.csv", index=False)
     datasets = {name: {"table": f"{name}.csv", "label": "group"} for name in "ab"}
     work.summarize(
-        {
-            "replicates": 3,
-            "datasets": datasets,
-            "scenarios": {"s": {"datasets": ["a", "b"], "methods": ["GLS-LOO"]}},
-        }
+        {"replicates": 3, "datasets": datasets, "scenarios": {"s": {"datasets": ["a", "b"], "methods": ["GLS-LOO"]}}}
     )
     table[:20].to_csv(work.folder / "b.csv", index=False)
     assert computed(work.summarize()) == ["s, dataset = b: replicates 1–3"]

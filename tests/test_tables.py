@@ -26,12 +26,7 @@ CLEAN = WIDE.to_csv(index_label="sample")
 TALL_LINES = [f"{gene}\t" + "\t".join(map(str, values)) for gene, values in zip(GENES, X.T, strict=True)]
 TABBED_NAMES, TABBED_LABELS = "\t".join(NAMES), "\t".join(LABELS)
 GCT = "\n".join(
-    [
-        "#1.2",
-        "5\t12",
-        f"Name\tDescription\t{TABBED_NAMES}",
-        *(s.replace("\t", "\tna\t", 1) for s in TALL_LINES),
-    ]
+    ["#1.2", "5\t12", f"Name\tDescription\t{TABBED_NAMES}", *(s.replace("\t", "\tna\t", 1) for s in TALL_LINES)]
 )
 GCT_13 = "\n".join(["#1.3", "5\t12\t0\t1", f"id\t{TABBED_NAMES}", f"group\t{TABBED_LABELS}", *TALL_LINES])
 GEO = "\n".join(
@@ -135,10 +130,7 @@ def with_cell(value):
 
 
 THOUSANDS = (
-    (1000 + (100 * WIDE.drop(columns="group")).astype(int))
-    .map("{:,}".format)
-    .assign(group=LABELS)
-    .to_csv(sep="\t")
+    (1000 + (100 * WIDE.drop(columns="group")).astype(int)).map("{:,}".format).assign(group=LABELS).to_csv(sep="\t")
 )
 REFUSED = {
     "missing": (with_cell("NA"), None, r"row 4, column 3 \(MYC\): the value is missing"),
@@ -151,11 +143,7 @@ REFUSED = {
     "long row": (with_cell("1,5"), None, r"row 4: 8 fields, but the header has 7"),
     "open quote": (CLEAN.replace(",tumour", ',"tumour', 1), None, r"row 2: a quotation mark"),
     "no label": (CLEAN.replace("tumour", "", 1), None, r"row 2, column 7 \(group\): the label is missing"),
-    "misspelt label": (
-        CLEAN.replace("tumour", "tumor", 1),
-        None,
-        r"row 2, .*no other sample has the label 'tumor'",
-    ),
+    "misspelt label": (CLEAN.replace("tumour", "tumor", 1), None, r"row 2, .*no other sample has the label 'tumor'"),
     "one class": (CLEAN.replace("tumour", "normal"), None, r"fewer than two classes"),
     "no such column": (CLEAN.replace("group", "groups"), None, r"did you mean 'groups'"),
     "no sheet": (TALL.to_csv(), None, r"needs a sample sheet"),

@@ -34,16 +34,12 @@ def test_results_do_not_depend_on_cores_and_a_second_run_does_nothing(work):
     )
     for row in summary.itertuples():
         values = replicates.query("p == @row.p and method == @row.method")[row.metric].dropna()
-        assert [row.mean, row.sd, row.mcse] == pytest.approx(
-            [values.mean(), values.std(), values.sem()], abs=1e-12
-        )
+        assert [row.mean, row.sd, row.mcse] == pytest.approx([values.mean(), values.std(), values.sem()], abs=1e-12)
         assert (row.replicates, row.failed) == (len(values), 230 - len(values))
     for row in work.csv("differences").itertuples():
         wide = replicates.query("p == @row.p").pivot(index="replicate", columns="method", values=row.metric)
         paired = (wide[row.method] - wide[row.versus]).dropna()
-        assert [row.mean, row.mcse, row.replicates] == pytest.approx(
-            [paired.mean(), paired.sem(), len(paired)]
-        )
+        assert [row.mean, row.mcse, row.replicates] == pytest.approx([paired.mean(), paired.sem(), len(paired)])
     assert work.csv("cells")["delta_squared"].tolist() == pytest.approx([8, 8])
     assert json.loads((work.results / "versions.json").read_text())["numpy"] == np.__version__
 
@@ -87,9 +83,7 @@ def test_failures_are_recorded_counted_announced_and_replayable(work):
 
 
 def test_what_has_no_closed_form_is_left_empty(work):
-    work.summarize(
-        study(["PCLDA", "Bayes-X"], {"noise": ["gaussian", "rademacher", "student_t"], "noise_df": [3, 4]})
-    )
+    work.summarize(study(["PCLDA", "Bayes-X"], {"noise": ["gaussian", "rademacher", "student_t"], "noise_df": [3, 4]}))
     risk = work.csv("summary").query("metric == 'risk'")
     assert risk["mean"].notna().tolist() == [True, True] + [False] * 6
     assert risk["note"].tolist()[2] == "no closed form"
@@ -103,17 +97,12 @@ def test_a_scenario_on_request_joins_the_report_while_it_is_current(work):
     slide = {"n": 100, "p": 1000, "K": [3, 5], "eta": 8}
     config["scenarios"]["later"] = {"model": slide, "methods": ["GLS-Plugin"], "sampler": "reduced"}
     config["scenarios"]["later"] |= {"on_request": True, "published": "gls_table", "joint_table": "both"}
-    assert computed(work.run(config, "later")) == [
-        "later, K = 3: replicates 1–3",
-        "later, K = 5: replicates 1–3",
-    ]
+    assert computed(work.run(config, "later")) == ["later, K = 3: replicates 1–3", "later, K = 5: replicates 1–3"]
     assert computed(work.run()) == ["s: replicates 1–3"]
     published = pd.read_csv(work.results / "published.csv")
     # The cell p = 1000, K = 5 is in the table twice; this sweep follows the block over K.
     assert published["published"].tolist() == [0.152, 0.091, 0.028, 0.161, 0.117, 0.032]
-    z = (published["ours"] - published["published"]) / np.hypot(
-        published["published_sd"] / 10, published["mcse"]
-    )
+    z = (published["ours"] - published["published"]) / np.hypot(published["published_sd"] / 10, published["mcse"])
     assert published["z"].tolist() == pytest.approx(z.tolist())
     assert (work.results / "both.tex").exists()
 
@@ -139,9 +128,7 @@ class Page(HTMLParser):
 
 def test_users_text_stays_text_everywhere(work):
     names = ["_a|b & 50% $x^{2}$ #1 \\q", "<script>`touch hacked`'\"; {input}", "NA"]
-    config = study(
-        names, {"p": [40, 50]}, {name: {"base": "PCLDA"} for name in names}, description="<b>bold</b>"
-    )
+    config = study(names, {"p": [40, 50]}, {name: {"base": "PCLDA"} for name in names}, description="<b>bold</b>")
     config["scenarios"]["s"]["plot"] = {"title": r"$\oops{$ </title>"}
     config["output"] = "my $(touch hacked) 'study'"
     work.run(config)
@@ -155,21 +142,16 @@ def test_users_text_stays_text_everywhere(work):
     rows = [line for line in (results / "s" / "table.md").read_text().splitlines() if line.startswith("|")]
     assert {len(re.findall(r"(?<!\\)\|", row)) for row in rows} == {5}
     assert (
-        r"\_a$|$b \& 50\% \$x\textasciicircum{}\{2\}\$ \#1 \textbackslash{}q"
-        in (results / "s/table.tex").read_text()
+        r"\_a$|$b \& 50\% \$x\textasciicircum{}\{2\}\$ \#1 \textbackslash{}q" in (results / "s/table.tex").read_text()
     )
     if shutil.which("pdflatex"):
         document = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
-        subprocess.run(
-            ["pdflatex", "-halt-on-error", document], cwd=results / "s", check=True, capture_output=True
-        )
+        subprocess.run(["pdflatex", "-halt-on-error", document], cwd=results / "s", check=True, capture_output=True)
 
 
 def test_a_slide_scenario_agrees_with_the_slides_and_gls_loo_beats_the_plugin(work):
     default = yaml.safe_load((ROOT / "config" / "config.yaml").read_text())
-    scenarios = {
-        name: default["scenarios"][name] for name in ("gls_dimension", "gls_factors", "gls_loadings")
-    }
+    scenarios = {name: default["scenarios"][name] for name in ("gls_dimension", "gls_factors", "gls_loadings")}
     model = MODEL | {"n": 100, "p": 1000, "K": 5, "sigma_A": 0.3}
     scenarios["s"] = {"model": model, "methods": ["GLS-Plugin", "GLS-LOO"]}
     assert "39 of 39 published numbers agree" in work.run({"seed": default["seed"], "scenarios": scenarios})

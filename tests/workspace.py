@@ -38,9 +38,7 @@ class Workspace:
     def write(self, name, content):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        text = (
-            textwrap.dedent(content) if isinstance(content, str) else yaml.safe_dump(content, sort_keys=False)
-        )
+        text = textwrap.dedent(content) if isinstance(content, str) else yaml.safe_dump(content, sort_keys=False)
         path.write_text(text, encoding="utf-8")
         return path
 
@@ -74,7 +72,7 @@ class Workspace:
         return job_counts(self.run(None, "-n", *arguments))
 
     def csv(self, name, scenario="s"):
-        return pd.read_csv(self.results / scenario / f"{name}.csv", float_precision="round_trip")
+        return pd.read_csv(self.results / scenario / f"{name}.csv")
 
     def all_csv(self, output="study"):
         folder = self.folder / output / "results"

@@ -37,12 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     replay.add_argument("scenario")
     replay.add_argument("--replicate", type=int, default=1, help="its number, from 1")
     replay.add_argument(
-        "--cell",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="KEY=VALUE",
-        help="such as p=300 or dataset=colon",
+        "--cell", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="such as p=300 or dataset=colon"
     )
     replay.add_argument("--method", action="append", help="only this method (default: all)")
     replay.add_argument("--seed", type=int, help="if the run overrode the config's")
@@ -102,12 +97,7 @@ def _run(words: list[str]) -> None:
         and not word.startswith("-")
         and not (at and words[at - 1].endswith(("profile", "configfile", "configfiles")))
     ]
-    options = [
-        "--snakefile",
-        str(ROOT / "Snakefile"),
-        "--workflow-profile",
-        str(ROOT / "profiles" / "default"),
-    ]
+    options = ["--snakefile", str(ROOT / "Snakefile"), "--workflow-profile", str(ROOT / "profiles" / "default")]
     if configs:
         from pclda.study.document import Document
 

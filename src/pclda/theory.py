@@ -54,9 +54,7 @@ def omega_squared(n: float, p: float, K: float, delta: float, xi: float) -> floa
     return K / n + delta / xi * (1 + p / (n * xi))
 
 
-def minimax_lower_bound(
-    n: float, p: float, K: float, delta: float, xi: float, regime: str = "bounded"
-) -> float:
+def minimax_lower_bound(n: float, p: float, K: float, delta: float, xi: float, regime: str = "bounded") -> float:
     """The least excess risk that any classifier can guarantee.
 
     `regime` is "bounded" (Δ ≍ 1), "large" (Δ → ∞, without the o(Δ²) in the exponent) or "small" (Δ → 0).

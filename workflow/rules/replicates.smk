@@ -15,8 +15,7 @@ rule read_dataset:
         job=study.job,
         spec=study.dataset_spec,
     shell:
-        "{params.job} data.prepare {params.spec:q} {output.arrays:q} {output.description:q}"
-        " 2>&1 | tee {log:q} >&2"
+        "{params.job} data.prepare {params.spec:q} {output.arrays:q} {output.description:q} 2>&1 | tee {log:q} >&2"
 
 
 rule run_block:

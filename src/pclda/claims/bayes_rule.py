@@ -17,16 +17,11 @@ Rule = Callable[[FactorModel], tuple[np.ndarray, float]]
 _SHARES = (0.05, 0.2, 0.4, 0.5, 0.6, 0.8, 0.95)
 
 
-def bayes_gap(
-    rng: Any, observed_risk: Callable[[FactorModel], float] = theory.observed_bayes_risk
-) -> Verdict:
+def bayes_gap(rng: Any, observed_risk: Callable[[FactorModel], float] = theory.observed_bayes_risk) -> Verdict:
     gaps, xis = [], []
     for sigma_A in (0.01, 0.03, 0.1, 0.3, 1, 3):
         designs = product((0.2, 0.5), ("identity", "correlated"), range(10))
-        models = [
-            FactorModel(300, 5, 5, sigma_A=sigma_A, pi1=s, covariance=c, random_state=rng)
-            for s, c, _ in designs
-        ]
+        models = [FactorModel(300, 5, 5, sigma_A=sigma_A, pi1=s, covariance=c, random_state=rng) for s, c, _ in designs]
         gaps.append([observed_risk(m) - theory.bayes_risk(theory.mahalanobis(m), m.pi1) for m in models])
         xis.append(np.mean([theory.signal_to_noise(m) for m in models]))
     means = np.mean(gaps, axis=1)
@@ -46,9 +41,7 @@ def _limit(statement: str, risk: Risk, deltas: tuple[float, ...], pi1: float, li
     return Verdict(
         statement,
         "The distance to the limit never grows along the path, and ends below 1e-4.",
-        f"At π₁ = {pi1}: "
-        + ", ".join(f"{v:.4g} at Δ = {d:g}" for v, d in zip(values, deltas, strict=True))
-        + ".",
+        f"At π₁ = {pi1}: " + ", ".join(f"{v:.4g} at Δ = {d:g}" for v, d in zip(values, deltas, strict=True)) + ".",
         all(a >= b for a, b in pairwise(distances)) and distances[-1] < 1e-4,
     )
 
@@ -71,9 +64,7 @@ def regression_is_bayes(rng: Any, rule: Rule = theory.regression_rule) -> Verdic
         model = FactorModel(5, 5, eta, pi1=pi1, covariance="correlated", random_state=rng)
         Z, (beta, beta0) = model.sample(10_000).Z, rule(model)
         # The Bayes rule from the two densities themselves, so that it shares no algebra with β.
-        distance0, distance1 = (
-            np.sum((Z - a) @ np.linalg.inv(model.Sigma_ZY) * (Z - a), axis=1) for a in model.alpha
-        )
+        distance0, distance1 = (np.sum((Z - a) @ np.linalg.inv(model.Sigma_ZY) * (Z - a), axis=1) for a in model.alpha)
         log_odds = (distance0 - distance1) / 2 + math.log(pi1 / (1 - pi1))
         differences += np.sum((log_odds > 0) != (Z @ beta + beta0 > 0))
         points += len(Z)
@@ -87,9 +78,7 @@ def regression_is_bayes(rng: Any, rule: Rule = theory.regression_rule) -> Verdic
 
 def intercept_sign_and_size(rng: Any, rule: Rule = theory.regression_rule) -> Verdict:
     cases = list(product(_SHARES, (0.01, 1, 8, 1000), ("identity", "correlated")))
-    beta0 = np.array(
-        [rule(FactorModel(5, 5, eta, pi1=s, covariance=c, random_state=rng))[1] for s, eta, c in cases]
-    )
+    beta0 = np.array([rule(FactorModel(5, 5, eta, pi1=s, covariance=c, random_state=rng))[1] for s, eta, c in cases])
     bound = np.array([pi1 - 0.5 for pi1, _, _ in cases])
     ratios, balanced = beta0[bound != 0] / bound[bound != 0], np.abs(beta0[bound == 0]).max()
     return Verdict(

@@ -26,14 +26,12 @@ def excess_risk_bound(rng: Any, bound: Callable[..., float] = theory.excess_risk
             fit_gls(Spectrum(X, False), y, "holdout", holdout=holdout),
         ]
         for rule in rules:
-            excesses.append(
-                model.risk(rule.coef, rule.intercept) - theory.bayes_risk(theory.mahalanobis(model), pi1)
-            )
+            excesses.append(model.risk(rule.coef, rule.intercept) - theory.bayes_risk(theory.mahalanobis(model), pi1))
             least_bounds.append(min(bound(model, rule.coef, rule.intercept, t) for t in ts))
     slack = np.subtract(least_bounds, excesses)
     return Verdict(
         "R_x(ĝ) − R_z* ≤ P{|Ĝ_x(X) − G_z(Z)| > t} + c*·t·P(t), for every rule and every t > 0.",
-        f"It holds for each fitted PCLDA and GLS-Plugin rule at each of {len(ts)} values of t from {ts[0]:g} to {ts[-1]:g}.",
+        f"It holds for each PCLDA and GLS-Plugin rule at all {len(ts)} values of t from {ts[0]:g} to {ts[-1]:g}.",
         f"{np.sum(slack < 0)} of {len(slack)} rules break it (n = 100, p = 1000). Its minimum over t averages "
         f"{np.mean(least_bounds):.2f}, against an excess risk of {np.mean(excesses):.3f}.",
         slack.min() >= 0,
@@ -45,9 +43,8 @@ def _order(statement: str, paths: dict[str, list[float]], remark: str = "") -> V
     halves = {name: [max(half) for half in np.array_split(ratios, 2)] for name, ratios in paths.items()}
     return Verdict(
         statement,
-        "Along each path, the largest ratio of P(t) to its bound in the second half is at most twice that in the first.",
-        " ".join(f"Along {name}: {first:.3g}, then {second:.3g}." for name, (first, second) in halves.items())
-        + remark,
+        "The largest ratio of P(t) to its bound in a path's second half is at most twice that in its first.",
+        " ".join(f"Along {name}: {first:.3g}, then {second:.3g}." for name, (first, second) in halves.items()) + remark,
         all(second <= 2 * first for first, second in halves.values()),
     )
 
@@ -68,13 +65,8 @@ def mass_far_apart(rng: Any, mass: Mass = theory.boundary_mass) -> Verdict:
 
 
 def mass_unbalanced(rng: Any, mass: Mass = theory.boundary_mass) -> Verdict:
-    ratios = [
-        mass(d**2 / 100, d, 0.25) / (d**2 / 100 * math.exp(-1 / (16 * d**2)))
-        for d in np.geomspace(1, 0.05, 20)
-    ]
-    return _order(
-        "P(t) ≲ t·exp(−c/Δ²), if Δ → 0 and π₀ ≠ π₁.", {"t = Δ²/100 at π₁ = 0.25, with c = 1/16": ratios}
-    )
+    ratios = [mass(d**2 / 100, d, 0.25) / (d**2 / 100 * math.exp(-1 / (16 * d**2))) for d in np.geomspace(1, 0.05, 20)]
+    return _order("P(t) ≲ t·exp(−c/Δ²), if Δ → 0 and π₀ ≠ π₁.", {"t = Δ²/100 at π₁ = 0.25, with c = 1/16": ratios})
 
 
 def mass_balanced(rng: Any, mass: Mass = theory.boundary_mass) -> Verdict:

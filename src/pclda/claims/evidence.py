@@ -37,15 +37,13 @@ def _ends(results: "Results", key: str) -> Iterator[tuple[str, Any, Any]]:
     """For each sweep over `key`: the other swept values, and its first and last rows of cells.csv."""
     sweeps: dict[str, list[Any]] = {}
     for cell in results.cells.sort_values(key).itertuples():
-        others = {name: value for name, value in results.positions[cell.cell].items() if name != key}
-        sweeps.setdefault(setting(others), []).append(cell)
+        fixed = {name: value for name, value in results.positions[cell.cell].items() if name != key}
+        sweeps.setdefault(setting(fixed), []).append(cell)
     for others, cells in sweeps.items():
         yield f"{others}: " if others else "", cells[0], cells[-1]
 
 
-def _decay(
-    results: "Results", method: str, vanishes: bool, unbalanced_only: bool = False
-) -> Iterator[Finding]:
+def _decay(results: "Results", method: str, vanishes: bool, unbalanced_only: bool = False) -> Iterator[Finding]:
     for others, first, last in _ends(results, "n"):
         if unbalanced_only and first.pi1 == 0.5:
             continue
@@ -60,12 +58,8 @@ def _decay(
 
 def _gain(results: "Results", plain: str, split: str) -> Iterator[Finding]:
     differences = results.read("differences.csv").query("metric == 'risk'")
-    paired = differences[
-        differences["method"].isin([plain, split]) & differences["versus"].isin([plain, split])
-    ]
-    by_cell = {
-        row.cell: (row.mean if row.method == plain else -row.mean, row.mcse) for row in paired.itertuples()
-    }
+    paired = differences[differences["method"].isin([plain, split]) & differences["versus"].isin([plain, split])]
+    by_cell = {row.cell: (row.mean if row.method == plain else -row.mean, row.mcse) for row in paired.itertuples()}
     for others, first, last in _ends(results, "p"):
         (early, _), (late, mcse) = by_cell[first.cell], by_cell[last.cell]
         yield (
@@ -75,12 +69,12 @@ def _gain(results: "Results", plain: str, split: str) -> Iterator[Finding]:
         )
 
 
-_DECAY = "From the least n to the greatest, the excess risk falls {} than n^(−1/2), by more than 3 Monte Carlo standard errors."
+_DECAY = "From the least n to the greatest, the excess risk falls {} than n^(−1/2), by more than 3 MCSE."
 
 SCENARIO_CLAIMS = {
     "split_gains": ScenarioClaim(
         "PCLDA-split gains on PCLDA when p > n at a fixed λ/σ².",
-        "At the greatest p, the paired gain exceeds both zero and the gain at the least p by 3 Monte Carlo standard errors.",
+        "At the greatest p, the paired gain exceeds both zero and the gain at the least p by 3 MCSE.",
         ("PCLDA", "PCLDA-split"),
         "p",
         _gain,

@@ -18,9 +18,7 @@ Fitter = Callable[..., LinearRule]
 _N, _DRAWS = 100, 20
 
 
-def _draws(
-    rng: Any, p: int, pi1: float, covariance: str = "identity"
-) -> Iterator[tuple[FactorModel, Spectrum, Any]]:
+def _draws(rng: Any, p: int, pi1: float, covariance: str = "identity") -> Iterator[tuple[FactorModel, Spectrum, Any]]:
     for _ in range(_DRAWS):
         model = FactorModel(p, 5, 8, pi1=pi1, covariance=covariance, random_state=rng)
         X, y, _ = model.sample(_N)
@@ -52,9 +50,7 @@ def smallest_singular_value(rng: Any, share_of_trace: float = 1 / 8) -> Verdict:
 
 def interpolates(rng: Any, fit: Fitter = fit_gls) -> Verdict:
     def worst(p: int) -> float:
-        return max(
-            np.abs(fit(s, y, 0).scores(s.X) - y).max() for _, s, y in _draws(rng, p, 0.5, "correlated")
-        )
+        return max(np.abs(fit(s, y, 0).scores(s.X) - y).max() for _, s, y in _draws(rng, p, 0.5, "correlated"))
 
     below, above = worst(_N // 2), worst(10 * _N)
     return Verdict(
@@ -71,9 +67,7 @@ def zero_training_error(rng: Any, fit: Fitter = fit_gls) -> Verdict:
     return Verdict(
         "An interpolating θ̂ has zero training error with any intercept in (−1, 0].",
         "No training row is misclassified at four intercepts across that range.",
-        f"Errors in {_N * _DRAWS:,} rows: "
-        + ", ".join(f"{count} at {b:g}" for b, count in errors.items())
-        + ".",
+        f"Errors in {_N * _DRAWS:,} rows: " + ", ".join(f"{count} at {b:g}" for b, count in errors.items()) + ".",
         not any(errors[b] for b in inside),
     )
 
@@ -104,6 +98,6 @@ def naive_intercept(rng: Any, fit: Fitter = fit_gls) -> Verdict:
     return Verdict(
         "Under interpolation the naive intercept is −½, whatever β₀ is.",
         "It is within 1e-8 of −½ in every draw.",
-        f"The largest distance in {len(draws)} draws is {worst:.0e}, with β₀ from {min(truths):.2f} to {max(truths):.2f}.",
+        f"In {len(draws)} draws it is at most {worst:.0e} away, with β₀ from {min(truths):.2f} to {max(truths):.2f}.",
         worst <= INTERPOLATION_TOLERANCE,
     )

@@ -31,9 +31,7 @@ CHECKS: list[Callable[..., Verdict]] = [
 
 def main(spec: str, output: str) -> None:
     plan = json.loads(spec)
-    rows = [
-        check(random_stream(plan["seed"], "claim", check.__name__)).row(check.__name__) for check in CHECKS
-    ]
+    rows = [check(random_stream(plan["seed"], "claim", check.__name__)).row(check.__name__) for check in CHECKS]
     check_unchanged(plan["sources"])
     write_text(Path(output), json.dumps(rows))
     print(f"checked {len(rows)} statements of the theory")

@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-ADDRESS = (
-    "https://raw.githubusercontent.com/ramhiser/datamicroarray/a95f6f68ed3debf48ee54f198435fa12aa655b16/data"
-)
+ADDRESS = "https://raw.githubusercontent.com/ramhiser/datamicroarray/a95f6f68ed3debf48ee54f198435fa12aa655b16/data"
 
 
 class PublicFile(NamedTuple):
@@ -21,9 +19,7 @@ PUBLIC = {
         "alon.RData", "Alon et al. 1999", "76ea2ffa6226e29237bbe3f41a68ec42ca9ec3bbdbf3f19613cd254fd5fcc1c7"
     ),
     "lung": PublicFile(
-        "gordon.RData",
-        "Gordon et al. 2002",
-        "09173f9c7b7d30bbbeca08b945755a03ad7601f4560bb185d47e3e441fc096f3",
+        "gordon.RData", "Gordon et al. 2002", "09173f9c7b7d30bbbeca08b945755a03ad7601f4560bb185d47e3e441fc096f3"
     ),
     "prostate": PublicFile(
         "singh.RData", "Singh et al. 2002", "5197cdae41c6e25b9a59cfda23fd9434c25b7406ed1942c5ca074e140e5c2cff"

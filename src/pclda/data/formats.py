@@ -22,9 +22,7 @@ def unpack(path: Path, rows: list[Row], separator: str) -> Unpacked | None:
 def _unpack_gct(path: Path, rows: list[Row], separator: str) -> Unpacked:
     sizes = rows[1].cells if len(rows) > 3 else []
     if len(sizes) not in (2, 4) or not all(size.isdecimal() for size in sizes):
-        raise InputError(
-            f"{path}, row 2: a GCT file gives its numbers of genes and samples here, then its table"
-        )
+        raise InputError(f"{path}, row 2: a GCT file gives its numbers of genes and samples here, then its table")
     p, n, gene_fields, sample_fields = [*map(int, sizes), 1, 0][:4]
     grid = Grid.below(path, [rows[2], *rows[3 + sample_fields :]], 0, separator)
     first = 1 + gene_fields

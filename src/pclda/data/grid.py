@@ -33,9 +33,7 @@ class Grid:
         if usual_width([row.width for row in body[:TOP]]) == len(header) + 1:
             header = ["", *header]  # R names no column for its row names
         if long := next((row for row in body if row.width > len(header)), None):
-            raise InputError(
-                f"{path}, row {long.number}: {long.width} fields, but the header has {len(header)}"
-            )
+            raise InputError(f"{path}, row {long.number}: {long.width} fields, but the header has {len(header)}")
         grid = cls(path, header, body, separator, [])
         if header_at:
             grid.notes.append(f"{path.name}: the header is row {rows[header_at].number}")
@@ -50,15 +48,11 @@ class Grid:
             if row.width >= least and name.strip().casefold() in map(str.casefold, row.cells):
                 return cls.below(path, rows, at, separator)
         likely = next((row for row in top if row.width >= least), top[0])
-        raise InputError(
-            f"{path}, row {likely.number}: no column {name!r}; {suggest(name, likely.cells)}{hint}"
-        )
+        raise InputError(f"{path}, row {likely.number}: no column {name!r}; {suggest(name, likely.cells)}{hint}")
 
     def skip_remarks(self) -> None:
         """Leave out the rows that hold one piece of text and nothing else, such as a footnote."""
-        remarks = {
-            row.number for row in self.rows if row.width == 1 and not _MEANT_AS_NUMBER.fullmatch(row.joined)
-        }
+        remarks = {row.number for row in self.rows if row.width == 1 and not _MEANT_AS_NUMBER.fullmatch(row.joined)}
         if remarks:
             self.rows = [row for row in self.rows if row.number not in remarks]
             self.notes.append(f"left out, as they hold no values: rows {abridge(map(str, sorted(remarks)))}")
@@ -70,9 +64,7 @@ class Grid:
         if not found:
             raise InputError(f"{self.path}: no column {name!r}; {suggest(name, self.header)}")
         if len(found) > 1:
-            raise InputError(
-                f"{self.path}: columns {found[0] + 1} and {found[1] + 1} are both named {name!r}"
-            )
+            raise InputError(f"{self.path}: columns {found[0] + 1} and {found[1] + 1} are both named {name!r}")
         return found[0]
 
     def column(self, j: int) -> list[str]:
@@ -86,10 +78,7 @@ class Grid:
 
     def text_columns(self) -> set[int]:
         """The columns that hold some text and no number, and the unnamed ones that hold nothing."""
-        pending, has_text = (
-            set(range(len(self.header))),
-            {j for j, name in enumerate(self.header) if not name},
-        )
+        pending, has_text = (set(range(len(self.header))), {j for j, name in enumerate(self.header) if not name})
         for row in self.rows:
             cells = self._padded(row)
             pending = {j for j in pending if not _MEANT_AS_NUMBER.fullmatch(cells[j])}

@@ -48,9 +48,7 @@ def describe(data: Dataset) -> dict[str, Any]:
 
 def announcement(name: str, about: dict[str, Any]) -> str:
     classes = ", ".join(f"{label} {count}" for label, count in about["classes"].items())
-    return "\n  ".join(
-        [f"data set {name}: n = {about['n']}, p = {about['p']}; classes {classes}", *about["notes"]]
-    )
+    return "\n  ".join([f"data set {name}: n = {about['n']}, p = {about['p']}; classes {classes}", *about["notes"]])
 
 
 def prepare(spec: dict[str, Any], arrays: Path, description: Path) -> None:

@@ -30,9 +30,7 @@ def fetch(entry: PublicFile) -> Path:
     cache = Path(pooch.os_cache("pclda"))
     folder = Path(os.environ.get("PCLDA_DATA_DIR") or cache).expanduser()
     url = f"{(os.environ.get('PCLDA_DATA_URL') or ADDRESS).rstrip('/')}/{entry.file}"
-    remedy = (
-        f"Fetch {entry.file} from {url} and put it in {folder}, or in a folder that PCLDA_DATA_DIR names."
-    )
+    remedy = f"Fetch {entry.file} from {url} and put it in {folder}, or in a folder that PCLDA_DATA_DIR names."
     for path in (folder / entry.file, cache / entry.file):
         if path.is_file() and file_digest(path) == entry.sha256:
             return path

@@ -62,9 +62,7 @@ def read_rows(path: Path, worksheet: str | None = None) -> tuple[list[Row], str]
             separator = _find_separator(top)
             return _collect(path, _text_rows(path, chain(top, file), separator)), separator
     except UnicodeDecodeError:
-        raise InputError(
-            f"{path}: the file is not UTF-8 text; save it as UTF-8 (in Excel, 'CSV UTF-8')"
-        ) from None
+        raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8 (in Excel, 'CSV UTF-8')") from None
     except (EOFError, gzip.BadGzipFile, zlib.error, zipfile.BadZipFile, KeyError, SyntaxError) as error:
         raise InputError(f"{path}: the file is damaged, or is no {path.suffix} file ({error})") from None
 
@@ -74,9 +72,7 @@ def _collect(path: Path, rows: Iterator[Row]) -> list[Row]:
     for row in rows:
         values += row.width
         if values > MAX_VALUES:
-            raise InputError(
-                f"{path}, row {row.number}: the table is past the limit of {MAX_VALUES:,} values"
-            )
+            raise InputError(f"{path}, row {row.number}: the table is past the limit of {MAX_VALUES:,} values")
         if row.joined:
             kept.append(row)
     if not kept:
@@ -107,27 +103,21 @@ def _text_rows(path: Path, lines: Iterator[str], separator: str) -> Iterator[Row
             yield Row.of(start, cells)
             start = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(
-            f"{path}, row {start}: a quotation mark is unmatched or misplaced ({error})"
-        ) from None
+        raise InputError(f"{path}, row {start}: a quotation mark is unmatched or misplaced ({error})") from None
 
 
 def _workbook_rows(path: Path, name: str | None) -> Iterator[Row]:
     from openpyxl import load_workbook  # slow to import
 
     with path.open("rb") as file:
-        sheets = {
-            sheet.title: sheet for sheet in load_workbook(file, read_only=True, data_only=True).worksheets
-        }
+        sheets = {sheet.title: sheet for sheet in load_workbook(file, read_only=True, data_only=True).worksheets}
         for sheet in sheets.values():
             sheet.reset_dimensions()  # some programs store wrong ones, which would cut the table short
         if name is None:
             tables = [
                 title
                 for title, sheet in sheets.items()
-                if any(
-                    len(row) - row.count(None) > 1 for row in sheet.iter_rows(max_row=TOP, values_only=True)
-                )
+                if any(len(row) - row.count(None) > 1 for row in sheet.iter_rows(max_row=TOP, values_only=True))
             ]
             if len(tables) > 1:
                 raise InputError(

@@ -85,9 +85,7 @@ class Table:
         left_out = gene_columns | set(map(grid.find, self.ignore))
         columns = [j for j in range(len(grid.header)) if j not in left_out]
         notes = ["genes in rows", *grid.notes, *self._describe(grid, left_out, "samples")]
-        order = join(
-            sheet, names_at, [(grid.header[j], f"{grid.path}, {grid.title(j)}") for j in columns], notes
-        )
+        order = join(sheet, names_at, [(grid.header[j], f"{grid.path}, {grid.title(j)}") for j in columns], notes)
         labels = read_labels(sheet, sheet.find(self.label), order, notes)
         genes = grid.column(min(gene_columns)) if gene_columns else [f"row {row.number}" for row in grid.rows]
         data = Dataset(grid.numbers(columns, self.decimal).T, labels, genes, notes)

@@ -31,13 +31,11 @@ def run_block(spec: dict[str, Any], output: Path, data: Path | None = None) -> N
     make_trial = trial_maker(spec["seed"], spec["design"], data)
     warned: Counter[str] = Counter()
     with atomic(output) as file, warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: warned.update([str(message).partition("\n")[0]])  # type: ignore[assignment]
+        warnings.showwarning = lambda message, *_: warned.update([str(message).partition("\n")[0]])
         for replicate in range(spec["first"], spec["last"] + 1):
             trial = make_trial(replicate)
             methods = {name: outcome(trial, name, method) for name, method in spec["methods"].items()}
-            file.write(
-                json.dumps({"replicate": replicate, "facts": trial.facts(), "methods": methods}) + "\n"
-            )
+            file.write(json.dumps({"replicate": replicate, "facts": trial.facts(), "methods": methods}) + "\n")
         check_unchanged(spec["sources"])
     for message, count in warned.most_common(3):
         print(f"warning ({count}×) in {spec['label']}: {message}")

@@ -34,13 +34,7 @@ def pclda(trial: Any, name: str, n_components: Any, center: bool, split: bool = 
 
 
 def gls(
-    trial: Any,
-    name: str,
-    intercept: Any,
-    center: Any,
-    coding: str,
-    holdout_size: float,
-    random_state: int | None,
+    trial: Any, name: str, intercept: Any, center: Any, coding: str, holdout_size: float, random_state: int | None
 ) -> Fit:
     rows, holdout = trial.training_rows(two_classes_only=True), None
     if intercept in HOLDOUT_INTERCEPTS:

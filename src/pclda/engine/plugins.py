@@ -84,9 +84,7 @@ def _linear_rule(classifier: Any, predict: Any, X: np.ndarray) -> LinearRule | N
     """`coef_` and `intercept_`, if they are what `predict` does, also just beside their boundary."""
     try:
         coef = classifier.coef_
-        coef = np.asarray(coef.toarray() if hasattr(coef, "toarray") else coef, dtype=float).reshape(
-            X.shape[1]
-        )
+        coef = np.asarray(coef.toarray() if hasattr(coef, "toarray") else coef, dtype=float).reshape(X.shape[1])
         rule = LinearRule(coef, np.asarray(classifier.intercept_, dtype=float).item())
     except (AttributeError, TypeError, ValueError):
         return None

@@ -41,12 +41,7 @@ def _exhaustion(error: BaseException | None) -> BaseException | None:
     """A lack of memory or disk, also where a library has wrapped it in an error of its own."""
     seen = set()
     while error is not None and id(error) not in seen:
-        full = isinstance(error, OSError) and error.errno in (
-            errno.ENOSPC,
-            errno.EDQUOT,
-            errno.ENOMEM,
-            errno.EFBIG,
-        )
+        full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.EFBIG)
         if full or isinstance(error, MemoryError):
             return error
         if type(error).__name__ in ("TerminatedWorkerError", "BrokenProcessPool"):

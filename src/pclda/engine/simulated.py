@@ -21,11 +21,7 @@ class SimulatedTrial(Trial):
         values = {key: value for key, value in design["cell"].items() if value is not None}
         n, n_holdout, n_auxiliary = values.pop("n"), design["n_holdout"], design["n_auxiliary"]
         # The reduced sampler gives each sample a fixed place among the rows, drawn or not.
-        self._places = {
-            "training": (0, n),
-            "holdout": (n, n_holdout),
-            "auxiliary": (n + n_holdout, n_auxiliary),
-        }
+        self._places = {"training": (0, n), "holdout": (n, n_holdout), "auxiliary": (n + n_holdout, n_auxiliary)}
         self._n_test = design["n_test"]
         values["random_state"] = self.stream("parameters")
         if design["sampler"] == "reduced":
@@ -81,19 +77,12 @@ class SimulatedTrial(Trial):
             metrics |= {"risk": risk, "excess_risk": 0.0 if abs(excess) <= 1e-12 * risk else excess}
         if fit.on_beta_scale:
             gap = self.beta - u
-            metrics |= {
-                "beta_error": math.sqrt(gap @ self.model.Sigma_Z @ gap),
-                "beta0_error": abs(b - self.beta0),
-            }
+            metrics |= {"beta_error": math.sqrt(gap @ self.model.Sigma_Z @ gap), "beta0_error": abs(b - self.beta0)}
         return metrics
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = {"X": self.train.X, "y": self.train.y, "Z": self.Z, "A": self.model.A}
-        arrays |= {
-            "Sigma_ZY": self.model.Sigma_ZY,
-            "alpha": self.model.alpha,
-            "X_unlabeled": self._auxiliary.X,
-        }
+        arrays |= {"Sigma_ZY": self.model.Sigma_ZY, "alpha": self.model.alpha, "X_unlabeled": self._auxiliary.X}
         arrays |= {"X_holdout": self._holdout.X, "y_holdout": self._holdout.y}
         return arrays if isinstance(self.model, ReducedModel) else arrays | super().arrays()
 

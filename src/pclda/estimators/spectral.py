@@ -146,9 +146,7 @@ class GLS(LinearClassifier):
 
     def _check_holdout(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         if self.intercept not in HOLDOUT_INTERCEPTS:
-            raise ValueError(
-                f"intercept={self.intercept!r} uses no hold-out sample: choose 'holdout' or 'erm'"
-            )
+            raise ValueError(f"intercept={self.intercept!r} uses no hold-out sample: choose 'holdout' or 'erm'")
         if X is None or y is None:
             raise ValueError("give both X_holdout and y_holdout")
         X, y = self._check_rows(X), column_or_1d(y)

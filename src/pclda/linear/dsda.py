@@ -39,11 +39,7 @@ class SparsePath:
     def at(self, alphas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each penalty, β on the used features (linear in λ between grid points) and the intercept."""
         position = np.interp(-alphas, -self.grid, np.arange(len(self.grid)))
-        below, above, weight = (
-            np.floor(position).astype(int),
-            np.ceil(position).astype(int),
-            position[:, None] % 1,
-        )
+        below, above, weight = (np.floor(position).astype(int), np.ceil(position).astype(int), position[:, None] % 1)
         beta = (1 - weight) * self._coef[below] + weight * self._coef[above]
         n0, n1 = np.bincount(self._y, minlength=2)
         intercepts = np.full(len(alphas), float(n1 - n0))

@@ -15,9 +15,7 @@ def select_rank(spectrum: Spectrum) -> int:
     return int(np.argmin(tails[ranks] / (float(n) * p - 2.1 * (n + p) * ranks)))
 
 
-def fit_pclda(
-    X: np.ndarray, y: np.ndarray, basis_from: Spectrum, n_components: int | None
-) -> tuple[LinearRule, int]:
+def fit_pclda(X: np.ndarray, y: np.ndarray, basis_from: Spectrum, n_components: int | None) -> tuple[LinearRule, int]:
     """The rule θ̂ = B(ΠXB)⁺y and the rank of B, the leading right singular vectors of `basis_from`."""
     if n_components is None:
         n_components = select_rank(basis_from)

@@ -55,12 +55,7 @@ def _sparse_direction(M: np.ndarray, alpha: float, negligible: float) -> np.ndar
 
 
 def fit_penalized(
-    X: np.ndarray,
-    y: np.ndarray,
-    alpha: float | None,
-    cv: Any,
-    rng: Random,
-    alphas: Sequence[float] | None = None,
+    X: np.ndarray, y: np.ndarray, alpha: float | None, cv: Any, rng: Random, alphas: Sequence[float] | None = None
 ) -> Tuned:
     """With no `alpha`, the mean of the `alphas` with the fewest cross-validated errors a fold."""
     n_classes = int(y.max()) + 1

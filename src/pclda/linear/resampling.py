@@ -23,9 +23,7 @@ def stratified_split(y: np.ndarray, share: float, rng: Random) -> tuple[np.ndarr
     return np.flatnonzero(chosen), np.flatnonzero(~chosen)
 
 
-def make_folds(
-    X: np.ndarray, y: np.ndarray, cv: Any, rng: Random, count: int, stratify: bool = True
-) -> Folds:
+def make_folds(X: np.ndarray, y: np.ndarray, cv: Any, rng: Random, count: int, stratify: bool = True) -> Folds:
     """The folds of scikit-learn's `cv`; with None, `count` shuffled folds."""
     if cv is not None:
         from sklearn.model_selection import check_cv  # slow to import, and seldom needed

@@ -12,10 +12,7 @@ RELATIVE_ALPHAS = np.r_[0, np.logspace(-2, 1.5, 15)]
 
 
 def fit_ridge(
-    spectrum: Spectrum,
-    y: np.ndarray,
-    alphas: Sequence[float] | None = None,
-    target: np.ndarray | None = None,
+    spectrum: Spectrum, y: np.ndarray, alphas: Sequence[float] | None = None, target: np.ndarray | None = None
 ) -> tuple[LinearRule, float]:
     """The rule and its penalty: the largest of `alphas` with the least leave-one-out squared error."""
     target = y if target is None else target

@@ -44,6 +44,7 @@ class Spectrum:
         self.X, self.center = X, center
         self.n, width = X.shape
         self.p = p or width
+        self.mean: np.ndarray
         self.mean, self._rows = centre(X) if center else (np.zeros(width), np.asarray(X, dtype=float))
         self._is_wide = self.n <= width
         self._max_rank = min(self.n - center, width)

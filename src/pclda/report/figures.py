@@ -62,44 +62,31 @@ def draw_figure(results: Results, slopes: pd.DataFrame | None = None) -> Figure:
         axes.set_title(as_label(textwrap.fill(name, 45)))
         if by_method and at % columns:
             axes.tick_params(labelleft=False)
-    figure.tight_layout(
-        rect=(0, (bottom + legend_height) / total, 1, 1 - top / total), pad=0.6, w_pad=1.5, h_pad=1.5
-    )
+    figure.tight_layout(rect=(0, (bottom + legend_height) / total, 1, 1 - top / total), pad=0.6, w_pad=1.5, h_pad=1.5)
     figure.set_layout_engine(None)  # so that saving draws it once, and not twice
     figure.text(0.5, 1 - 0.08 / total, as_label("\n".join(title)), ha="center", va="top", fontsize=10.5)
-    figure.text(
-        0.5, 0.05 / total, as_label("\n".join(caption)), ha="center", va="bottom", fontsize=7, color="0.3"
-    )
+    figure.text(0.5, 0.05 / total, as_label("\n".join(caption)), ha="center", va="bottom", fontsize=7, color="0.3")
     if has_legend:
         handles = [
-            Line2D([], [], **method_style(method, results.methods, results.own_methods))
-            for method in results.methods
+            Line2D([], [], **method_style(method, results.methods, results.own_methods)) for method in results.methods
         ]
-        place: dict[str, Any] = {
-            "loc": "lower center",
-            "bbox_to_anchor": (0.5, bottom / total),
-            "borderaxespad": 0,
-        }
-        figure.legend(
-            handles, map(as_label, results.methods), ncols=legend_columns, columnspacing=1.2, **place
-        )
+        place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, bottom / total), "borderaxespad": 0}
+        figure.legend(handles, map(as_label, results.methods), ncols=legend_columns, columnspacing=1.2, **place)
     return figure
 
 
 def _choose_panels(results: Results, slopes: pd.DataFrame | None) -> tuple[list[Panel], int]:
     """The panels in reading order, and how many stand in a row."""
-    metrics, chosen = results.metrics, []
+    metrics = results.metrics
+    chosen: list[Panel] = []
     if slopes is not None:
-        chosen = [
-            (m, "", partial(panels.rate, results, m, slopes[slopes["method"] == m])) for m in results.methods
-        ]
+        chosen = [(m, "", partial(panels.rate, results, m, slopes[slopes["method"] == m])) for m in results.methods]
     elif results.is_real:
         splits = results.read("replicates.csv")
         for cell, position in enumerate(results.positions):
             own = splits[splits["cell"] == cell]
             chosen += [
-                (position["dataset"], f"{cell} {m}", partial(panels.dots, results, cell, m, own))
-                for m in metrics
+                (position["dataset"], f"{cell} {m}", partial(panels.dots, results, cell, m, own)) for m in metrics
             ]
     elif not results.swept:
         chosen = [("", metric, partial(panels.dots, results, 0, metric, None)) for metric in metrics]
@@ -108,9 +95,7 @@ def _choose_panels(results: Results, slopes: pd.DataFrame | None) -> tuple[list[
         on_axis = ("sigma_A", "loading_norm") if x == "xi" else (x,)
         facets: dict[str, list[int]] = {}
         for cell, position in enumerate(results.positions):
-            facets.setdefault(setting({k: v for k, v in position.items() if k not in on_axis}), []).append(
-                cell
-            )
+            facets.setdefault(setting({k: v for k, v in position.items() if k not in on_axis}), []).append(cell)
         for name, cells in facets.items():
             chosen += [(name, metric, partial(panels.sweep, results, cells, x, metric)) for metric in metrics]
     if 1 < len(metrics) < len(chosen) and slopes is None:
@@ -129,9 +114,7 @@ def _caption(results: Results, shown: int, panels_in_all: int, has_rates: bool) 
     if results.is_real:
         sentences.append("Boxes: quartiles and range over the splits")
     if has_rates:
-        sentences.append(
-            "Slopes, with 95% intervals, are fitted in the shaded range. A bound's constant is unknown"
-        )
+        sentences.append("Slopes, with 95% intervals, are fitted in the shaded range. A bound's constant is unknown")
     if results.failed:
         sentences.append(f"{results.failed:,} failed fits are left out")
     if results.plot["yscale"] == "log" or has_rates:

@@ -9,9 +9,7 @@ from pclda.report.metrics import SUPERSCRIPTS
 
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
-    **{
-        character: f"{{{character}}}" for character in "[]*"
-    },  # would be read as options of the \\ before them
+    **{character: f"{{{character}}}" for character in "[]*"},  # would be read as options of the \\ before them
     **{character: f"${character}$" for character in "<>|"},
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -34,9 +32,7 @@ _LATEX = {
     },
 }
 _LATEX_TOKEN = re.compile(
-    "|".join(
-        [rf"10[{SUPERSCRIPTS}]+", r"\b[npK](?= = )", *map(re.escape, sorted(_LATEX, key=len, reverse=True))]
-    )
+    "|".join([rf"10[{SUPERSCRIPTS}]+", r"\b[npK](?= = )", *map(re.escape, sorted(_LATEX, key=len, reverse=True))])
 )
 
 

@@ -47,6 +47,4 @@ def number(value: object) -> str:
 def setting(values: dict[str, object]) -> str:
     """Such as "n = 100, η = 8, identity covariance"."""
     words = {"covariance": "{} covariance", "noise": "{} noise", "dataset": "{}"}
-    return ", ".join(
-        words.get(key, f"{SYMBOLS.get(key, key)} = {{}}").format(number(v)) for key, v in values.items()
-    )
+    return ", ".join(words.get(key, f"{SYMBOLS.get(key, key)} = {{}}").format(number(v)) for key, v in values.items())

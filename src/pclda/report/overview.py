@@ -37,16 +37,12 @@ class Overview:
         self.failures: list[dict[str, Any]] = []
         members: dict[str, list[Results]] = {}
         for name, results in self.results.items():
-            self.claims += [
-                SCENARIO_CLAIMS[c].judge(c, results) for c in self.scenarios[name].get("claims", [])
-            ]
+            self.claims += [SCENARIO_CLAIMS[c].judge(c, results) for c in self.scenarios[name].get("claims", [])]
             if joint := self.scenarios[name].get("joint_table"):
                 members.setdefault(joint, []).append(results)
             for row in results.read("failures.csv").to_dict("records") if results.failed else []:
                 position = results.positions[row["cell"]]
-                command = replay_command(
-                    plan["replay"][name], position, row["method"], row["first_replicate"]
-                )
+                command = replay_command(plan["replay"][name], position, row["method"], row["first_replicate"])
                 self.failures.append(row | {"scenario": name, "position": position, "replay": command})
         #: name → (the last scenario in it, the table)
         self.joint_tables: dict[str, tuple[str, Table]] = {
@@ -63,11 +59,7 @@ class Overview:
                     f"({results.folder / 'failures.csv'}). The first: {own[0]['method']}: {own[0]['failure']}\n"
                     f"  To redo it: {own[0]['replay']}"
                 )
-        lines += [
-            f"warning: no row of {n} matches its published table"
-            for n, c in self.comparisons.items()
-            if c.empty
-        ]
+        lines += [f"warning: no row of {n} matches its published table" for n, c in self.comparisons.items() if c.empty]
         folders = sorted(summary.parent.name for summary in self.store.results.glob("*/summary.csv"))
         if leftovers := [name for name in folders if name not in self.results]:
             lines.append(
@@ -89,21 +81,14 @@ def write_overview(store: Store, plan: dict[str, Any]) -> list[Path]:
         "versions.json": json.dumps(plan["versions"], indent=2) + "\n",
         "report.html": render_page(overview),
     }
-    for name, frame in {
-        "published.csv": overview.published,
-        "claims.csv": pd.DataFrame(overview.claims),
-    }.items():
+    for name, frame in {"published.csv": overview.published, "claims.csv": pd.DataFrame(overview.claims)}.items():
         (store.results / name).unlink(missing_ok=True)
         if len(frame):
             texts[name] = frame.to_csv(index=False, lineterminator="\n")
     for name, text in texts.items():
         write_text(store.results / name, text)
         written.append(store.results / name)
-    joint = [
-        file
-        for name, (_, t) in overview.joint_tables.items()
-        for file in write_tables([t], store.results / name)
-    ]
+    joint = [file for name, (_, t) in overview.joint_tables.items() for file in write_tables([t], store.results / name)]
     # A joint table that an earlier run wrote, and this one does not, would be stale.
     for earlier in read_json(store.closing)["joint_tables"] if store.closing.exists() else []:
         if store.results / earlier not in joint:

@@ -25,12 +25,7 @@ def render_page(overview: "Overview") -> str:
 
 def _section(overview: "Overview", name: str, scenario: dict[str, Any]) -> dict[str, Any]:
     results = overview.results.get(name)
-    section = {
-        "name": name,
-        "title": scenario["plot"].get("title", name),
-        "scenario": scenario,
-        "results": results,
-    }
+    section = {"name": name, "title": scenario["plot"].get("title", name), "scenario": scenario, "results": results}
     if results is None:
         return section
     comparison = overview.comparisons.get(name)
@@ -39,9 +34,7 @@ def _section(overview: "Overview", name: str, scenario: dict[str, Any]) -> dict[
         "figure": base64.b64encode((overview.store.figures / f"{name}.png").read_bytes()).decode(),
         "settings": _settings(results, scenario, overview.config["methods"]),
         "tables": scenario_tables(results, slopes),
-        "joint_tables": {
-            title: table for title, (last, table) in overview.joint_tables.items() if last == name
-        },
+        "joint_tables": {title: table for title, (last, table) in overview.joint_tables.items() if last == name},
         "published": [] if comparison is None else comparison.to_dict("records"),
     }
 
@@ -60,7 +53,7 @@ def _settings(results: Results, scenario: dict[str, Any], own_methods: dict[str,
             settings[f"Swept: {key}"] = ", ".join(dict.fromkeys(number(p[key]) for p in results.positions))
         settings["Samples"] = (
             f"{results.replicates:,} replicates, {scenario['n_test']:,} test points, {scenario['sampler']} sampler; "
-            f"hold-out and unlabelled samples of {scenario.get('n_holdout', 'n')} and {scenario.get('n_auxiliary', 'n')} rows"
+            f"{scenario.get('n_holdout', 'n')} hold-out rows and {scenario.get('n_auxiliary', 'n')} unlabelled rows"
         )
     for method in results.methods:
         if entry := own_methods.get(method):

@@ -13,7 +13,7 @@ from pclda.report.rates import x_values
 from pclda.report.results import Results
 from pclda.report.style import as_label, method_style
 
-_BAR = {"elinewidth": 0.8, "capsize": 0}
+_BAR: dict[str, Any] = {"elinewidth": 0.8, "capsize": 0}
 
 
 def sweep(results: Results, cells: list[int], x_key: str, metric: str, axes: Axes) -> None:
@@ -29,9 +29,9 @@ def sweep(results: Results, cells: list[int], x_key: str, metric: str, axes: Axe
     is_log = _scale_values(axes.yaxis, results, metric)
     for at, method in enumerate(results.methods):
         mean, bar = _estimates(results, cells, method, metric, is_log)
-        style = method_style(method, results.methods, results.own_methods) | (
-            {"linestyle": "none"} if is_named else {}
-        )
+        style = method_style(method, results.methods, results.own_methods)
+        if is_named:
+            style["linestyle"] = "none"
         # Side by side on an axis of names. On a numeric one a shift would distort a sloping line.
         shift = 0.6 * ((at + 0.5) / len(results.methods) - 0.5) * is_named
         axes.errorbar(x + shift, mean, bar, **style, **_BAR)
@@ -51,26 +51,15 @@ def dots(results: Results, cell: int, metric: str, splits: pd.DataFrame | None, 
         mean, bar = _estimates(results, [cell], method, metric, is_log)
         if np.isnan(mean[0]):
             reason = _why_empty(results.row(cell, method, metric))
-            axes.text(
-                0.03, at, reason, transform=axes.get_yaxis_transform(), va="center", color="0.4", fontsize=8
-            )
+            axes.text(0.03, at, reason, transform=axes.get_yaxis_transform(), va="center", color="0.4", fontsize=8)
             continue
         if splits is not None:
-            low, lower, median, upper, high = splits.loc[splits["method"] == method, metric].quantile(
-                np.arange(5) / 4
-            )
+            low, lower, median, upper, high = splits.loc[splits["method"] == method, metric].quantile(np.arange(5) / 4)
             axes.plot([low, high], [at, at], color="0.7", linewidth=0.8, zorder=1)
-            axes.fill_betweenx(
-                [at - 0.28, at + 0.28], lower, upper, facecolor="0.93", edgecolor="0.7", linewidth=0.8
-            )
+            axes.fill_betweenx([at - 0.28, at + 0.28], lower, upper, facecolor="0.93", edgecolor="0.7", linewidth=0.8)
             axes.plot([median, median], [at - 0.28, at + 0.28], color="0.55", linewidth=0.8)
         axes.errorbar(
-            mean,
-            [at],
-            xerr=bar,
-            **method_style(method, results.methods, results.own_methods),
-            elinewidth=1.4,
-            zorder=3,
+            mean, [at], xerr=bar, **method_style(method, results.methods, results.own_methods), elinewidth=1.4, zorder=3
         )
     axes.set_yticks(range(len(results.methods)), [as_label(method) for method in results.methods])
     axes.set(ylim=(len(results.methods) - 0.4, -0.6), xlabel=METRICS[metric])
@@ -91,9 +80,7 @@ def rate(results: Results, method: str, slope: pd.DataFrame, axes: Axes) -> None
         # The bound's constant is unknown: its line starts a little above the fitted one.
         start = 1.6 * np.exp(fit.log_intercept) * fit.x_low**fit.slope
         labels = [f"slope {fit.slope:.2f} ({fit.slope_low:.2f}, {fit.slope_high:.2f})"]
-        lines = axes.plot(
-            ends, np.exp(fit.log_intercept) * ends**fit.slope, color="0.55", linewidth=2.5, alpha=0.5
-        )
+        lines = axes.plot(ends, np.exp(fit.log_intercept) * ends**fit.slope, color="0.55", linewidth=2.5, alpha=0.5)
         if isinstance(fit.term, str):
             labels.append(f"bound's term {fit.term}: slope {round(fit.term_slope, 2) + 0:.2f}")
             lines += axes.plot(ends, start * (ends / fit.x_low) ** fit.term_slope, "k--", linewidth=1)

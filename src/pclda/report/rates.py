@@ -23,11 +23,7 @@ def fit_slope(x: np.ndarray, mean: np.ndarray, mcse: np.ndarray) -> tuple[float,
     weights = deviations / (deviations @ deviations)
     slope = float(weights @ np.log(mean))
     # Cells are independent, and the standard error of log mean is mcse/mean.
-    return (
-        slope,
-        float(np.linalg.norm(weights * mcse / mean)),
-        float(np.mean(np.log(mean) - slope * np.log(x))),
-    )
+    return (slope, float(np.linalg.norm(weights * mcse / mean)), float(np.mean(np.log(mean) - slope * np.log(x))))
 
 
 def slopes(results: Results) -> pd.DataFrame:

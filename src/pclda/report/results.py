@@ -10,9 +10,9 @@ from pclda.report.metrics import setting
 
 
 def read_csv(path: Path) -> pd.DataFrame:
-    """Names stay text, even "NA" or "007", and numbers keep their last digit."""
+    """Names stay text, even "NA" or "007"."""
     text = dict.fromkeys(["dataset", "method", "versus", "failure", "note", "notes"], str)
-    return pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    return pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""])
 
 
 class Results:

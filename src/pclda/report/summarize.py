@@ -36,9 +36,7 @@ class CellSummary:
 
     def add(self, records: list[dict[str, Any]]) -> Iterator[list[Any]]:
         """Take in some replicates, and yield their rows of replicates.csv."""
-        values = [
-            [[r["methods"][m].get(metric) for metric in METRICS] for m in self.methods] for r in records
-        ]
+        values = [[[r["methods"][m].get(metric) for metric in METRICS] for m in self.methods] for r in records]
         array = np.array(values, dtype=float)
         self.total += len(records)
         self.metrics.add(array)
@@ -64,9 +62,7 @@ class CellSummary:
                 if listed[m, k]:
                     statistics = self.metrics.summary((m, k), successes)
                     note = "no closed form" if successes and statistics[0] is None else None
-                    failed, note = (
-                        (0, f"not applicable: {reason}") if reason else (self.total - successes, note)
-                    )
+                    failed, note = (0, f"not applicable: {reason}") if reason else (self.total - successes, note)
                     yield [*self.key, method, metric, *statistics, successes, failed, note]
 
     def difference_rows(self, listed: np.ndarray) -> Iterator[list[Any]]:
@@ -96,26 +92,14 @@ def summarize(store: Store, plan: dict[str, Any]) -> list[Path]:
     # A method lists each metric that it has anywhere in the scenario, and these even if they stay empty.
     always = ["test_error", "train_error"] + ([] if is_real else ["risk", "excess_risk"])
     listed = sum(c.metrics.count for c in cells) + np.isin(list(METRICS), always)
-    write(
-        "summary.csv",
-        ["method", *_STATISTICS, "failed", "note"],
-        (r for c in cells for r in c.summary_rows(listed)),
-    )
-    write(
-        "differences.csv",
-        ["method", "versus", *_STATISTICS],
-        (r for c in cells for r in c.difference_rows(listed)),
-    )
+    write("summary.csv", ["method", *_STATISTICS, "failed", "note"], (r for c in cells for r in c.summary_rows(listed)))
+    write("differences.csv", ["method", "versus", *_STATISTICS], (r for c in cells for r in c.difference_rows(listed)))
     for optional in ("cells.csv", "datasets.csv", "failures.csv"):
         (folder / optional).unlink(missing_ok=True)
     if is_real:
         write("datasets.csv", ["p", "n", "classes", "notes"], (_dataset_row(store, c) for c in cells))
     else:
-        write(
-            "cells.csv",
-            list(FACTS),
-            (c.key + [c.facts.summary((k,), c.total)[0] for k in range(4)] for c in cells),
-        )
+        write("cells.csv", list(FACTS), (c.key + [c.facts.summary((k,), c.total)[0] for k in range(4)] for c in cells))
     if failures := [[*c.key, *what, *counts] for c in cells for what, counts in c.failures.items()]:
         write("failures.csv", ["method", "failure", "count", "first_replicate"], failures)
     return written
@@ -158,9 +142,9 @@ def replay_command(replay: list[str], position: dict[str, Any], method: str, rep
 def _stop_if_a_method_never_worked(store: Store, plan: dict[str, Any], cells: list[CellSummary]) -> None:
     for m, method in enumerate(plan["methods"]):
         failed = [
-            (c, reason, *counts)
+            (c, reason, count, first)
             for c in cells
-            for (name, reason), counts in c.failures.items()
+            for (name, reason), (count, first) in c.failures.items()
             if name == method
         ]
         if failed and not any(c.succeeded(m) for c in cells):

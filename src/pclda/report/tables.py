@@ -18,9 +18,7 @@ def scenario_tables(results: Results, slopes: pd.DataFrame | None = None) -> lis
 
 def joint_table(parts: list[Results]) -> Table:
     """A block for each scenario and a column for each metric, as in the slides' closing table."""
-    columns = list(
-        dict.fromkeys((m, metric) for part in parts for metric in part.metrics for m in part.methods)
-    )
+    columns = list(dict.fromkeys((m, metric) for part in parts for metric in part.metrics for m in part.methods))
     methods = list(dict.fromkeys(method for method, _ in columns))
     shared = {k: v for k, v in parts[0].fixed.items() if all(part.fixed.get(k) == v for part in parts)}
     header = [_heading(parts, metric) + f", {method}" * (len(methods) > 1) for method, metric in columns]
@@ -28,19 +26,14 @@ def joint_table(parts: list[Results]) -> Table:
         Block(
             setting({k: v for k, v in part.fixed.items() if k not in shared}),
             [
-                [
-                    _row_name(part, cell),
-                    *(_entry(part, cell, *column, _in_percent(parts)) for column in columns),
-                ]
+                [_row_name(part, cell), *(_entry(part, cell, *column, _in_percent(parts)) for column in columns)]
                 for cell in range(len(part.positions))
             ],
         )
         for part in parts
     ]
     counts = " or ".join(dict.fromkeys(f"{part.replicates:,}" for part in parts))
-    note = "; ".join(
-        filter(None, [", ".join(methods), setting(shared), f"mean (sd) over {counts} replicates"])
-    )
+    note = "; ".join(filter(None, [", ".join(methods), setting(shared), f"mean (sd) over {counts} replicates"]))
     return Table(["Setting", *header], blocks, f"{note}.")
 
 
@@ -60,9 +53,7 @@ def _methods_table(results: Results) -> Table:
         for metric in results.metrics
     ]
     return Table(
-        ["Data set" if results.is_real else "Setting", *results.methods],
-        blocks,
-        f"{results.caption}; mean (sd).",
+        ["Data set" if results.is_real else "Setting", *results.methods], blocks, f"{results.caption}; mean (sd)."
     )
 
 
@@ -85,9 +76,7 @@ def _slopes_table(slopes: pd.DataFrame) -> Table:
         "and a faster decay agrees with them. The intervals allow for Monte Carlo error alone."
     )
     return Table(
-        ["Method", "Fitted slope (95% interval)", "Largest term of the bound", "Its slope"],
-        [Block("", rows)],
-        note,
+        ["Method", "Fitted slope (95% interval)", "Largest term of the bound", "Its slope"], [Block("", rows)], note
     )
 
 

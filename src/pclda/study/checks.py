@@ -19,9 +19,7 @@ _REAL_ONLY = ("train_share", "standardize")
 
 def check_scenarios(settings: Settings) -> None:
     scenarios = settings.config.scenarios
-    sizes = {
-        name: count_cells(s.model) if s.model else len(s.datasets or []) for name, s in scenarios.items()
-    }
+    sizes = {name: count_cells(s.model) if s.model else len(s.datasets or []) for name, s in scenarios.items()}
     if sum(sizes.values()) > MAX_CELLS:
         largest = max(sizes, key=sizes.__getitem__)
         cause = f"the study has {sum(sizes.values()):,} cells, {sizes[largest]:,} of them here"
@@ -30,17 +28,13 @@ def check_scenarios(settings: Settings) -> None:
     for name, scenario in scenarios.items():
         place = ("scenarios", name)
         if name.lower() in taken:
-            raise settings.error(
-                place, "a rule has this name, or a scenario that differs only in letter case"
-            )
+            raise settings.error(place, "a rule has this name, or a scenario that differs only in letter case")
         taken.add(name.lower())
         if (scenario.model is None) == (scenario.datasets is None):
             raise settings.error(place, "give either `model` or `datasets`")
         for key in _REAL_ONLY if scenario.model else _SIMULATED_ONLY:
             if getattr(scenario, key) != Scenario.model_fields[key].default:
-                raise settings.error(
-                    (*place, key), f"this key needs `{'datasets' if scenario.model else 'model'}`"
-                )
+                raise settings.error((*place, key), f"this key needs `{'datasets' if scenario.model else 'model'}`")
         for position, method in enumerate(scenario.methods):
             if method not in settings.methods:
                 cause = f"unknown method {method!r}; {suggest(method, settings.methods)}"
@@ -61,9 +55,7 @@ def check_estimator(settings: Settings, name: str) -> None:
         if hasattr(classifier, "_parameter_constraints"):  # scikit-learn's own, which wait until `fit`
             classifier._validate_params()
     except (Exception, SystemExit) as error:
-        hint = (
-            " (a class in your own file is written file.py:Class)" if isinstance(error, ImportError) else ""
-        )
+        hint = " (a class in your own file is written file.py:Class)" if isinstance(error, ImportError) else ""
         raise settings.error(place, f"it cannot be built: {type(error).__name__}: {error}{hint}") from None
     if not (hasattr(classifier, "fit") and hasattr(classifier, "predict")):
         raise settings.error(place, "a classifier needs the methods fit(X, y) and predict(X)")

@@ -35,13 +35,11 @@ class Settings:
         self.output = Path(self.config.output or path.stem).expanduser()
         if set("{}") & set(str(self.output)):
             raise self.error(("output",), f"Snakemake takes the braces in {str(self.output)!r} for wildcards")
-        self.methods = {name: {"base": name, "params": entry.params} for name, entry in BUILT_IN.items()}
-        self.methods |= {
-            name: self._resolve_method(name, entry) for name, entry in self.config.methods.items()
+        self.methods: dict[str, dict[str, Any]] = {
+            name: {"base": name, "params": entry.params} for name, entry in BUILT_IN.items()
         }
-        self.datasets: dict[str, dict[str, Any]] = {
-            name: {"public": name, "transforms": []} for name in PUBLIC
-        }
+        self.methods |= {name: self._resolve_method(name, entry) for name, entry in self.config.methods.items()}
+        self.datasets: dict[str, dict[str, Any]] = {name: {"public": name, "transforms": []} for name in PUBLIC}
         self.datasets |= {name: self._resolve_dataset([name]) for name in self.config.datasets}
 
     def input_file(self, name: str, place: Place) -> Path:
@@ -77,9 +75,7 @@ class Settings:
                 reference = f"{self.input_file(str(file), (*place, 'estimator'))}:{reference}"
             return {"estimator": reference, "params": yaml.safe_dump(entry.params)}
         if entry.base not in BUILT_IN:
-            raise self.error(
-                (*place, "base"), f"unknown method {entry.base!r}; {suggest(str(entry.base), BUILT_IN)}"
-            )
+            raise self.error((*place, "base"), f"unknown method {entry.base!r}; {suggest(str(entry.base), BUILT_IN)}")
         defaults = BUILT_IN[entry.base].params
         for key in entry.params.keys() - defaults.keys():
             hint = suggest(key, defaults) if defaults else "it takes none"
@@ -112,9 +108,7 @@ class Settings:
             raise self.error((*place, "base"), "a data set cannot be based on itself")
         if entry.base not in self.config.datasets:
             known = [*PUBLIC, *self.config.datasets]
-            raise self.error(
-                (*place, "base"), f"unknown data set {entry.base!r}; {suggest(entry.base, known)}"
-            )
+            raise self.error((*place, "base"), f"unknown data set {entry.base!r}; {suggest(entry.base, known)}")
         base = self._resolve_dataset([*chain, entry.base])
         return base | {"transforms": base["transforms"] + own}
 

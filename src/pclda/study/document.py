@@ -28,11 +28,7 @@ class _Loader(yaml.SafeLoader):
 
 
 _Loader.yaml_implicit_resolvers = {
-    first: [
-        (tag, pattern)
-        for tag, pattern in resolvers
-        if not tag.endswith(("int", "float", "timestamp", "value"))
-    ]
+    first: [(tag, pattern) for tag, pattern in resolvers if not tag.endswith(("int", "float", "timestamp", "value"))]
     for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
 }
 _NUMBER = re.compile(r"([-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]?\.inf|\.nan)$", re.ASCII)
@@ -60,14 +56,10 @@ class Document:
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             hint = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
-            context = (
-                f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-            )
+            context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
             raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}{context}{hint}") from None
         except yaml.YAMLError as error:
-            raise InputError(
-                f"{path}: not UTF-8 text; save it as UTF-8 ({' '.join(str(error).split())})"
-            ) from None
+            raise InputError(f"{path}: not UTF-8 text; save it as UTF-8 ({' '.join(str(error).split())})") from None
         except RecursionError:
             raise InputError(f"{path}: the YAML is nested too deeply, or an alias contains itself") from None
 

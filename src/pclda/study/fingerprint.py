@@ -100,9 +100,7 @@ def _local_files(module: str, roots: list[Path]) -> set[Path]:
     """The files that importing `a.b.c` runs, if they lie under one of the roots."""
     parts = module.split(".")
     stems = [root.joinpath(*parts[:end]) for root in roots for end in range(1, len(parts) + 1) if all(parts)]
-    return {
-        path for stem in stems for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()
-    }
+    return {path for stem in stems for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()}
 
 
 @cache
@@ -110,7 +108,7 @@ def _outside_site_packages(top: str) -> list[Path]:
     """Where a module lies that is editable or on PYTHONPATH, and so can change without a new version."""
     with suppress(ImportError, ValueError):
         if top not in sys.stdlib_module_names and (spec := importlib.util.find_spec(top)):
-            places = spec.submodule_search_locations or ([spec.origin] if spec.has_location else [])
-            roots = [Path(str(place)).parent for place in places]
+            places = spec.submodule_search_locations or ([str(spec.origin)] if spec.has_location else [])
+            roots = [Path(place).parent for place in places]
             return [root for root in roots if root.name not in ("site-packages", "dist-packages")]
     return []

@@ -53,9 +53,7 @@ class Plan:
         self.blocks: dict[str, Block] = {}
         self.datasets: dict[str, dict[str, Any]] = {}
         self.groups = {name: self._group(scenario) for name, scenario in self.config.scenarios.items()}
-        self.cells = {
-            name: self._plan_scenario(name, scenario) for name, scenario in self.config.scenarios.items()
-        }
+        self.cells = {name: self._plan_scenario(name, scenario) for name, scenario in self.config.scenarios.items()}
 
     def replicates(self, name: str) -> int:
         return int(self.config.scenarios[name].replicates or self.config.replicates)
@@ -76,9 +74,7 @@ class Plan:
         for name, method in methods.items():
             if "estimator" in method:
                 place = ("methods", name, "depends_on")
-                files = [
-                    self.settings.input_file(file, place) for file in self.config.methods[name].depends_on
-                ]
+                files = [self.settings.input_file(file, place) for file in self.config.methods[name].depends_on]
                 own = estimator_fingerprint(method["estimator"]) | Fingerprint.of(files)
                 groups.append(Group("plug-in", {name: method}, code | own))
             elif name not in shared:
@@ -90,9 +86,7 @@ class Plan:
         if scenario.model is None:
             protocol = {"train_share": scenario.train_share, "standardize": scenario.standardize}
             return [
-                self._plan_cell(
-                    name, {"dataset": d}, {"dataset": d}, protocol | {"dataset": self._plan_dataset(d)}
-                )
+                self._plan_cell(name, {"dataset": d}, {"dataset": d}, protocol | {"dataset": self._plan_dataset(d)})
                 for d in scenario.datasets
             ]
         cells = []
@@ -107,21 +101,17 @@ class Plan:
         keys = spec.get("table", {})
         files = [keys[key] for key in ("table", "samples") if key in keys]
         fingerprint = Fingerprint.of(["data", *files], ["openpyxl"] if files else ["rdata"])
-        moveable = spec | {
-            "table": keys | {key: Path(keys[key]).name for key in ("table", "samples") if key in keys}
-        }
+        moveable = spec | {"table": keys | {key: Path(keys[key]).name for key in ("table", "samples") if key in keys}}
         key = digest([moveable, fingerprint.key])
         self.datasets.setdefault(key, spec | {"name": name, "sources": fingerprint.sources})
         return key
 
-    def _plan_cell(
-        self, name: str, values: dict[str, Any], position: dict[str, Any], design: dict[str, Any]
-    ) -> Cell:
+    def _plan_cell(self, name: str, values: dict[str, Any], position: dict[str, Any], design: dict[str, Any]) -> Cell:
         blocks, total = [], self.replicates(name)
         for group in self.groups[name]:
             cost = self._cost(name, design, group)
             if len(self.blocks) + total / cost.block_size > MAX_JOBS:
-                cause = f"at {total:,} replicates of {cost.block_size} a job, the study passes the limit of {MAX_JOBS:,} jobs"
+                cause = f"{total:,} replicates, at {cost.block_size} a job, pass the limit of {MAX_JOBS:,} jobs"
                 raise self.settings.error(("scenarios", name), cause)
             work = {"seed": self.config.seed, "design": design, "methods": group.methods}
             alone = [] if group.kind == "spectral" else list(group.methods)
@@ -129,12 +119,7 @@ class Plan:
             stem, keys = digest([work, group.fingerprint.key]), []
             for first in range(1, total + 1, cost.block_size):
                 last = min(first + cost.block_size - 1, total)
-                spec = work | {
-                    "first": first,
-                    "last": last,
-                    "label": label,
-                    "sources": group.fingerprint.sources,
-                }
+                spec = work | {"first": first, "last": last, "label": label, "sources": group.fingerprint.sources}
                 keys.append(f"{stem}-{first}-{last}")
                 self.blocks.setdefault(keys[-1], Block(spec, cost))
             blocks.append(keys)
@@ -148,7 +133,7 @@ class Plan:
         if cost.memory > self.config.max_memory_gb * 1e9:
             cause = (
                 "a job at n = {n:,}, p = {p:,} ".format(**design["cell"])
-                + f"needs about {cost.memory / 1e9:,.1f} GB of memory, and max_memory_gb is {self.config.max_memory_gb:g}"
+                + f"needs about {cost.memory / 1e9:,.1f} GB, and max_memory_gb is {self.config.max_memory_gb:g}"
             )
             if scenario.sampler == "full":
                 obstacle = why_not_reduced(self.settings, scenario, scenario.model)

@@ -23,9 +23,7 @@ def replay(args: Namespace) -> int:
     """Print each method's metrics. The exit code is 1 if one fails."""
     plan = Plan(Settings(args.config, {} if args.seed is None else {"seed": args.seed}))
     if args.scenario not in plan.cells:
-        raise InputError(
-            f"{args.config} has no scenario {args.scenario!r}; {suggest(args.scenario, plan.cells)}"
-        )
+        raise InputError(f"{args.config} has no scenario {args.scenario!r}; {suggest(args.scenario, plan.cells)}")
     known = plan.config.scenarios[args.scenario].methods
     for name in set(args.method or []) - set(known):
         raise InputError(f"{args.scenario} has no method {name!r}; {suggest(name, known)}")
@@ -61,9 +59,7 @@ def _find_cell(cells: list[Cell], terms: list[str]) -> Cell:
 
     found = [cell for cell in cells if all(matches(cell, term) for term in terms)]
     if len(found) != 1:
-        choices = (
-            " ".join(f"{key}={value}" for key, value in cell.position.items()) for cell in found or cells
-        )
+        choices = (" ".join(f"{key}={value}" for key, value in cell.position.items()) for cell in found or cells)
         raise InputError(f"{len(found)} cells match; choose one with --cell: {abridge(choices, 12)}")
     return found[0]
 

@@ -22,13 +22,8 @@ def check_and_size(path: Path) -> None:
         keys = plan.block_keys(name)
         memory = max(plan.blocks[key].cost.memory_mb for key in keys)
         note = "  (on request)" if plan.config.scenarios[name].on_request else ""
-        print(
-            f"{name:{width}}  {len(cells):6,}  {plan.replicates(name):10,}  {len(keys):6,}  {memory:9,} MB{note}"
-        )
-    cells_in_all, memory = (
-        sum(map(len, plan.cells.values())),
-        max(b.cost.memory_mb for b in plan.blocks.values()),
-    )
+        print(f"{name:{width}}  {len(cells):6,}  {plan.replicates(name):10,}  {len(keys):6,}  {memory:9,} MB{note}")
+    cells_in_all, memory = (sum(map(len, plan.cells.values())), max(b.cost.memory_mb for b in plan.blocks.values()))
     print(
         f"{path} is valid: {cells_in_all:,} cells in {len(plan.blocks):,} jobs, "
         f"each needing up to about {memory:,} MB of memory. Output goes to {plan.settings.output}/"

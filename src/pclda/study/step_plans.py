@@ -70,12 +70,11 @@ def report_plan(plan: Plan, names: list[str], with_theory: bool) -> dict[str, An
 def resolved_config(plan: Plan) -> str:
     """The config with its defaults filled in and its paths absolute, as YAML that runs again as it is."""
     settings = plan.settings
-    config = plan.config.model_dump(exclude_none=True) | {"output": str(settings.output)}
+    config = plan.config.model_dump(exclude_none=True)
+    config["output"] = str(settings.output)
     for name, entry in config["methods"].items():
         entry["params"] = plan.config.methods[name].params
-        entry["depends_on"] = [
-            str(settings.input_file(file, ("methods", name))) for file in entry["depends_on"]
-        ]
+        entry["depends_on"] = [str(settings.input_file(file, ("methods", name))) for file in entry["depends_on"]]
         if "estimator" in entry:
             entry["estimator"] = settings.methods[name]["estimator"]
     for name, entry in config["datasets"].items():
@@ -85,9 +84,7 @@ def resolved_config(plan: Plan) -> str:
         if "loading_norm" in entry.get("model", {}):
             del entry["model"]["sigma_A"]
     for section in ("methods", "datasets", "scenarios"):
-        config[section] = {
-            name: {k: v for k, v in e.items() if v != []} for name, e in config[section].items()
-        }
+        config[section] = {name: {k: v for k, v in e.items() if v != []} for name, e in config[section].items()}
     return yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None)
 
 

@@ -25,9 +25,7 @@ def schedule(store: Store, name: str, plan: dict[str, Any]) -> None:
 def is_current(store: Store, name: str) -> bool:
     try:
         receipt = read_json(store.receipt(name))
-        return bool(
-            receipt == _receipt(store, store.step(name).read_text(encoding="utf-8"), receipt["files"])
-        )
+        return bool(receipt == _receipt(store, store.step(name).read_text(encoding="utf-8"), receipt["files"]))
     except (FileNotFoundError, ValueError):
         return False
 

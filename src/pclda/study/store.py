@@ -44,9 +44,7 @@ class Store:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             cause = "wait for it to end, or choose another `output`"
-            raise InputError(
-                f"another run is already writing to {self.results.absolute()}: {cause}"
-            ) from None
+            raise InputError(f"another run is already writing to {self.results.absolute()}: {cause}") from None
 
     def remove_partial_files(self) -> None:
         for folder in (self.results, self.figures):

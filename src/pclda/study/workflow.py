@@ -87,10 +87,7 @@ class Study:
         if steps.is_current(self.store, "report"):
             print(*read_json(self.store.closing)["lines"], sep="\n", file=sys.stderr)
             page = self.store.results / "report.html"
-            print(
-                f"Results are in {self.store.results}, figures in {self.store.figures}; open {page}",
-                file=sys.stderr,
-            )
+            print(f"Results are in {self.store.results}, figures in {self.store.figures}; open {page}", file=sys.stderr)
 
     def announce_failure(self) -> None:
         print(
@@ -119,9 +116,7 @@ class Study:
         stored = {name for name in self.scenarios if all(map(Path.exists, self._stored_work(name)))}
         # The report takes in what is asked for, and whatever else has all its replicates already.
         names = [name for name in self.scenarios if name in wanted | stored]
-        for method in dict.fromkeys(
-            m for name in names if name not in stored for m in config.scenarios[name].methods
-        ):
+        for method in dict.fromkeys(m for name in names if name not in stored for m in config.scenarios[name].methods):
             if "estimator" in self.plan.settings.methods[method]:
                 check_estimator(self.plan.settings, method)
         store.lock()

@@ -1,0 +1,19 @@
+# micromamba create -f environment.yml. For the exact versions of the committed results, use ./run.
+name: pclda
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - jinja2>=3.1
+  - matplotlib-base>=3.10
+  - numpy>=2.1
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - pyyaml>=6
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - pip
+  - pip:
+      - snakemake>=9.27,<10  # conda-forge does not have it
+      - --editable .
