@@ -128,8 +128,9 @@ scenarios:
     plot: {title: The rate in ξ when p is far above n, x: xi, rates: {low: 2e4, high: 8e4}}
     description: >-
       The slope is fitted where the excess risk stands well above its K/n floor, and before it levels off at that
-      of a constant rule. That window is narrow, so the slope describes it and is no asymptotic rate. PCLDA-split's bound has no such term. The classes are unequal, because with equal ones the shrinkage
-      that this term measures leaves a centred rule's boundary where it is.
+      of a constant rule. Both ends flatten so narrow a window, so its slope is no asymptotic rate. PCLDA-split's
+      bound has no term in p/nξ. The classes are unequal, because with equal ones the shrinkage that this term
+      measures leaves a centred rule's boundary where it is.
 
   rate_xi_small_p:
     model: {n: 1000, p: 50, K: 2, eta: 8, loading_norm: [1, 1.5, 2, 3, 5, 10, 30, 100]}
@@ -155,7 +156,9 @@ scenarios:
     methods: [GLS-Plugin, GLS-LOO, Ridge-LOO, PCLDA, Bayes-X]
     origin: ours
     plot: {title: Risk across p = n, metrics: [risk, train_error]}
-    description: Least squares starts to interpolate at p = n, where the fit is least stable.
+    description: >-
+      Least squares starts to interpolate at p = n, where the fit is least stable. GLS-Plugin still errs on its
+      training rows past that point: whenever its intercept comes out positive, it calls every one of them 1.
 
   class_balance:
     model: {n: 100, p: 1000, K: 5, eta: 8, pi1: [0.1, 0.3, 0.5, 0.7, 0.9]}

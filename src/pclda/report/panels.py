@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
+from matplotlib.transforms import offset_copy
 
 from pclda.report.metrics import AXIS_LABELS, COUNTS, METRICS, number
 from pclda.report.rates import x_values
@@ -22,7 +23,9 @@ def sweep(results: Results, cells: list[int], x_key: str, metric: str, axes: Axe
     cells = cells if is_named else sorted(cells, key=values.__getitem__)
     x = np.arange(len(cells)) if is_named else np.array([values[cell] for cell in cells], dtype=float)
     if is_named:
-        axes.set_xticks(x, [values[cell] for cell in cells], rotation=20 * (len(cells) > 3))
+        axes.set_xticks(
+            x, [values[cell] for cell in cells], **({"rotation": 25, "ha": "right"} if len(cells) > 3 else {})
+        )
         axes.set_xlim(-0.5, len(cells) - 0.5)
     else:
         _scale_x(axes, x, results.plot["xscale"], x_key)
@@ -77,15 +80,17 @@ def rate(results: Results, method: str, slope: pd.DataFrame, axes: Axes) -> None
     for fit in slope.dropna(subset="slope").itertuples():
         ends = np.array([fit.x_low, fit.x_high])
         axes.axvspan(fit.x_low, fit.x_high, color="0.95", zorder=0)
-        # The bound's constant is unknown: its line starts a little above the fitted one.
-        start = 1.6 * np.exp(fit.log_intercept) * fit.x_low**fit.slope
+        fitted = np.exp(fit.log_intercept) * ends**fit.slope
         labels = [f"slope {fit.slope:.2f} ({fit.slope_low:.2f}, {fit.slope_high:.2f})"]
-        lines = axes.plot(ends, np.exp(fit.log_intercept) * ends**fit.slope, color="0.55", linewidth=2.5, alpha=0.5)
+        lines = axes.plot(ends, fitted, color="0.55", linewidth=2.5, alpha=0.5)
         if isinstance(fit.term, str):
             labels.append(f"bound's term {fit.term}: slope {round(fit.term_slope, 2) + 0:.2f}")
-            lines += axes.plot(ends, start * (ends / fit.x_low) ** fit.term_slope, "k--", linewidth=1)
-        axes.legend(lines, [label.replace("-", "−") for label in labels], fontsize=7.5, handlelength=2)
-    axes.margins(y=0.2)
+            # The bound's constant is unknown: its line is drawn a little above the fitted one.
+            term = ends**fit.term_slope
+            lines += axes.plot(ends, 1.5 * term * np.max(fitted / term), "k--", linewidth=1)
+        under_label = offset_copy(axes.transAxes, axes.get_figure(root=True), y=-30, units="points")
+        below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_label}
+        axes.legend(lines, [label.replace("-", "−") for label in labels], fontsize=8, handlelength=2, **below)
     axes.set(xlabel=AXIS_LABELS[x_key], ylabel=METRICS["excess_risk"])
 
 
@@ -114,10 +119,10 @@ def _scale_x(axes: Axes, x: np.ndarray, scale: str | None, key: str) -> None:
     is_log = x.min() > 0 and (scale == "log" or (scale is None and x.max() >= 20 * x.min()))
     if is_log:
         _use_log(axes.xaxis)
-    # Ticks at the grid's own values, if their labels have room: a panel is some 34 digits wide.
+    # Ticks at the grid's own values, if their labels have room: a panel is some 32 digits wide.
     place, labels = np.log(x) if is_log else x, [number(value) for value in x.tolist()]
-    widths = np.array([len(label) + 0.5 for label in labels])
-    if key != "xi" and np.all(34 * np.diff(place) >= np.ptp(place) * (widths[1:] + widths[:-1]) / 2):
+    widths = np.array([len(label) + 0.7 for label in labels])
+    if key != "xi" and np.all(32 * np.diff(place) >= np.ptp(place) * (widths[1:] + widths[:-1]) / 2):
         axes.set_xticks(x, labels)
         axes.xaxis.set_minor_locator(NullLocator())
     axes.margins(x=0.06)
@@ -130,6 +135,8 @@ def _scale_values(axis: Axis, results: Results, metric: str) -> bool:
     is_log = wants_log and metric not in (*COUNTS, "finds_K") and bool((means > 0).any())
     if is_log:
         _use_log(axis)
+    else:  # the default ticks follow the panel's size, and would change after the layout is made
+        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     return is_log
 
 

@@ -1,0 +1,66 @@
+"""The manual's examples run, its links lead somewhere, and its numbers are those of the committed results."""
+
+import re
+import shlex
+
+import pandas as pd
+import pytest
+from workspace import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", ["add-a-scenario", "add-a-method", "use-your-own-table"])
+def test_how_to(work, page):
+    text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    for name, content in re.findall(r"^`([\w.]+)`:\n\n```\w+\n(.*?)```", text, re.MULTILINE | re.DOTALL):
+        work.write(name, content)
+    for command in re.findall(r"^\./run pclda (.*)", text, re.MULTILINE):
+        fewer = ["--config", "replicates=4"] if command.startswith("run") else []
+        assert "warning" not in work.pclda(*shlex.split(command), *fewer)
+    promised = re.findall(r"`(\w+/(?:results|figures)/\S+|\w+\.npz)`", text)
+    assert promised
+    assert [name for name in promised if not (work.folder / name).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links(page):
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_quotes_the_results():
+    def mean(scenario, rows):
+        return f"{pd.read_csv(ROOT / 'results' / scenario / 'summary.csv').query(rows)['mean'].item():.3f}"
+
+    def slope(key):
+        return f"{pd.read_csv(ROOT / 'results' / f'rate_{key}' / 'slopes.csv')['slope'][0]:.2f}".replace("-", "−")
+
+    published = pd.read_csv(ROOT / "results" / "published.csv").query("scenario != 'real_data'")
+    claims = pd.read_csv(ROOT / "results" / "claims.csv")
+    assert published["agrees"].all()
+    assert claims["holds"].all()
+    loo, plugin = (
+        mean("leave_one_out", f"p == 1000 and metric == 'excess_risk' and method == '{method}'")
+        for method in ("GLS-LOO", "GLS-Plugin")
+    )
+    rare, common, centred_rare, centred_common = (
+        mean("class_balance", f"pi1 == {pi1} and metric == 'risk' and method == '{method}'")
+        for method in ("GLS-Plugin", "GLS-Plugin-centred")
+        for pi1 in (0.1, 0.9)
+    )
+    readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
+    for phrase in [
+        f"All {len(published)} numbers",
+        f"the largest |z| is {published['z'].abs().max():.1f}",
+        f"All {len(claims)} checked statements",
+        f"is {loo} against {plugin}",
+        f"is {rare} when class 1 has a tenth of the samples, and {common} with",
+        f"it is {centred_rare} and {centred_common}",
+        f"slope {slope('n')} in n and {slope('K')} in K",
+    ]:
+        assert phrase in readme
