@@ -1,7 +1,9 @@
 """The manual's examples run, its links lead somewhere, and its numbers are those of the committed results."""
 
+import io
 import re
 import shlex
+import subprocess
 
 import pandas as pd
 import pytest
@@ -33,15 +35,21 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
+def committed(name):
+    """From git, since a user's own run may have rewritten the working copy."""
+    return pd.read_csv(io.BytesIO(subprocess.check_output(["git", "show", f":results/{name}.csv"], cwd=ROOT)))
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
 def test_the_readme_quotes_the_results():
     def mean(scenario, rows):
-        return f"{pd.read_csv(ROOT / 'results' / scenario / 'summary.csv').query(rows)['mean'].item():.3f}"
+        return f"{committed(f'{scenario}/summary').query(rows)['mean'].item():.3f}"
 
     def slope(key):
-        return f"{pd.read_csv(ROOT / 'results' / f'rate_{key}' / 'slopes.csv')['slope'][0]:.2f}".replace("-", "−")
+        return f"{committed(f'rate_{key}/slopes')['slope'][0]:.2f}".replace("-", "−")
 
-    published = pd.read_csv(ROOT / "results" / "published.csv").query("scenario != 'real_data'")
-    claims = pd.read_csv(ROOT / "results" / "claims.csv")
+    published = committed("published").query("scenario != 'real_data'")
+    claims = committed("claims")
     assert published["agrees"].all()
     assert claims["holds"].all()
     loo, plugin = (

@@ -23,9 +23,8 @@ def sweep(results: Results, cells: list[int], x_key: str, metric: str, axes: Axe
     cells = cells if is_named else sorted(cells, key=values.__getitem__)
     x = np.arange(len(cells)) if is_named else np.array([values[cell] for cell in cells], dtype=float)
     if is_named:
-        axes.set_xticks(
-            x, [values[cell] for cell in cells], **({"rotation": 25, "ha": "right"} if len(cells) > 3 else {})
-        )
+        slant: dict[str, Any] = {"rotation": 25, "ha": "right"} if len(cells) > 3 else {}
+        axes.set_xticks(x, [values[cell] for cell in cells], **slant)
         axes.set_xlim(-0.5, len(cells) - 0.5)
     else:
         _scale_x(axes, x, results.plot["xscale"], x_key)
