@@ -67,9 +67,13 @@ SAMPLES_IN_ROWS = {
     "shuffled row numbers, last": WIDE.assign(order=SHEET.index + 1).to_csv(),
     "numeric names": WIDE.set_axis(1000 + 7 * SHEET.index).to_csv(index_label="chip"),
     "names like numbers": WIDE.set_axis([f"1_{i}" for i in range(12)]).to_csv(index_label="well"),
+    "column of totals": WIDE.assign(Total=X.sum(axis=1)).to_csv(),
+    "space after a quote": WIDE.to_csv(quoting=2).replace("\n", "  \n"),
     "text column": WIDE.assign(sex=["F", "M"] * 6).to_csv(),
 }
 WITH_SHEET = {
+    "row of totals": TALL.T.assign(Total=X.sum(axis=1), __no_feature=9).T.to_csv(),
+    "row of coded labels": TALL.T.assign(Group=[1, 0, 0] * 4).T.to_csv(),
     "clean": TALL.to_csv(sep="\t", index_label="gene"),
     "R's short header": TALL.to_csv(sep="\t", index_label=False),
     "blank first cell": TALL.to_csv(),
@@ -210,3 +214,11 @@ def test_every_format_gives_the_same_results_and_the_log_says_what_was_read(work
     work.write("wide.csv", with_cell("low"))
     assert "wide.csv, row 4, column 3 (MYC)" in work.summarize(fails=True)
     assert "wide.csv, row 4, column 3 (MYC)" in work.pclda("check", "study.yaml", fails=True)
+
+
+def test_accents_are_one_spelling_however_they_are_stored_and_in_any_locale(work):
+    work.write("t.csv", CLEAN.replace("tumour", "le\u0301sion", 1).replace("tumour", "lésion"))
+    config = {"datasets": {"d": {"table": "t.csv", "label": "group"}}, "replicates": 2}
+    work.environment |= {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    work.run(config | {"scenarios": {"s": {"datasets": ["d"], "methods": ["GLS-LOO"]}}})
+    assert work.csv("datasets")["classes"].tolist() == ["4 (lésion), 8 (normal)"]

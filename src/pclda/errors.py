@@ -1,5 +1,6 @@
 """The two kinds of error that are the user's to mend, and how they are worded."""
 
+import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -31,6 +32,8 @@ def abridge(names: Iterable[str], most: int = 5) -> str:
 @contextmanager
 def without_traceback() -> Iterator[None]:
     """End a command with a one-line message when its input or its machine is at fault."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does, in a locale that lacks a character
     try:
         yield
     except (InputError, OSError) as error:

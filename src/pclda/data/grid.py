@@ -1,6 +1,7 @@
 """Rows under a header: columns by name, and cells as numbers."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,10 +53,12 @@ class Grid:
 
     def skip_remarks(self) -> None:
         """Leave out the rows that hold one piece of text and nothing else, such as a footnote."""
-        remarks = {row.number for row in self.rows if row.width == 1 and not _MEANT_AS_NUMBER.fullmatch(row.joined)}
-        if remarks:
-            self.rows = [row for row in self.rows if row.number not in remarks]
-            self.notes.append(f"left out, as they hold no values: rows {abridge(map(str, sorted(remarks)))}")
+        self.skip(lambda row: row.width == 1 and not _MEANT_AS_NUMBER.fullmatch(row.joined), "hold no values")
+
+    def skip(self, is_unwanted: Callable[[Row], bool], reason: str) -> None:
+        if unwanted := {row.number for row in self.rows if is_unwanted(row)}:
+            self.rows = [row for row in self.rows if row.number not in unwanted]
+            self.notes.append(f"left out, as they {reason}: rows {abridge(map(str, sorted(unwanted)))}")
 
     def find(self, name: str) -> int:
         """The one column of this name; letter case counts only if several would match without it."""

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -29,7 +30,7 @@ class Row:
 
     @classmethod
     def of(cls, number: int, cells: list[str]) -> "Row":
-        return cls(number, _JOINER.join(map(str.strip, cells)).rstrip(_JOINER))
+        return cls(number, unicodedata.normalize("NFC", _JOINER.join(map(str.strip, cells)).rstrip(_JOINER)))
 
     @property
     def cells(self) -> list[str]:
@@ -97,7 +98,8 @@ def _find_separator(lines: list[str]) -> str:
 
 
 def _text_rows(path: Path, lines: Iterator[str], separator: str) -> Iterator[Row]:
-    reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1
+    trimmed = (line.rstrip(" \r\n") + "\n" for line in lines)  # a space after a closing quote is no fault
+    reader, start = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=True), 1
     try:
         for cells in reader:
             yield Row.of(start, cells)

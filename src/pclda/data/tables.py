@@ -19,6 +19,10 @@ _IDENTIFIER = re.compile(
     r"[ _.-]?(id|names?|no\.?|nr\.?|num|number|index|#)?|unnamed: \d+|\.\.\.\d+",
     re.IGNORECASE,
 )
+# A spreadsheet's totals, and the tallies that HTSeq and STAR list among the genes.
+_SUMMARY = re.compile(
+    r"(grand )?totals?:?|sum|mean|average|__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)", re.IGNORECASE
+)
 
 
 @dataclass
@@ -76,6 +80,7 @@ class Table:
 
     def _genes_in_rows(self, grid: Grid, gene_columns: set[int], sheet: Grid) -> Dataset:
         grid.skip_remarks()
+        grid.skip(lambda row: self._is_no_gene(row.cell(0)), "are totals or labels")
         names_at = name_column(sheet, self._name_candidates(sheet), grid.header)
         listed = {name.casefold() for name in sheet.column(names_at)} - {""}
         unlisted = {j for j, name in enumerate(grid.header) if name.casefold() not in listed}
@@ -105,7 +110,7 @@ class Table:
         named = [self.sample_column] if self.sample_column and sheet is None else []
         left_out = grid.text_columns() | set(map(grid.find, self.ignore + named))
         left_out |= {j for j, name in enumerate(grid.header) if _IDENTIFIER.fullmatch(name)}
-        left_out |= {j for j, name in enumerate(grid.header) if name.casefold() == self.label.casefold()}
+        left_out |= {j for j, name in enumerate(grid.header) if self._is_no_gene(name)}
         columns = [j for j in range(len(grid.header)) if j not in left_out and j != key]
         X = grid.numbers(columns, self.decimal)
         numbering = _numbers_the_samples(X, suspect_first=sheet is None and not named)
@@ -114,6 +119,9 @@ class Table:
         notes += self._describe(grid, left_out - {key}, "genes")
         data = Dataset(X, labels, [grid.header[j] for j in columns], notes)
         return self._without_missing(data, lambda sample, gene: grid.place(sample, columns[gene]))
+
+    def _is_no_gene(self, name: str) -> bool:
+        return name.casefold() == self.label.casefold() or bool(_SUMMARY.fullmatch(name))
 
     @staticmethod
     def _describe(grid: Grid, left_out: set[int], role: str) -> list[str]:
