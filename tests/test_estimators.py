@@ -65,6 +65,14 @@ def test_a_large_offset_changes_nothing(estimator, data):
     assert_allclose(estimator.fit(X + 1e8, y).decision_function(new + 1e8), expected, atol=1e-4)
 
 
+@pytest.mark.parametrize("estimator", [GLS(), RidgeLDA(0), PCLDA(11)], ids=repr)
+def test_rounding_under_an_offset_is_no_extra_component(estimator):
+    X, y, _ = FactorModel(10, 3, 8, random_state=0).sample(60)
+    collinear = np.c_[X, X.sum(axis=1)]
+    expected = clone(estimator).fit(collinear, y).coef_
+    assert_allclose(estimator.fit(collinear + 1e4, y).coef_, expected, atol=1e-8)
+
+
 def test_uncentred_gls_still_interpolates_under_a_large_offset(data):
     X, y, _ = data
     assert_allclose(GLS(0).fit(X + 1e7, y).decision_function(X + 1e7), y, atol=1e-6)

@@ -63,6 +63,7 @@ def test_linear_methods_get_the_exact_risk_and_others_do_not(work):
         "ByPath": {"estimator": "pclda.GLS"},
         "Variant": {"base": "GLS-Naive", "params": {"intercept": "loo"}},
         "Weighted": {"estimator": "sklearn.svm.LinearSVC", "params": {"class_weight": {0: 1, 1: 9}, "max_iter": 2e3}},
+        "Tree": {"estimator": "sklearn.tree.DecisionTreeClassifier", "params": {"max_depth": 2.0}},
         "Neighbours": {"estimator": "sklearn.neighbors.KNeighborsClassifier"},
     }
     work.summarize(study(["GLS-LOO", *methods], own=methods, n_test=3000))

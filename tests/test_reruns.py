@@ -115,6 +115,17 @@ def test_a_change_to_a_plugin_or_what_it_imports_recomputes_it_alone(work, refer
     assert work.csv("summary")["mean"][0] == pytest.approx(1 - before)
 
 
+def test_an_import_that_cannot_be_followed_must_be_declared(work):
+    work.write("mine.py", "import sys\nsys.path.insert(0, 'lib')\nfrom helper import Mine\n")
+    helper = work.write("lib/helper.py", "from sklearn.naive_bayes import GaussianNB as Mine\n")
+    config = study(["Mine"], own={"Mine": {"estimator": "mine.py:Mine"}})
+    assert f'depends_on: ["{helper.resolve()}"]' in work.summarize(config, fails=True)
+    config["methods"]["Mine"]["depends_on"] = "lib/helper.py"
+    work.summarize(config)
+    helper.write_text("from sklearn.dummy import DummyClassifier as Mine\n")
+    assert work.pending()["run_block"] == 1
+
+
 def test_a_change_to_a_data_file_recomputes_it_alone(work):
     table = pd.read_csv(ROOT / "config" / "example.csv")
     table.to_csv(work.folder / "a.csv", index=False)

@@ -67,6 +67,9 @@ SAMPLES_IN_ROWS = {
     "shuffled row numbers, last": WIDE.assign(order=SHEET.index + 1).to_csv(),
     "numeric names": WIDE.set_axis(1000 + 7 * SHEET.index).to_csv(index_label="chip"),
     "names like numbers": WIDE.set_axis([f"1_{i}" for i in range(12)]).to_csv(index_label="well"),
+    "numeric names, last": WIDE.assign(tube=1000 + 7 * SHEET.index).to_csv(index=False),
+    "repeated donors": WIDE.assign(donor_id=[1001, 2001, 2002] * 4).to_csv(),
+    "unnamed last column": WIDE.assign(**{"": 0.5}).to_csv(),
     "column of totals": WIDE.assign(Total=X.sum(axis=1)).to_csv(),
     "space after a quote": WIDE.to_csv(quoting=2).replace("\n", "  \n"),
     "text column": WIDE.assign(sex=["F", "M"] * 6).to_csv(),
@@ -82,6 +85,8 @@ WITH_SHEET = {
     .assign(about="a gene")
     .to_csv(index_label="entrez"),
     "GCT": GCT,
+    "unnamed last column": TALL.assign(**{"": X.mean(axis=0)}).to_csv(),
+    "names after row numbers": WIDE.drop(columns="group").reset_index(names="sample").to_csv(),
     "samples in rows": WIDE.drop(columns="group").to_csv(),
 }
 
@@ -106,8 +111,28 @@ def test_samples_in_rows(tmp_path, text):
 
 
 @pytest.mark.parametrize("text", WITH_SHEET.values(), ids=WITH_SHEET)
-def test_a_sheet_in_another_order_is_joined_by_name(tmp_path, text):
-    assert_clean(read(tmp_path, text, sheet=SHEET))
+@pytest.mark.parametrize("numbers", [None, "", "order"])
+def test_a_sheet_in_another_order_is_joined_by_name(tmp_path, text, numbers):
+    sheet = SHEET if numbers is None else SHEET.reset_index(drop=True).reset_index(names=numbers)
+    assert_clean(read(tmp_path, text, sheet=sheet))
+
+
+def test_samples_may_be_called_by_numbers(tmp_path):
+    text, sheet = TALL.set_axis(range(1, 13), axis=1).to_csv(), pd.DataFrame({"sample": range(1, 13), "group": LABELS})
+    assert_clean(read(tmp_path, text, sheet=sheet))
+    assert_clean(read(tmp_path, text, sheet=sheet.rename(columns={"sample": "tube"}), sample_column="tube"))
+    with pytest.raises(InputError, match="row numbers count as names only if"):
+        read(tmp_path, text, sheet=SHEET.assign(order=range(1, 13)))
+
+
+def test_one_class_written_as_two_numbers(tmp_path):
+    assert set(read(tmp_path, WIDE.assign(group=["10", "1", "1.0"] * 4).to_csv()).labels) == {"10", "1"}
+
+
+def test_three_decimals_throughout_are_decimals(tmp_path):
+    for style in ({}, {"sep": ";", "decimal": ","}):
+        text = WIDE.assign(age=[40, 50] * 6).to_csv(float_format="%.3f", **style)
+        assert_array_equal(read(tmp_path, text).X[:, :5], X)
 
 
 @pytest.mark.parametrize("text", [CLEAN, GEO, GCT_13], ids=["CSV", "GEO", "GCT 1.3"])
@@ -143,6 +168,12 @@ REFUSED = {
     "underscore": (with_cell("1_000"), None, r"row 4, column 3 .* not a number"),
     "both marks": (with_cell('"1,5"'), None, r"row 4, column 3 .* not a number"),
     "thousands": (THOUSANDS, None, r"row 2, column 2 .* decimal mark or a thousands separator"),
+    "thousands points": (THOUSANDS.replace(",", ".").replace("s12\t1.", "s12\t"), None, r"or a thousands separator"),
+    "shifted or unnamed": (
+        TALL.assign(**{"": 1}).to_csv(index_label="gene"),
+        SHEET,
+        r"column 14 has values and no name",
+    ),
     "censored column": (WIDE.assign(low="<0.1").to_csv(), None, r"row 2, column 8 \(low\)"),
     "long row": (with_cell("1,5"), None, r"row 4: 8 fields, but the header has 7"),
     "open quote": (CLEAN.replace(",tumour", ',"tumour', 1), None, r"row 2: a quotation mark"),

@@ -32,7 +32,15 @@ class Grid:
         if not body:
             raise InputError(f"{path}, row {rows[header_at].number}: nothing follows the header")
         if usual_width([row.width for row in body[:TOP]]) == len(header) + 1:
-            header = ["", *header]  # R names no column for its row names
+            if not header[0]:
+                header = [*header, ""]
+            elif separator and rows[header_at].fields < usual_width([row.fields for row in body[:TOP]]):
+                header = ["", *header]  # R names no column for its row names
+            else:
+                raise InputError(
+                    f"{path}, row {rows[header_at].number}: column {len(header) + 1} has values and no name; "
+                    "name it, or, if the names stand one column too far left, move them right"
+                )
         if long := next((row for row in body if row.width > len(header)), None):
             raise InputError(f"{path}, row {long.number}: {long.width} fields, but the header has {len(header)}")
         grid = cls(path, header, body, separator, [])
@@ -118,10 +126,14 @@ class Grid:
         return float(text)
 
     def _find_decimal_mark(self, columns: list[int]) -> str:
-        """The mark of the first value that settles it. 1,234 does not, unless the separator says which is meant."""
-        unsettled = None
+        """The mark of the first value that settles it, which 1,234 does not.
+
+        If none does, the separator's usual mark holds, unless a column also has 734, as a column of counts would.
+        """
+        grouped: dict[int, tuple[int, str]] = {}  # column → its first such row, and the mark
+        whole: set[int] = set()
         for i, row in enumerate(self.rows):
-            if "," not in row.joined and "." not in row.joined:
+            if i >= TOP and "," not in row.joined and "." not in row.joined:
                 continue
             cells = self._padded(row)
             for j in columns:
@@ -129,16 +141,19 @@ class Grid:
                 if marks and cells[j].count(marks[0]) + len(marks) == 2:
                     if not _GROUPED[marks[0]].fullmatch(cells[j]):
                         return marks[0]
-                    if (marks[0] == ",") == (self.separator == ";"):
-                        return marks[0]
-                    unsettled = unsettled or (i, j, cells[j], marks[0])
-        if unsettled:
-            i, j, cell, mark = unsettled
-            raise InputError(
-                f"{self.place(i, j)}: {cell!r} may have a decimal mark or a thousands separator; "
-                f'set `decimal: "{mark}"`, or save the table without thousands separators'
-            )
-        return "."
+                    grouped.setdefault(j, (i, marks[0]))
+                elif cells[j].isdecimal() and len(cells[j]) < 4:
+                    whole.add(j)
+            if grouped and i >= TOP:
+                break
+        usual = "," if self.separator == ";" else "."
+        for j, (i, mark) in grouped.items():
+            if mark != usual or (j in whole and self.separator):
+                raise InputError(
+                    f"{self.place(i, j)}: {self.rows[i].cell(j)!r} may have a decimal mark or a thousands separator; "
+                    f'set `decimal: "{mark}"`, or save the table without thousands separators'
+                )
+        return usual if grouped else "."
 
     def _padded(self, row: Row) -> list[str]:
         return row.cells + [""] * (len(self.header) - row.width)

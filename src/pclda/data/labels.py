@@ -1,5 +1,6 @@
 """Class labels, and the join of a sample sheet to a table by sample name."""
 
+import re
 from collections import Counter
 
 from pclda.data.grid import Grid
@@ -10,9 +11,9 @@ _NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
 
 
 def read_labels(grid: Grid, j: int, rows: list[int], notes: list[str]) -> list[str]:
-    """Column j in these rows. Spellings that differ only in case or spaces are one class."""
+    """Column j in these rows. Spellings that differ only in case or spaces, or as 1 and 1.0, are one class."""
     column = grid.column(j)
-    keys = ["".join(column[i].casefold().split()) for i in rows]
+    keys = [re.sub(r"\s|(?<=\d)[.,]0+$", "", column[i].casefold()) for i in rows]
     spellings: dict[str, Counter[str]] = {}
     for i, key in zip(rows, keys, strict=True):
         if key in _NO_LABEL:

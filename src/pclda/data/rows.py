@@ -27,10 +27,13 @@ class Row:
 
     number: int
     joined: str
+    fields: int = 0  # as written, with the empty ones at its end
 
     @classmethod
     def of(cls, number: int, cells: list[str]) -> "Row":
-        return cls(number, unicodedata.normalize("NFC", _JOINER.join(map(str.strip, cells)).rstrip(_JOINER)))
+        return cls(
+            number, unicodedata.normalize("NFC", _JOINER.join(map(str.strip, cells)).rstrip(_JOINER)), len(cells)
+        )
 
     @property
     def cells(self) -> list[str]:

@@ -1,6 +1,5 @@
 """A user's table as a data set: samples in rows, or genes in rows with a sample sheet."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,19 +9,13 @@ import numpy as np
 from pclda.data.dataset import Dataset
 from pclda.data.formats import unpack
 from pclda.data.grid import Grid
+from pclda.data.identifiers import is_identifier, is_row_numbers, is_summary, numbers_the_samples
 from pclda.data.labels import count_matches, join, name_column, read_labels
 from pclda.data.rows import TOP, Row, read_rows, usual_width
 from pclda.errors import InputError, abridge
 
-_IDENTIFIER = re.compile(
-    r"(samples?|patient|subject|specimen|case|array|animal|row|obs|observation|record|barcode)?"
-    r"[ _.-]?(id|names?|no\.?|nr\.?|num|number|index|#)?|unnamed: \d+|\.\.\.\d+",
-    re.IGNORECASE,
-)
-# A spreadsheet's totals, and the tallies that HTSeq and STAR list among the genes.
-_SUMMARY = re.compile(
-    r"(grand )?totals?:?|sum|mean|average|__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)", re.IGNORECASE
-)
+#: How many of a table's first columns are searched for the sample names.
+_LEFT = 10
 
 
 @dataclass
@@ -62,19 +55,24 @@ class Table:
     def _name_candidates(self, sheet: Grid) -> list[int]:
         if self.sample_column:
             return [sheet.find(self.sample_column)]
-        return sorted(set(range(len(sheet.header))) - {sheet.find(self.label)})
+        # A join by row numbers would be a join by position.
+        others = (j for j in range(len(sheet.header)) if j != sheet.find(self.label))
+        return [j for j in others if not is_row_numbers(sheet.header[j], sheet.column(j))]
 
     def _orient(self, path: Path, rows: list[Row], separator: str, sheet: Grid) -> Dataset:
-        """The sheet's sample names stand either in a header or down the first column."""
+        """The sheet's sample names stand either in a header or down one of the first columns."""
         candidates = self._name_candidates(sheet)
-        lines = [row.cells for row in rows[:TOP]] + [[row.cell(0) for row in rows]]
+        lines = [row.cells for row in rows[:TOP]] + [[row.cell(j) for row in rows] for j in range(_LEFT)]
         matches = [max(count_matches(sheet, candidates, names).values(), default=0) for names in lines]
         best, width = int(np.argmax(matches)), usual_width([row.width for row in rows[:TOP]])
         header_at = next(at for at, row in enumerate(rows) if row.width >= width - 1)
         if matches[best] < 2:
             header = f"row {rows[header_at].number} ({abridge(rows[header_at].cells)})"
-            raise InputError(f"{path}: no column of {sheet.path} has the sample names of {header}")
-        if best == len(lines) - 1:
+            raise InputError(
+                f"{path}: no column of {sheet.path} has the sample names of {header} "
+                "(row numbers count as names only if `sample_column` names their column)"
+            )
+        if best >= len(lines) - _LEFT:
             return self._samples_in_rows(Grid.below(path, rows, header_at, separator), sheet)
         return self._genes_in_rows(Grid.below(path, rows, best, separator), set(), sheet)
 
@@ -103,25 +101,35 @@ class Table:
             key = grid.find(self.label)
             labels = read_labels(grid, key, list(range(len(grid.rows))), notes)
         else:
-            key, names = 0, grid.column(0)
+            key = self._column_of_names(grid, sheet)
+            names = grid.column(key)
             names_at = name_column(sheet, self._name_candidates(sheet), names)
-            order = join(sheet, names_at, [(name, grid.place(i, 0)) for i, name in enumerate(names)], notes)
+            order = join(sheet, names_at, [(name, grid.place(i, key)) for i, name in enumerate(names)], notes)
             labels = read_labels(sheet, sheet.find(self.label), order, notes)
         named = [self.sample_column] if self.sample_column and sheet is None else []
         left_out = grid.text_columns() | set(map(grid.find, self.ignore + named))
-        left_out |= {j for j, name in enumerate(grid.header) if _IDENTIFIER.fullmatch(name)}
-        left_out |= {j for j, name in enumerate(grid.header) if self._is_no_gene(name)}
+        left_out |= {j for j, name in enumerate(grid.header) if is_identifier(name) or self._is_no_gene(name)}
         columns = [j for j in range(len(grid.header)) if j not in left_out and j != key]
         X = grid.numbers(columns, self.decimal)
-        numbering = _numbers_the_samples(X, suspect_first=sheet is None and not named)
+        numbering = numbers_the_samples(X, suspect_first=sheet is None and not named)
         left_out |= {columns[k] for k in np.flatnonzero(numbering)}
         X, columns = X[:, ~numbering], [j for j in columns if j not in left_out]
         notes += self._describe(grid, left_out - {key}, "genes")
         data = Dataset(X, labels, [grid.header[j] for j in columns], notes)
         return self._without_missing(data, lambda sample, gene: grid.place(sample, columns[gene]))
 
+    def _column_of_names(self, grid: Grid, sheet: Grid) -> int:
+        """The table's column that matches the sheet best; row numbers lose a tie."""
+        candidates = self._name_candidates(sheet)
+
+        def merit(j: int) -> tuple[int, bool]:
+            matches = max(count_matches(sheet, candidates, grid.column(j)).values())
+            return matches, not is_row_numbers(grid.header[j], grid.column(j))
+
+        return max(range(min(_LEFT, len(grid.header))), key=merit)
+
     def _is_no_gene(self, name: str) -> bool:
-        return name.casefold() == self.label.casefold() or bool(_SUMMARY.fullmatch(name))
+        return name.casefold() == self.label.casefold() or is_summary(name)
 
     @staticmethod
     def _describe(grid: Grid, left_out: set[int], role: str) -> list[str]:
@@ -142,16 +150,3 @@ class Table:
         if not data.genes:
             raise InputError(f"{self.table}: no gene is left ({'; '.join(data.notes)})")
         return data
-
-
-def _numbers_the_samples(X: np.ndarray, suspect_first: bool) -> np.ndarray:
-    """Which columns are row numbers or numeric sample names."""
-    n, is_whole = len(X), (np.round(X) == X).all(axis=0)
-    numbering = np.zeros(X.shape[1], dtype=bool)
-    for k in np.flatnonzero(is_whole):
-        gaps = np.diff(np.sort(X[:, k]))
-        # In a few rows of counts, a shuffled run of whole numbers could be chance.
-        numbering[k] = (np.diff(X[:, k]) == 1).all() or (n >= 10 and (gaps == 1).all())
-        if k == 0 and suspect_first and gaps.all():
-            numbering[k] |= is_whole.mean() <= 0.5 or (n >= 8 and (np.diff(X[:, k]) > 0).all())
-    return numbering

@@ -44,8 +44,8 @@ def build(reference: str, params_yaml: str) -> Any:
     make, params = load_class(reference), yaml.safe_load(params_yaml)
     declared = inspect.signature(make).parameters
     for key, value in params.items():
-        # 100.0 is a count where the default is one; 1.0 is often a share, and stays as it is.
-        counts = key in declared and type(declared[key].default) is int
+        # 100.0 may be a count, unless the default is a float; 1.0 is often a share, and stays as it is.
+        counts = key not in declared or not isinstance(declared[key].default, float)
         if counts and isinstance(value, float) and value.is_integer() and value > 1:
             params[key] = int(value)
     return make(**params)

@@ -98,5 +98,7 @@ class Spectrum:
     @cached_property
     def _svd(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         U, s, Vt = np.linalg.svd(self._rows, full_matrices=False)
-        rank = min(int(np.sum(s > s[0] * max(self._rows.shape) * np.finfo(float).eps)), self._max_rank)
+        # The rounding of the decomposition, or that of X itself, which centring does not take away.
+        noise = np.finfo(float).eps * max(s[0] * max(self._rows.shape), 2 * np.linalg.norm(self.X))
+        rank = min(int(np.sum(s > noise)), self._max_rank)
         return U[:, :rank], s[:rank], Vt[:rank]

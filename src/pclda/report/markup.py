@@ -52,7 +52,7 @@ class Table:
 def write_tables(tables: list[Table], stem: Path) -> list[Path]:
     markdown, latex = stem.with_suffix(".md"), stem.with_suffix(".tex")
     write_text(markdown, "\n".join(map(_as_markdown, tables)))
-    write_text(latex, "% Needs \\usepackage{booktabs}.\n" + "\n".join(map(_as_latex, tables)))
+    write_text(latex, "% Needs \\usepackage{booktabs}.\n" + "\n\\bigskip\n".join(map(_as_latex, tables)))
     return [markdown, latex]
 
 

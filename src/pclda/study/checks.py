@@ -106,6 +106,8 @@ def _check_claims(settings: Settings, place: Place, scenario: Scenario, model: M
     for name in scenario.claims:
         if name not in SCENARIO_CLAIMS:
             raise settings.error(place, f"unknown claim {name!r}; {suggest(name, SCENARIO_CLAIMS)}")
+        if model.noise != ["gaussian"]:
+            raise settings.error(place, f"{name} needs the exact risk, and so `noise: gaussian`")
         claim, swept = SCENARIO_CLAIMS[name], swept_keys(model)
         if not set(claim.methods) <= set(scenario.methods) or claim.sweep not in swept:
             cause = f"{name} needs the methods {', '.join(claim.methods)} and a sweep over {claim.sweep}"

@@ -13,7 +13,12 @@ MAX_ENTRIES = 200_000  # after aliases are expanded
 
 Place = tuple[str | int, ...]
 
-_INT, _FLOAT, _TEXT, _MERGE = (f"tag:yaml.org,2002:{kind}" for kind in ("int", "float", "str", "merge"))
+_FLOAT, _TEXT, _MERGE = (f"tag:yaml.org,2002:{kind}" for kind in ("float", "str", "merge"))
+# Their values stay as typed, even 2026_12_25 or 1.10.
+_NAMING_KEYS = (
+    *("output", "title", "description", "methods", "datasets", "base", "joint_table"),
+    *("table", "samples", "label", "sample_column", "worksheet", "samples_worksheet", "ignore"),
+)
 
 
 class _Loader(yaml.SafeLoader):
@@ -84,6 +89,10 @@ class Document:
                 first, self._lines[here] = self._lines.get(here), key.start_mark.line + 1
                 if first:
                     raise self.error(here, f"duplicate key, first given on line {first}")
-                if key.tag not in (_FLOAT, _INT, _MERGE):
-                    key.tag = _TEXT  # a scenario may be called `no` or `null`
+                is_argument = place[:1] == ("methods",) and place[2:3] == ("params",)
+                if key.tag != _MERGE and not (is_argument and key.tag == _FLOAT):
+                    key.tag = _TEXT  # a scenario may be called `no`, `null` or `01`
+                if key.value in _NAMING_KEYS and not is_argument:
+                    for item in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                        item.tag = _TEXT if item.tag == _FLOAT else item.tag
                 self._index(value, here)

@@ -128,20 +128,17 @@ class Plan:
     def _cost(self, name: str, design: dict[str, Any], group: Group) -> Cost:
         scenario = self.config.scenarios[name]
         if scenario.model is None:
-            return split_cost(_guess_values(self.datasets[design["dataset"]]))
-        cost = simulation_cost(design, group.kind)
-        if cost.memory > self.config.max_memory_gb * 1e9:
-            cause = (
-                "a job at n = {n:,}, p = {p:,} ".format(**design["cell"])
-                + f"needs about {cost.memory / 1e9:,.1f} GB, and max_memory_gb is {self.config.max_memory_gb:g}"
-            )
-            if scenario.sampler == "full":
-                obstacle = why_not_reduced(self.settings, scenario, scenario.model)
-                cause += "; `sampler: reduced` has a cost that does not depend on p" + (
-                    f", but {obstacle}" if obstacle else ""
-                )
-            raise self.settings.error(("scenarios", name, "model"), cause)
-        return cost
+            dataset = self.datasets[design["dataset"]]
+            cost, job = split_cost(_guess_values(dataset)), f"a job on {dataset['name']}"
+        else:
+            cost, job = simulation_cost(design, group.kind), "a job at n = {n:,}, p = {p:,}".format(**design["cell"])
+        if cost.memory <= self.config.max_memory_gb * 1e9:
+            return cost
+        cause = f"{job} needs about {cost.memory / 1e9:,.1f} GB, and max_memory_gb is {self.config.max_memory_gb:g}"
+        if scenario.model and scenario.sampler == "full":
+            obstacle = why_not_reduced(self.settings, scenario, scenario.model)
+            cause += "; `sampler: reduced` has a cost that does not depend on p" + f", but {obstacle}" * bool(obstacle)
+        raise self.settings.error(("scenarios", name, "model" if scenario.model else "datasets"), cause)
 
 
 def _guess_values(dataset: dict[str, Any]) -> float:

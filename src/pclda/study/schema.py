@@ -208,7 +208,7 @@ class Method(Section):
     params: dict[str, Any] = {}
     """The estimator's arguments."""
     depends_on: Names = []
-    """Files other than Python code that the estimator reads."""
+    """Files that the estimator reads, or imports from another folder."""
 
 
 class DatasetEntry(Section):
