@@ -49,6 +49,9 @@ WRONG = {
     "claim": (GOOD + "    claims: [split_gains]", r"needs the methods PCLDA, PCLDA-split"),
     "claim, noise": (GOOD.replace("eta: 8", "eta: 8, noise: student_t") + "    claims: split_gains", "exact risk"),
     "memory, real": ("max_memory_gb: 0.1\n" + REAL, r"needs about 0.5 GB, and max_memory_gb is 0.1"),
+    "thousands": (GOOD.replace("1000", "1,500"), r"model.p: is 1,500 one number or two"),
+    "no space": (GOOD.replace("n: 100", "n:100"), r"put a space after each colon"),
+    "no brackets": (GOOD.replace("[PCLDA]", "PCLDA, Bayes"), r"write a list in brackets"),
     "oracle": (REAL.replace("PCLDA-Khat", "Bayes"), r"Bayes is an oracle method"),
     "true K": (REAL.replace("PCLDA-Khat", "PCLDA"), r"PCLDA uses the true K.*n_components"),
     "data set": (REAL.replace("colon", "colin"), r"did you mean 'colon'"),
@@ -101,13 +104,15 @@ def test_numbers_mean_what_was_meant(work):
 
 
 def test_names_that_look_like_numbers_stay_as_typed(work):
-    own = "output: 2026_12_25\nmethods:\n  1.10: {base: PCLDA, params: {n_components: 1_0}}\nscenarios:\n"
+    own = "output: 2026_12_25\nmethods:\n  1.10: {base: PCLDA, params: {n_components: 1_0}}\n"
+    own += "  N: {base: PCLDA, params: {n_components: None}}\nscenarios:\n"
     scenarios = (
         f"  {name}: {{model: {{n: 30, p: 40, K: 2, eta: 8}}, methods: [1.10]}}\n" for name in ("1_1", "11", "01")
     )
     settings = Settings(work.write("study.yaml", own + "".join(scenarios)))
     assert (str(settings.output), list(Plan(settings).cells)) == ("2026_12_25", ["1_1", "11", "01"])
     assert settings.methods["1.10"]["params"]["n_components"] == 10
+    assert settings.methods["N"]["params"]["n_components"] is None
 
 
 def test_loading_norm_names_the_same_cell_as_sigma_A(work):

@@ -5,6 +5,7 @@ import oracles
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
+from sklearn.metrics import balanced_accuracy_score
 
 import pclda
 from pclda.engine.methods import BUILT_IN
@@ -185,3 +186,10 @@ def test_inner_products_expose_one_degree_of_freedom_too_many_or_few(p, error):
     z = (np.trace(total) / 36 - p) / np.sqrt(2 * p / 36_000)
     assert (abs(z) < 4) == (model.p == p)
     assert np.abs(np.triu(total, 1)).max() < 5 * np.sqrt(model.p / 1000)
+
+
+def test_the_balanced_risk_is_the_mean_of_the_class_error_rates():
+    replicate = trial(pi1=0.2, n_test=100_000)
+    fit = BUILT_IN["GLS-LOO"].fit(replicate, "GLS-LOO", **BUILT_IN["GLS-LOO"].params)
+    expected = 1 - balanced_accuracy_score(replicate.test.y, fit.rule.predict(replicate.test.X))
+    assert replicate.measure(fit)["balanced_risk"] == pytest.approx(expected, abs=0.007)

@@ -70,6 +70,7 @@ SAMPLES_IN_ROWS = {
     "numeric names, last": WIDE.assign(tube=1000 + 7 * SHEET.index).to_csv(index=False),
     "repeated donors": WIDE.assign(donor_id=[1001, 2001, 2002] * 4).to_csv(),
     "unnamed last column": WIDE.assign(**{"": 0.5}).to_csv(),
+    "labels again, as numbers": WIDE.assign(relapse=[1, 0, 0] * 4).to_csv(),
     "column of totals": WIDE.assign(Total=X.sum(axis=1)).to_csv(),
     "space after a quote": WIDE.to_csv(quoting=2).replace("\n", "  \n"),
     "text column": WIDE.assign(sex=["F", "M"] * 6).to_csv(),
@@ -206,7 +207,8 @@ def test_rules_that_drop_something_report_it(tmp_path):
     assert_array_equal(data.X, X[:, [0, 2, 4]])
     assert "not read as genes: column 1 (sample), column 5 (EGFR)" in data.notes
     assert "1 genes with missing values left out: MYC" in data.notes
-    assert "left out: s12" in read(tmp_path, TALL.drop(columns="s12").to_csv(), sheet=SHEET).notes[-1]
+    assert "left out: s12" in read(tmp_path, TALL.drop(columns="s12").to_csv(), sheet=SHEET).notes[-2]
+    assert data.notes[-1] == "read as genes: TP53, MYC, ID1"
 
 
 def test_the_limit_on_values(tmp_path, monkeypatch):

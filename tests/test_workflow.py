@@ -40,6 +40,8 @@ def test_results_do_not_depend_on_cores_and_a_second_run_does_nothing(work):
         wide = replicates.query("p == @row.p").pivot(index="replicate", columns="method", values=row.metric)
         paired = (wide[row.method] - wide[row.versus]).dropna()
         assert [row.mean, row.mcse, row.replicates] == pytest.approx([paired.mean(), paired.sem(), len(paired)])
+    pair = work.csv("differences").query("versus == 'Bayes' and metric == 'risk'").iloc[0]
+    assert f"{pair['mean']:+.4f} ({pair['mcse']:.4f})" in (work.results / "report.html").read_text()
     assert work.csv("cells")["delta_squared"].tolist() == pytest.approx([8, 8])
     assert json.loads((work.results / "versions.json").read_text())["numpy"] == np.__version__
 
@@ -163,7 +165,13 @@ def test_a_slide_scenario_agrees_with_the_slides_and_gls_loo_beats_the_plugin(wo
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["--config", "sede=2"], "only seed, replicates, output"), (["--config", "replicates=0"], "replicates")],
+    [
+        (["--config", "sede=2"], "only seed, replicates, output"),
+        (["--config", "replicates=0"], "replicates"),
+        (["--config", "n=10"], "only seed"),
+        (["--replicates", "9"], "--config replicates="),
+        (["ss"], "no scenario 'ss'; did you mean 's'"),
+    ],
 )
-def test_an_override_is_never_ignored(work, arguments, message):
+def test_a_wrong_argument_is_explained(work, arguments, message):
     assert message in work.run(study(), *arguments, fails=True)

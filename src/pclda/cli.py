@@ -4,9 +4,10 @@ import argparse
 import json
 import os
 import sys
+from itertools import takewhile
 from pathlib import Path
 
-from pclda.errors import InputError, without_traceback
+from pclda.errors import InputError, suggest, without_traceback
 
 _PACKAGE = Path(__file__).resolve().parent
 #: The Snakefile and its folders: inside the package in a wheel, and above it in a checkout.
@@ -85,6 +86,22 @@ def _init(config: Path) -> None:
     print(f"Wrote {config}, and pclda.schema.json for your editor. Next: pclda run {config}")
 
 
+def _check_words(words: list[str], config: Path) -> None:
+    """Snakemake would see these mistakes first, and say less about them."""
+    from pclda.study.document import Document, check_overrides
+
+    scenarios = Document(config).data.get("scenarios")
+    for target in takewhile(lambda word: not word.startswith("-"), words):
+        if isinstance(scenarios, dict) and "/" not in target and target not in [*scenarios, "all"]:
+            raise InputError(f"{config} has no scenario {target!r}; {suggest(target, scenarios)}")
+    for at, word in enumerate(words):
+        if word in ("--config", "-C"):
+            pairs = takewhile(lambda word: not word.startswith("-"), words[at + 1 :])
+            check_overrides([pair.partition("=")[0] for pair in pairs], config)
+        elif (option := word.partition("=")[0]) in ("--seed", "--replicates", "--output"):
+            raise InputError(f"{option}: write --config {option[2:]}=VALUE")
+
+
 def _run(words: list[str]) -> None:
     if {"-h", "--help"} & set(words):
         return print(_RUN_HELP)
@@ -99,11 +116,12 @@ def _run(words: list[str]) -> None:
     ]
     options = ["--snakefile", str(ROOT / "Snakefile"), "--workflow-profile", str(ROOT / "profiles" / "default")]
     if configs:
-        from pclda.study.document import Document
-
         config = Path(words.pop(configs[0]))
-        Document(config)  # Snakemake reads it first, and says less about a fault in the YAML
+        _check_words(words, config)
         options += ["--configfile", str(config.absolute())]
+    elif not any(word.startswith("--configfile") for word in words):
+        _check_words(words, SLIDES_CONFIG)
+        print("Running the slides' study in this folder. For your own: pclda run CONFIG", file=sys.stderr, flush=True)
     if "--slurm" in words:
         words.remove("--slurm")
         options += ["--profile", str(ROOT / "profiles" / "slurm")]

@@ -17,7 +17,9 @@ class FitError(ValueError):
 
 def suggest(word: str, known: Iterable[str]) -> str:
     """The nearest known word as a question, or else a list of them."""
-    by_lower_case = {name.lower(): name for name in known}
+    by_lower_case = {name.lower(): name for name in known if name}
+    if "," in word and all(part.strip().lower() in by_lower_case for part in word.split(",")):
+        return f"for several, write a list in brackets: [{word}]"
     if nearest := get_close_matches(word.lower(), by_lower_case, n=1):
         return f"did you mean {by_lower_case[nearest[0]]!r}?"
     return f"choose from {abridge(by_lower_case.values(), 20)}"

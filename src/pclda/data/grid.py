@@ -56,7 +56,9 @@ class Grid:
         for at, row in enumerate(top):
             if row.width >= least and name.strip().casefold() in map(str.casefold, row.cells):
                 return cls.below(path, rows, at, separator)
-        likely = next((row for row in top if row.width >= least), top[0])
+        likely = next((row for row in top if row.width >= least), None)
+        if likely is None:
+            raise InputError(f"{path}: the file has one column, and needs names or genes beside {name!r}")
         raise InputError(f"{path}, row {likely.number}: no column {name!r}; {suggest(name, likely.cells)}{hint}")
 
     def skip_remarks(self) -> None:

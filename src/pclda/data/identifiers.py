@@ -1,4 +1,4 @@
-"""Rows and columns that look like genes and are none: sample names, row numbers and totals."""
+"""Rows and columns that look like genes and are none: sample names, row numbers, totals and recoded labels."""
 
 import re
 
@@ -45,3 +45,13 @@ def numbers_the_samples(X: np.ndarray, suspect_first: bool) -> np.ndarray:
     if is_distinct.any() and n >= 8 and is_whole.mean() <= 0.5 and is_distinct.sum() <= 3:
         numbering |= is_distinct
     return numbering
+
+
+def repeats_the_labels(X: np.ndarray, labels: list[str]) -> np.ndarray:
+    """Which columns hold one whole number for each class, such as 0 and 1. No measured gene is that clean."""
+    _, first, classes = np.unique(labels, return_index=True, return_inverse=True)
+    codes = X[first]
+    copies = (np.round(codes) == codes).all(axis=0) & (np.ptp(codes, axis=0) > 0) & (len(X) >= 10)
+    for row, k in zip(X, classes, strict=True):
+        copies &= row == codes[k]
+    return np.asarray(copies)

@@ -1,5 +1,6 @@
 """A user's table as a data set: samples in rows, or genes in rows with a sample sheet."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 from pclda.data.dataset import Dataset
 from pclda.data.formats import unpack
 from pclda.data.grid import Grid
-from pclda.data.identifiers import is_identifier, is_row_numbers, is_summary, numbers_the_samples
+from pclda.data.identifiers import is_identifier, is_row_numbers, is_summary, numbers_the_samples, repeats_the_labels
 from pclda.data.labels import count_matches, join, name_column, read_labels
 from pclda.data.rows import TOP, Row, read_rows, usual_width
 from pclda.errors import InputError, abridge
@@ -67,11 +68,11 @@ class Table:
         best, width = int(np.argmax(matches)), usual_width([row.width for row in rows[:TOP]])
         header_at = next(at for at, row in enumerate(rows) if row.width >= width - 1)
         if matches[best] < 2:
-            header = f"row {rows[header_at].number} ({abridge(rows[header_at].cells)})"
-            raise InputError(
-                f"{path}: no column of {sheet.path} has the sample names of {header} "
-                "(row numbers count as names only if `sample_column` names their column)"
-            )
+            header = f"row {rows[header_at].number} ({abridge(filter(None, rows[header_at].cells))})"
+            hint = "row numbers count as names only if `sample_column` names their column"
+            if re.fullmatch(r"X\d.*", rows[header_at].cells[-1]):
+                hint = "R adds an X to a name that starts with a digit, unless check.names = FALSE"
+            raise InputError(f"{path}: no column of {sheet.path} has the sample names of {header}; {hint}")
         if best >= len(lines) - _LEFT:
             return self._samples_in_rows(Grid.below(path, rows, header_at, separator), sheet)
         return self._genes_in_rows(Grid.below(path, rows, best, separator), set(), sheet)
@@ -92,7 +93,7 @@ class Table:
         labels = read_labels(sheet, sheet.find(self.label), order, notes)
         genes = grid.column(min(gene_columns)) if gene_columns else [f"row {row.number}" for row in grid.rows]
         data = Dataset(grid.numbers(columns, self.decimal).T, labels, genes, notes)
-        return self._without_missing(data, lambda sample, gene: grid.place(gene, columns[sample]))
+        return self._usable(data, lambda sample, gene: grid.place(gene, columns[sample]))
 
     def _samples_in_rows(self, grid: Grid, sheet: Grid | None) -> Dataset:
         grid.skip_remarks()
@@ -116,7 +117,7 @@ class Table:
         X, columns = X[:, ~numbering], [j for j in columns if j not in left_out]
         notes += self._describe(grid, left_out - {key}, "genes")
         data = Dataset(X, labels, [grid.header[j] for j in columns], notes)
-        return self._without_missing(data, lambda sample, gene: grid.place(sample, columns[gene]))
+        return self._usable(data, lambda sample, gene: grid.place(sample, columns[gene]))
 
     def _column_of_names(self, grid: Grid, sheet: Grid) -> int:
         """The table's column that matches the sheet best; row numbers lose a tie."""
@@ -135,7 +136,7 @@ class Table:
     def _describe(grid: Grid, left_out: set[int], role: str) -> list[str]:
         return [f"not read as {role}: {abridge(map(grid.title, sorted(left_out)), 20)}"] if left_out else []
 
-    def _without_missing(self, data: Dataset, place: Callable[[int, int], str]) -> Dataset:
+    def _usable(self, data: Dataset, place: Callable[[int, int], str]) -> Dataset:
         gaps = np.isnan(data.X)
         if gaps.any():
             if self.missing == "refuse":
@@ -143,10 +144,12 @@ class Table:
                     f"{place(*np.argwhere(gaps)[0])}: the value is missing ({gaps.sum():,} in all); "
                     "fill them in, or set `missing: drop_genes`"
                 )
-            incomplete = gaps.any(axis=0)
-            dropped = abridge(data.genes[j] for j in np.flatnonzero(incomplete))
-            data.notes.append(f"{incomplete.sum():,} genes with missing values left out: {dropped}")
-            data.X, data.genes = data.X[:, ~incomplete], [data.genes[j] for j in np.flatnonzero(~incomplete)]
+            data.leave_out(gaps.any(axis=0), "with missing values")
+        if (copies := repeats_the_labels(data.X, data.labels)).any():
+            data.leave_out(copies, "that repeat the labels")
         if not data.genes:
             raise InputError(f"{self.table}: no gene is left ({'; '.join(data.notes)})")
+        # Clinical columns stand at either end, and this is where a user sees that they were taken for genes.
+        ends = data.genes if len(data.genes) <= 8 else [*data.genes[:4], "…", *data.genes[-4:]]
+        data.notes.append(f"read as genes: {', '.join(ends)}")
         return data

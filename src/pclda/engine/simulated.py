@@ -75,6 +75,7 @@ class SimulatedTrial(Trial):
             metrics["test_error"] = share_wrong(Z @ u + b + math.sqrt(variance) * epsilon > 0, y)
             excess = risk - self._bayes_risk
             metrics |= {"risk": risk, "excess_risk": 0.0 if abs(excess) <= 1e-12 * risk else excess}
+            metrics["balanced_risk"] = sum(self.model._class_errors(u, b, variance)) / 2
         if fit.on_beta_scale:
             gap = self.beta - u
             metrics |= {"beta_error": math.sqrt(gap @ self.model.Sigma_Z @ gap), "beta0_error": abs(b - self.beta0)}

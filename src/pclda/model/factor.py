@@ -114,11 +114,16 @@ class FactorModel:
 
     def _score_risk(self, u: np.ndarray, b: float, noise_variance: float) -> float:
         """The risk of the score uᵀZ + b + N(0, noise_variance)."""
+        error0, error1 = self._class_errors(u, b, noise_variance)
+        return self.pi1 * error1 + (1 - self.pi1) * error0
+
+    def _class_errors(self, u: np.ndarray, b: float, noise_variance: float) -> tuple[float, float]:
+        """That score's error probability within class 0, and within class 1."""
         s = math.sqrt(u @ self.Sigma_ZY @ u + noise_variance)
         if s == 0:
-            return 1 - self.pi1 if b > 0 else self.pi1
+            return (1.0, 0.0) if b > 0 else (0.0, 1.0)
         mean0, mean1 = self.alpha @ u + b
-        return self.pi1 * normal_cdf(-mean1 / s) + (1 - self.pi1) * normal_cdf(mean0 / s)
+        return normal_cdf(mean0 / s), normal_cdf(-mean1 / s)
 
     def _draw_unit_loadings(self) -> np.ndarray:
         return self._rng.standard_normal((self.p, self.K))

@@ -4,6 +4,7 @@ METRICS = {
     "test_error": "Misclassification error",
     "risk": "Exact risk",
     "excess_risk": "Excess risk",
+    "balanced_risk": "Balanced risk",
     "beta_error": "Error of estimating β",
     "beta0_error": "Error of estimating β₀",
     "train_error": "Training error",

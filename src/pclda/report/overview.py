@@ -54,10 +54,11 @@ class Overview:
         lines = []
         for name, results in self.results.items():
             if own := [failure for failure in self.failures if failure["scenario"] == name]:
+                usual = max(own, key=lambda failure: failure["count"])
                 lines.append(
                     f"warning: {results.failed:,} fits failed in {name}, and are left out of its means "
-                    f"({results.folder / 'failures.csv'}). The first: {own[0]['method']}: {own[0]['failure']}\n"
-                    f"  To redo it: {own[0]['replay']}"
+                    f"({results.folder / 'failures.csv'}). Most often: {usual['method']}: {usual['failure']}\n"
+                    f"  To redo it: {usual['replay']}"
                 )
         lines += [f"warning: no row of {n} matches its published table" for n, c in self.comparisons.items() if c.empty]
         folders = sorted(summary.parent.name for summary in self.store.results.glob("*/summary.csv"))

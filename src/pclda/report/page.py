@@ -9,7 +9,7 @@ import jinja2
 from pclda.report.metrics import METRICS, number, setting
 from pclda.report.published import AGREEMENT_LIMIT
 from pclda.report.results import Results, read_csv
-from pclda.report.tables import scenario_tables
+from pclda.report.tables import difference_table, scenario_tables
 
 if TYPE_CHECKING:
     from pclda.report.overview import Overview
@@ -34,6 +34,7 @@ def _section(overview: "Overview", name: str, scenario: dict[str, Any]) -> dict[
         "figure": base64.b64encode((overview.store.figures / f"{name}.png").read_bytes()).decode(),
         "settings": _settings(results, scenario, overview.config["methods"]),
         "tables": scenario_tables(results, slopes),
+        "differences": difference_table(results) if len(results.methods) > 1 else None,
         "joint_tables": {title: table for title, (last, table) in overview.joint_tables.items() if last == name},
         "published": [] if comparison is None else comparison.to_dict("records"),
     }

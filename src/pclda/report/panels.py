@@ -39,9 +39,9 @@ def sweep(results: Results, cells: list[int], x_key: str, metric: str, axes: Axe
         axes.errorbar(x + shift, mean, bar, **style, **_BAR)
     _say_if_empty(axes, results, cells, metric)
     axes.set(xlabel=as_label(AXIS_LABELS[x_key]), ylabel=METRICS[metric])
-    if x_key == "eta" and len(cells) <= 10:
-        top = axes.secondary_xaxis("top")
-        top.set_xticks(x, [f"{value:.1f}" for value in results.cells["delta_squared"][cells]])
+    if x_key == "eta":
+        top, marked = axes.secondary_xaxis("top"), _with_room(np.log(x) if axes.get_xscale() == "log" else x)
+        top.set_xticks(x[marked], [f"{results.cells['delta_squared'][cells[at]]:.1f}" for at in marked])
         top.xaxis.set_minor_locator(NullLocator())
         top.set_xlabel("Mean Δ²")
 
@@ -114,6 +114,15 @@ def _say_if_empty(axes: Axes, results: Results, cells: list[int], metric: str) -
         axes.text(0.5, 0.5, _why_empty(rows[0]), transform=axes.transAxes, ha="center", color="0.4")
 
 
+def _with_room(places: np.ndarray) -> list[int]:
+    """Those of the increasing places whose labels would not touch."""
+    kept = [0]
+    for at, place in enumerate(places):
+        if place - places[kept[-1]] > np.ptp(places) / 7:
+            kept.append(at)
+    return kept
+
+
 def _scale_x(axes: Axes, x: np.ndarray, scale: str | None, key: str) -> None:
     is_log = x.min() > 0 and (scale == "log" or (scale is None and x.max() >= 20 * x.min()))
     if is_log:
@@ -135,7 +144,7 @@ def _scale_values(axis: Axis, results: Results, metric: str) -> bool:
     if is_log:
         _use_log(axis)
     else:  # the default ticks follow the panel's size, and would change after the layout is made
-        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=metric in COUNTS, min_n_ticks=1))
     return is_log
 
 

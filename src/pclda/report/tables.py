@@ -37,6 +37,29 @@ def joint_table(parts: list[Results]) -> Table:
     return Table(["Setting", *header], blocks, f"{note}.")
 
 
+def difference_table(results: Results) -> Table:
+    """The first method against each other one, on the same data."""
+    first, *others = results.methods
+    rows = results.read("differences.csv").query("method == @first").dropna(subset="mcse").itertuples()
+    entries = {(row.cell, row.versus, row.metric): f"{row.mean:+.4f} ({row.mcse:.4f})" for row in rows}
+    blocks = [
+        Block(
+            METRICS[metric],
+            [
+                [_row_name(results, cell), *(entries.get((cell, other, metric), "–") for other in others)]
+                for cell in range(len(results.positions))
+            ],
+        )
+        for metric in results.metrics
+        if metric not in (*COUNTS, "finds_K")
+    ]
+    note = (
+        f"{first} less each other method, so a negative value favours {first}; mean (Monte Carlo standard error). "
+        "differences.csv has every pair."
+    )
+    return Table(["Setting", *others], blocks, note)
+
+
 def _methods_table(results: Results) -> Table:
     """A block for each metric and a column for each method."""
     blocks = [

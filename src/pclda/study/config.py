@@ -11,11 +11,8 @@ from pclda.engine.methods import BUILT_IN, TRUTH
 from pclda.engine.plugins import split_reference
 from pclda.errors import InputError, suggest
 from pclda.linear.arguments import check_arguments
-from pclda.study.document import Document, Place
+from pclda.study.document import Document, Place, check_overrides
 from pclda.study.schema import Config, Method
-
-#: What `snakemake --config` may override.
-OVERRIDABLE = ("seed", "replicates", "output")
 
 
 class Settings:
@@ -25,8 +22,7 @@ class Settings:
         self.path = path
         document = Document(path)
         self.error = document.error
-        for key in set(overrides or {}) - set(OVERRIDABLE):
-            raise InputError(f"--config {key}: only {', '.join(OVERRIDABLE)} can be overridden; edit {path}")
+        check_overrides(overrides or {}, path)
         self.overrides = dict(overrides or {})
         try:
             self.config = Config.model_validate(document.data | self.overrides)

@@ -1,6 +1,8 @@
 """A YAML file read as its writer meant it, and errors that point into it."""
 
 import re
+from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ MAX_ENTRIES = 200_000  # after aliases are expanded
 
 Place = tuple[str | int, ...]
 
-_FLOAT, _TEXT, _MERGE = (f"tag:yaml.org,2002:{kind}" for kind in ("float", "str", "merge"))
+_FLOAT, _TEXT, _NULL, _MERGE = (f"tag:yaml.org,2002:{kind}" for kind in ("float", "str", "null", "merge"))
 # Their values stay as typed, even 2026_12_25 or 1.10.
 _NAMING_KEYS = (
     *("output", "title", "description", "methods", "datasets", "base", "joint_table"),
@@ -39,6 +41,12 @@ _Loader.yaml_implicit_resolvers = {
 _NUMBER = re.compile(r"([-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]?\.inf|\.nan)$", re.ASCII)
 _Loader.add_implicit_resolver(_FLOAT, _NUMBER, list("-+.0123456789"))
 _Loader.add_constructor(_FLOAT, _Loader.construct_number)
+
+
+def check_overrides(keys: Iterable[str], path: Path) -> None:
+    """The keys of `--config`."""
+    for key in set(keys) - {"seed", "replicates", "output"}:
+        raise InputError(f"--config {key}: only seed, replicates, output can be overridden; edit {path}")
 
 
 class Document:
@@ -75,11 +83,21 @@ class Document:
         key = ".".join(part for part in place if isinstance(part, str))
         return InputError(f"{self.path}{f', line {line}' if line else ''}: {key}{': ' if key else ''}{cause}")
 
+    def _refuse_thousands(self, node: yaml.SequenceNode, place: Place) -> None:
+        """In [500, 1,500] the spacing shows that two items were meant as one."""
+        pairs = [(a, b, b.start_mark.index - a.end_mark.index) for a, b in pairwise(node.value) if a.tag == _FLOAT]
+        is_spaced = any(gap > 1 for _, _, gap in pairs)
+        for a, b, gap in pairs:
+            typed = f"{a.value},{b.value}"
+            if gap == 1 and re.fullmatch(r"\d{1,3},\d{3}", typed) and (is_spaced or b.value[0] == "0"):
+                raise self.error(place, f"is {typed} one number or two? Remove the comma, or put a space after it")
+
     def _index(self, node: yaml.Node, place: Place) -> None:
         """Note the line of every entry, and refuse a key that would silently replace an earlier one."""
         if len(self._lines) > MAX_ENTRIES:
             raise InputError(f"{self.path}: the config is past the limit of {MAX_ENTRIES:,} entries")
         if isinstance(node, yaml.SequenceNode):
+            self._refuse_thousands(node, place)
             for position, item in enumerate(node.value):
                 self._lines[(*place, str(position))] = item.start_mark.line + 1
                 self._index(item, (*place, str(position)))
@@ -92,6 +110,8 @@ class Document:
                 is_argument = place[:1] == ("methods",) and place[2:3] == ("params",)
                 if key.tag != _MERGE and not (is_argument and key.tag == _FLOAT):
                     key.tag = _TEXT  # a scenario may be called `no`, `null` or `01`
+                if is_argument and value.value == "None" and not getattr(value, "style", None):
+                    value.tag = _NULL  # as a Python user writes it
                 if key.value in _NAMING_KEYS and not is_argument:
                     for item in value.value if isinstance(value, yaml.SequenceNode) else [value]:
                         item.tag = _TEXT if item.tag == _FLOAT else item.tag

@@ -101,8 +101,10 @@ class Section(BaseModel):
             raise ValueError(f"expected keys below this one ({', '.join(list(cls.model_fields)[:3])}, …)")
         for key in data:
             if key not in cls.model_fields:
-                context = {"key": str(key), "hint": suggest(str(key), cls.model_fields)}
-                raise PydanticCustomError("unknown_key", "unknown key; {hint}", context)
+                hint = suggest(str(key), cls.model_fields)
+                if ":" in str(key) or str(key).isdecimal():
+                    hint = "put a space after each colon, and no comma inside a number"
+                raise PydanticCustomError("unknown_key", "unknown key; {hint}", {"key": str(key), "hint": hint})
         # `methods:` with everything below it commented out is as good as absent.
         optional = {key for key, field in cls.model_fields.items() if field.default == {}}
         return {key: value for key, value in data.items() if not (value is None and key in optional)}
@@ -238,6 +240,9 @@ class DatasetEntry(Section):
     """Applied before any standardization."""
 
 
+_MAY_BE_EMPTY: Any = Field({}, json_schema_extra={"type": ["object", "null"]})
+
+
 class Config(Section):
     """A pclda study."""
 
@@ -253,9 +258,9 @@ class Config(Section):
     """Check the statements of the theory that need no scenario."""
     max_memory_gb: Positive = 16
     """A job estimated to need more is refused."""
-    methods: dict[Label, Method] = {}
+    methods: dict[Label, Method] = _MAY_BE_EMPTY
     """Variants of the built-in methods, and your own."""
-    datasets: dict[Label, DatasetEntry] = {}
+    datasets: dict[Label, DatasetEntry] = _MAY_BE_EMPTY
     """Your own tables."""
     scenarios: Annotated[dict[FolderName, Scenario], Field(min_length=1)]
     """What to run. Each name is a Snakemake target."""

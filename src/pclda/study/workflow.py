@@ -20,8 +20,8 @@ from pclda.study.fingerprint import PACKAGE
 from pclda.study.plan import Plan
 from pclda.study.store import Store
 
-# Two lines a job that would bury the progress, and that no setting of `quiet` removes.
-_SCHEDULER_CHATTER = re.compile(r"(Select jobs to execute|Execute \d+ jobs)\.\.\.")
+# Four lines a job that would bury the progress, and that no setting of `quiet` removes.
+_SCHEDULER_CHATTER = re.compile(r"(Select jobs to execute|Execute \d+ jobs)\.\.\.|Finished jobid: .*")
 
 
 class Study:
@@ -92,7 +92,7 @@ class Study:
     def announce_failure(self) -> None:
         print(
             f"The study did not finish, so files in {self.store.results} may be out of date. See the error above. "
-            "Finished jobs are kept, and the same command goes on from them.",
+            "Finished jobs are kept: once the cause is mended, the same command goes on from them.",
             file=sys.stderr,
         )
 
