@@ -38,9 +38,7 @@ def gls(
 ) -> Fit:
     rows, holdout = trial.training_rows(two_classes_only=True), None
     if intercept in HOLDOUT_INTERCEPTS:
-        # One stream for all variants, so that on real data too they share their hold-out rows.
-        rng = trial.stream("holdout") if random_state is None else np.random.default_rng(random_state)
-        rows, held = trial.with_holdout(holdout_size, rng)
+        rows, held = trial.with_holdout(holdout_size, random_state)
         holdout = held.X, held.y
     spectrum = rows.spectrum(is_centred(center, intercept))
     rule = fit_gls(spectrum, rows.y, trial.beta0 if intercept == TRUTH else intercept, coding, holdout)

@@ -34,7 +34,7 @@ class SimulatedTrial(Trial):
         self._bayes_risk = bayes.bayes_risk(self._delta, self.model.pi1)
         self.train, self.Z = self._draw("training")
 
-    def with_holdout(self, share: float, rng: np.random.Generator) -> tuple[Rows, Rows]:
+    def with_holdout(self, share: float, random_state: int | None) -> tuple[Rows, Rows]:
         return self.train, self._holdout
 
     def with_auxiliary(self) -> tuple[Rows, Rows]:
@@ -69,13 +69,13 @@ class SimulatedTrial(Trial):
         u = theta if fit.on_Z else self.model.A.T @ theta
         if fit.on_Z or self.is_gaussian:
             variance = 0.0 if fit.on_Z else self.model._noise.variance(theta)
-            risk = self.model._score_risk(u, b, variance)
+            risk, balanced = self.model._score_risks(u, b, variance)
             # The score of a test point has this law exactly, so no test matrix is needed.
             y, Z, epsilon = self._test_points
             metrics["test_error"] = share_wrong(Z @ u + b + math.sqrt(variance) * epsilon > 0, y)
             excess = risk - self._bayes_risk
-            metrics |= {"risk": risk, "excess_risk": 0.0 if abs(excess) <= 1e-12 * risk else excess}
-            metrics["balanced_risk"] = sum(self.model._class_errors(u, b, variance)) / 2
+            metrics["excess_risk"] = 0.0 if abs(excess) <= 1e-12 * risk else excess
+            metrics |= {"risk": risk, "balanced_risk": balanced}
         if fit.on_beta_scale:
             gap = self.beta - u
             metrics |= {"beta_error": math.sqrt(gap @ self.model.Sigma_Z @ gap), "beta0_error": abs(b - self.beta0)}

@@ -41,12 +41,18 @@ class SplitTrial(Trial):
     def test(self) -> Rows:
         return self._test
 
-    def with_holdout(self, share: float, rng: np.random.Generator) -> tuple[Rows, Rows]:
+    def with_holdout(self, share: float, random_state: int | None) -> tuple[Rows, Rows]:
+        # One stream for all methods, so that they share their hold-out rows.
+        return self._split(
+            share, self.stream("holdout") if random_state is None else np.random.default_rng(random_state)
+        )
+
+    def _split(self, share: float, rng: np.random.Generator) -> tuple[Rows, Rows]:
         set_aside, kept = stratified_split(self.train.y, share, rng)
         return self.train.take(kept), self.train.take(set_aside)
 
     def with_auxiliary(self) -> tuple[Rows, Rows]:
-        return self.with_holdout(0.5, self.stream("auxiliary"))
+        return self._split(0.5, self.stream("auxiliary"))
 
     def measure(self, fit: Fit) -> dict[str, float]:
         return {

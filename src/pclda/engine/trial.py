@@ -87,7 +87,7 @@ class Trial(ABC):
     def test(self) -> Rows: ...
 
     @abstractmethod
-    def with_holdout(self, share: float, rng: np.random.Generator) -> tuple[Rows, Rows]:
+    def with_holdout(self, share: float, random_state: int | None) -> tuple[Rows, Rows]:
         """The rows to fit, and independent labelled rows."""
 
     @abstractmethod

@@ -53,4 +53,4 @@ class Eigen:
         """The costly step, which every request shares."""
         from scipy.linalg import lapack
 
-        return tuple(lapack.dsytrd(self._matrix, lower=1, lwork=32 * self._size)[:4])
+        return tuple(lapack.dsytrd(self._matrix.T, lower=1, lwork=32 * self._size)[:4])

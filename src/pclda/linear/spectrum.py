@@ -48,6 +48,7 @@ class Spectrum:
         self.mean, self._rows = centre(X) if center else (np.zeros(width), np.asarray(X, dtype=float))
         self._is_wide = self.n <= width
         self._max_rank = min(self.n - center, width)
+        self._solutions: dict[bytes, np.ndarray] = {}  # the GLS variants share one
 
     def leading(self, k: int | None = None) -> Components:
         """The first k components (all by default), or fewer if the rank is lower."""
@@ -71,6 +72,11 @@ class Spectrum:
     def least_squares(self, y: np.ndarray) -> np.ndarray:
         """The minimum-norm solution X⁺y, or (ΠX)⁺y."""
         target = y - y.mean() * self.center
+        if (key := target.tobytes()) not in self._solutions:
+            self._solutions[key] = self._solve(target)
+        return self._solutions[key]
+
+    def _solve(self, target: np.ndarray) -> np.ndarray:
         if self._is_wide and (weights := self._interpolate(target)) is not None:
             return weights @ self._rows
         components = self.leading()

@@ -104,7 +104,7 @@ class FactorModel:
         if self._noise.kind != "gaussian":
             raise ValueError(f"the risk has no closed form under {self._noise.kind} noise: use a test sample")
         theta, b = self._as_rule(coef, intercept)
-        return self._score_risk(self.A.T @ theta, b, self._noise.variance(theta))
+        return self._score_risks(self.A.T @ theta, b, self._noise.variance(theta))[0]
 
     def _as_rule(self, coef: Any, intercept: Any) -> tuple[np.ndarray, float]:
         theta, b = np.asarray(coef, dtype=float).ravel(), np.asarray(intercept, dtype=float).ravel()
@@ -112,18 +112,12 @@ class FactorModel:
             raise ValueError(f"a rule needs {len(self.A)} finite coefficients and one finite intercept")
         return theta, float(b[0])
 
-    def _score_risk(self, u: np.ndarray, b: float, noise_variance: float) -> float:
-        """The risk of the score uᵀZ + b + N(0, noise_variance)."""
-        error0, error1 = self._class_errors(u, b, noise_variance)
-        return self.pi1 * error1 + (1 - self.pi1) * error0
-
-    def _class_errors(self, u: np.ndarray, b: float, noise_variance: float) -> tuple[float, float]:
-        """That score's error probability within class 0, and within class 1."""
+    def _score_risks(self, u: np.ndarray, b: float, noise_variance: float) -> tuple[float, float]:
+        """The risk of the score uᵀZ + b + N(0, noise_variance), and the plain mean of its two class errors."""
         s = math.sqrt(u @ self.Sigma_ZY @ u + noise_variance)
-        if s == 0:
-            return (1.0, 0.0) if b > 0 else (0.0, 1.0)
-        mean0, mean1 = self.alpha @ u + b
-        return normal_cdf(mean0 / s), normal_cdf(-mean1 / s)
+        mean0, mean1 = (self.alpha @ u + b).tolist()
+        error0, error1 = (normal_cdf(mean0 / s), normal_cdf(-mean1 / s)) if s else (float(b > 0), float(b <= 0))
+        return self.pi1 * error1 + (1 - self.pi1) * error0, (error0 + error1) / 2
 
     def _draw_unit_loadings(self) -> np.ndarray:
         return self._rng.standard_normal((self.p, self.K))

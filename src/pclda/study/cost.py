@@ -6,7 +6,7 @@ from typing import Any
 
 _BLOCK_SIZES = (1000, 500, 250, 100, 50, 25, 10, 5, 2, 1)
 # Long enough to outweigh a job's start-up, and short enough that no core waits long for the last one.
-_BLOCK_SECONDS = 8
+_BLOCK_SECONDS = 20
 _INTERPRETER_BYTES = 300e6
 
 
