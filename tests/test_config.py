@@ -70,7 +70,7 @@ WRONG = {
         GOOD.replace("100, p: [300, 1000]", f"{HUNDRED}, p: {HUNDRED}").replace("8}", f"{HUNDRED}}}"),
         "1,000,000 cells",
     ),
-    "jobs": ("replicates: 1e6\n" + GOOD.replace("1000]", "1e5]"), r"limit of 50,000 jobs"),
+    "jobs": ("replicates: 1e6\n" + GOOD.replace("1000]", "5e5]"), r"limit of 50,000 jobs"),
     "syntax": (GOOD.replace("1000]", "1000"), r"line 3: not valid YAML"),
     "tab": (GOOD.replace("    methods", "\tmethods"), r"line 4: .*spaces, not tabs"),
     "endless": ("a: &a [*a]\n", r"contains itself"),
