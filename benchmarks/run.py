@@ -1,6 +1,6 @@
 """Time and memory of the study and the library, each as a ratio to a baseline in the same run.
 
-    ./run python benchmarks/run.py                 # every part: about 35 minutes on two cores
+    ./run python benchmarks/run.py                 # every part: about 25 minutes on two cores
     ./run python benchmarks/run.py slides scaling  # some parts
 
 Commands are timed whole, in an empty folder. The exit code is 1 if a ratio misses its target.
@@ -12,7 +12,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -56,18 +55,16 @@ class Ratio(NamedTuple):
 
 def measure(*arguments: str | Path, config: dict[str, Any] | None = None) -> Usage:
     """Run Python with these arguments in a new folder, which has `config` as study.yaml."""
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
+    command = [sys.executable, HERE / "usage.py", sys.executable, *arguments]
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    with tempfile.TemporaryDirectory() as folder:
         Path(folder, "study.yaml").write_text(yaml.safe_dump(config))
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-        started = time.perf_counter()
-        process = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=log, stderr=log, env=environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall, process.returncode = time.perf_counter() - started, status
-        log.seek(0)
-        if status:
-            sys.exit(log.read())
-        megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-        return Usage(wall, usage.ru_utime + usage.ru_stime, megabytes, log.read())
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(done.stdout + done.stderr)
+    output, figures = done.stdout.rstrip().rsplit("\n", 1)
+    wall, cpu, megabytes = map(float, figures.split())
+    return Usage(wall, cpu, megabytes, output)
 
 
 def snakemake(*arguments: str, config: dict[str, Any] | None = None) -> Usage:
