@@ -1,6 +1,6 @@
 """Time and memory of the study and the library, each as a ratio to a baseline in the same run.
 
-    ./run python benchmarks/run.py                 # every part: about 25 minutes on two cores
+    ./run python benchmarks/run.py                 # every part: 25 to 60 minutes on two cores
     ./run python benchmarks/run.py slides scaling  # some parts
 
 Commands are timed whole, in an empty folder. The exit code is 1 if a ratio misses its target.
