@@ -6,7 +6,6 @@ from workspace import ROOT, computed, study
 CLASSIFIERS = """
 import errno, os, random, sys
 import numpy as np
-from pclda import GLS
 
 class Vandal:
     def fit(self, X, y):
@@ -22,18 +21,13 @@ class Coin:
     def predict(self, X):
         return np.random.random(len(X)) < self.share
 
-class Shifted(GLS):
-    "Its coef_ and intercept_ are almost, but not quite, what it predicts by."
-    def predict(self, X):
-        return self.decision_function(X) > 0.005
-
-class Flaky(GLS):
+class Flaky(Coin):
     def fit(self, X, y):
         if y[0]:
             sys.exit("gave up")
         return super().fit(X, y)
 
-class Broken(GLS):
+class Broken(Coin):
     def fit(self, X, y):
         cause = os.environ.get("CAUSE")
         if cause == "disk":
@@ -44,8 +38,18 @@ class Broken(GLS):
             raise KeyError("oops")
         return super().fit(X, y)
 
-class Scores(GLS):
-    predict = GLS.decision_function
+class Scores(Coin):
+    def predict(self, X):
+        return X[:, 0]
+"""
+# Apart from the others, which start faster without scikit-learn.
+SHIFTED = """
+from pclda import GLS
+
+class Shifted(GLS):
+    "Its coef_ and intercept_ are almost, but not quite, what it predicts by."
+    def predict(self, X):
+        return self.decision_function(X) > 0.005
 """
 
 
@@ -59,6 +63,7 @@ def _classifiers(work):
 
 
 def test_linear_methods_get_the_exact_risk_and_others_do_not(work):
+    work.write("mine.py", SHIFTED)
     methods = own("Shifted") | {
         "ByPath": {"estimator": "pclda.GLS"},
         "Variant": {"base": "GLS-Naive", "params": {"intercept": "loo"}},

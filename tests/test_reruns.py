@@ -117,12 +117,14 @@ def test_a_change_to_a_plugin_or_what_it_imports_recomputes_it_alone(work, refer
 
 def test_an_import_that_cannot_be_followed_must_be_declared(work):
     work.write("mine.py", "import sys\nsys.path.insert(0, 'lib')\nfrom helper import Mine\n")
-    helper = work.write("lib/helper.py", "from sklearn.naive_bayes import GaussianNB as Mine\n")
+    helper = work.write(
+        "lib/helper.py", "class Mine:\n  def fit(self, X, y): ...\n  def predict(self, X): return X[:, 0] > 0\n"
+    )
     config = study(["Mine"], own={"Mine": {"estimator": "mine.py:Mine"}})
     assert f'depends_on: ["{helper.resolve()}"]' in work.summarize(config, fails=True)
     config["methods"]["Mine"]["depends_on"] = "lib/helper.py"
     work.summarize(config)
-    helper.write_text("from sklearn.dummy import DummyClassifier as Mine\n")
+    helper.write_text(helper.read_text().replace(">", "<"))
     assert work.pending()["run_block"] == 1
 
 

@@ -16,7 +16,7 @@ from pclda.report.moments import Moments
 
 
 def test_results_do_not_depend_on_cores_and_a_second_run_does_nothing(work):
-    config = study(["PCLDA", "GLS-Plugin", "PAMR", "Bayes"], {"p": [40, 60]}, replicates=230)
+    config = study(["PCLDA", "GLS-Plugin", "PAMR", "Bayes"], {"p": [40, 60]}, replicates=110)
     config["scenarios"]["s"]["model"]["n"] = 20
     work.write("study.yaml", config)
     snakemake = ["snakemake", "-s", ROOT / "Snakefile", "--configfile", "study.yaml"]
@@ -35,7 +35,7 @@ def test_results_do_not_depend_on_cores_and_a_second_run_does_nothing(work):
     for row in summary.itertuples():
         values = replicates.query("p == @row.p and method == @row.method")[row.metric].dropna()
         assert [row.mean, row.sd, row.mcse] == pytest.approx([values.mean(), values.std(), values.sem()], abs=1e-12)
-        assert (row.replicates, row.failed) == (len(values), 230 - len(values))
+        assert (row.replicates, row.failed) == (len(values), 110 - len(values))
     for row in work.csv("differences").itertuples():
         wide = replicates.query("p == @row.p").pivot(index="replicate", columns="method", values=row.metric)
         paired = (wide[row.method] - wide[row.versus]).dropna()

@@ -8,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from pclda.errors import InputError, suggest, without_traceback
+from pclda.startup import import_quickly
 
 _PACKAGE = Path(__file__).resolve().parent
 #: The Snakefile and its folders: inside the package in a wheel, and above it in a checkout.
@@ -105,7 +106,7 @@ def _check_words(words: list[str], config: Path) -> None:
 def _run(words: list[str]) -> None:
     if {"-h", "--help"} & set(words):
         return print(_RUN_HELP)
-    command = [sys.executable, "-P", "-m", "snakemake"]
+    snakemake = import_quickly("snakemake.cli")
     # The config may stand anywhere, unless it is the value of one of Snakemake's options for files.
     configs = [
         at
@@ -127,4 +128,5 @@ def _run(words: list[str]) -> None:
         options += ["--profile", str(ROOT / "profiles" / "slurm")]
     elif not any(word.startswith(("-c", "-j", "--cores", "--jobs")) for word in words):
         options += ["--cores", "all"]
-    os.execv(sys.executable, [*command, *words, *options])
+    sys.argv = ["snakemake", *words, *options]  # its log quotes them from here
+    snakemake.main()
