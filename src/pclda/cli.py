@@ -106,7 +106,6 @@ def _check_words(words: list[str], config: Path) -> None:
 def _run(words: list[str]) -> None:
     if {"-h", "--help"} & set(words):
         return print(_RUN_HELP)
-    snakemake = import_quickly("snakemake.cli")
     # The config may stand anywhere, unless it is the value of one of Snakemake's options for files.
     configs = [
         at
@@ -129,4 +128,4 @@ def _run(words: list[str]) -> None:
     elif not any(word.startswith(("-c", "-j", "--cores", "--jobs")) for word in words):
         options += ["--cores", "all"]
     sys.argv = ["snakemake", *words, *options]  # its log quotes them from here
-    snakemake.main()
+    import_quickly("snakemake.cli").main()
