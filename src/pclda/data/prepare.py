@@ -10,6 +10,7 @@ from pclda.data.dataset import Dataset
 from pclda.data.tables import Table
 from pclda.errors import InputError
 from pclda.files import atomic, check_unchanged, write_text
+from pclda.linear.scaling import normal_scores
 
 
 def load(spec: dict[str, Any]) -> Dataset:
@@ -28,9 +29,7 @@ def load(spec: dict[str, Any]) -> Dataset:
 
 def _transform(data: Dataset, transform: str, name: str) -> np.ndarray:
     if transform == "normal_scores":
-        from scipy.stats import norm, rankdata  # slow to import
-
-        return np.asarray(norm.ppf((rankdata(data.X, axis=1) - 0.5) / data.X.shape[1]))
+        return normal_scores(data.X)
     shifted = data.X + (transform == "log2p1")
     for i, j in np.argwhere(shifted <= 0)[:1]:
         raise InputError(

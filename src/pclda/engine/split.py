@@ -7,22 +7,13 @@ import numpy as np
 
 from pclda.engine.trial import INTERPOLATION_TOLERANCE, Fit, Rows, Trial
 from pclda.linear.resampling import stratified_split
-from pclda.linear.spectrum import centre
+from pclda.linear.scaling import standardize
 
 
 def load_rows(path: Path, design: dict[str, Any]) -> Rows:
     with np.load(path) as arrays:
         X, y = arrays["X"], arrays["y"]
     return Rows(standardize(X)[0] if design["standardize"] == "all" else X, y)
-
-
-def standardize(X: np.ndarray, *others: np.ndarray) -> list[np.ndarray]:
-    """X and the others, by the means and standard deviations of X. A gene constant in X becomes zero."""
-    mean, centred = centre(X)
-    sd = np.sqrt(np.einsum("ij,ij->j", centred, centred) / (len(X) - 1))
-    scale = np.divide(1, sd, out=np.zeros_like(sd), where=sd > 0)
-    centred *= scale
-    return [centred, *((other - mean) * scale for other in others)]
 
 
 class SplitTrial(Trial):

@@ -1,53 +1,15 @@
 """Every key of a config file, with its type and default. `pclda schema` prints this as a JSON Schema."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
-from pydantic_core import PydanticCustomError
+from pydantic import AfterValidator, Field
 
+from pclda.data.entry import DatasetEntry
 from pclda.engine.seeds import MODEL_DEFAULTS
-from pclda.errors import suggest
+from pclda.fields import Names, Section, real, some, whole, word
 from pclda.model.noise import CORRELATIONS, NOISES
 from pclda.report.metrics import METRICS
-
-
-def _number(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError(f"expected a number, not {str(value).lower()}")
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _whole(least: int, most: float) -> Any:
-    return Annotated[int, Field(ge=least, le=int(most)), BeforeValidator(_number)]
-
-
-def _real(**bounds: Any) -> Any:
-    return Annotated[float, Field(allow_inf_nan=False, **bounds), BeforeValidator(_number)]
-
-
-def _word(*words: str) -> Any:
-    """One of these words, in any letter case."""
-
-    def choose(value: Any) -> str:
-        for word in words:
-            if str(value).lower() == word.lower():
-                return word
-        raise ValueError(f"unknown value {value!r}; {suggest(str(value), words)}")
-
-    return Annotated[Literal[words], BeforeValidator(choose)]
-
-
-def _some(item: Any) -> Any:
-    """A value or a list of values; repeats count once."""
-
-    def as_list(value: Any) -> Any:
-        if value == [] or value is None:
-            raise ValueError("this is empty; give at least one value")
-        return value if isinstance(value, list) else [value]
-
-    once = AfterValidator(lambda values: list(dict.fromkeys(values)))
-    return Annotated[list[item], BeforeValidator(as_list, json_schema_input_type=item | list[item]), once]
 
 
 def _label(name: str) -> str:
@@ -67,47 +29,24 @@ def _folder_name(name: str) -> str:
 
 Label = Annotated[str, AfterValidator(_label)]
 FolderName = Annotated[str, AfterValidator(_folder_name)]
-Names: Any = _some(str)
-Replicates: Any = _whole(1, 1e6)
-Seed: Any = _whole(0, 1e30)
-Size: Any = _whole(1, 1e7)
-Share: Any = _real(gt=0, lt=1)
-Positive: Any = _real(gt=0)
-SampleSizes: Any = _some(_whole(2, 1e7))
-Dimensions: Any = _some(_whole(1, 1e12))
-Strengths: Any = _some(_real(ge=0, le=1e9))
-Shares: Any = _some(Share)
-Degrees: Any = _some(_real(gt=2))
-Covariances: Any = _some(_word(*CORRELATIONS))
-Noises: Any = _some(_word(*NOISES))
-Metrics: Any = _some(_word(*METRICS))
-Scale: Any = _word("linear", "log")
-Sampler: Any = _word("full", "reduced")
-Standardize: Any = _word("train", "all", "none")
-Transform: Any = _word("normal_scores", "log2", "log2p1")
-Missing: Any = _word("refuse", "drop_genes")
-Decimal: Any = _word(".", ",")
-PublishedTable: Any = _word("gls_table", "real_data")
-Origin: Any = _word("slides", "ours")
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, use_attribute_docstrings=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _name_the_nearest_key(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
-            raise ValueError(f"expected keys below this one ({', '.join(list(cls.model_fields)[:3])}, …)")
-        for key in data:
-            if key not in cls.model_fields:
-                hint = suggest(str(key), cls.model_fields)
-                if ":" in str(key) or str(key).isdecimal():
-                    hint = "put a space after each colon, and no comma inside a number"
-                raise PydanticCustomError("unknown_key", "unknown key; {hint}", {"key": str(key), "hint": hint})
-        # `methods:` with everything below it commented out is as good as absent.
-        optional = {key for key, field in cls.model_fields.items() if field.default == {}}
-        return {key: value for key, value in data.items() if not (value is None and key in optional)}
+Replicates: Any = whole(1, 1e6)
+Seed: Any = whole(0, 1e30)
+Size: Any = whole(1, 1e7)
+Share: Any = real(gt=0, lt=1)
+Positive: Any = real(gt=0)
+SampleSizes: Any = some(whole(2, 1e7))
+Dimensions: Any = some(whole(1, 1e12))
+Strengths: Any = some(real(ge=0, le=1e9))
+Shares: Any = some(Share)
+Degrees: Any = some(real(gt=2))
+Covariances: Any = some(word(*CORRELATIONS))
+Noises: Any = some(word(*NOISES))
+Metrics: Any = some(word(*METRICS))
+Scale: Any = word("linear", "log")
+Sampler: Any = word("full", "reduced")
+Standardize: Any = word("train", "all", "none")
+PublishedTable: Any = word("gls_table", "real_data")
+Origin: Any = word("slides", "ours")
 
 
 class Model(Section):
@@ -211,33 +150,6 @@ class Method(Section):
     """The estimator's arguments."""
     depends_on: Names = []
     """Files that the estimator reads, or imports from another folder."""
-
-
-class DatasetEntry(Section):
-    """A table of your own (`table`), or a transform of another data set (`base`)."""
-
-    table: str | None = None
-    """A CSV, TSV, xlsx, GCT or GEO series matrix file."""
-    label: str | None = None
-    """The column that holds the classes."""
-    samples: str | None = None
-    """A sample sheet, joined to the table by sample name."""
-    sample_column: str | None = None
-    """The column of sample names, where it cannot be told."""
-    worksheet: str | None = None
-    """The table's worksheet in a workbook."""
-    samples_worksheet: str | None = None
-    """The sample sheet's worksheet in a workbook."""
-    ignore: Names = []
-    """Columns of the table to leave out."""
-    decimal: Decimal | None = None
-    """The decimal mark, where it cannot be told."""
-    missing: Missing = "refuse"
-    """What to do about missing values."""
-    base: str | None = None
-    """Another data set."""
-    transform: Transform | None = None
-    """Applied before any standardization."""
 
 
 _MAY_BE_EMPTY: Any = Field({}, json_schema_extra={"type": ["object", "null"]})
