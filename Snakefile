@@ -1,9 +1,9 @@
-# The pclda study: config → replicates → summaries → figures, tables and report.
+# The pclda study: config → blocks of replicates → summaries → figures, tables and report.
 #
 # config/config.yaml             what is run
-# workflow/rules/                one file a stage
-# src/pclda/engine/methods.py    each method, and the file of src/pclda/linear/ with its formula
-# src/pclda/engine/simulated.py  each metric, and the model of src/pclda/model/ that it is taken from
+# workflow/rules/                what each stage reads and writes
+# src/pclda/pipeline/tasks.py    what each stage does
+# src/pclda/contracts.py         what a model, a splitter, a method and a metric are
 
 import sys
 from pathlib import Path
@@ -11,10 +11,10 @@ from pathlib import Path
 ROOT = Path(workflow.basedir)
 sys.path.insert(0, str(ROOT / "src"))
 
-from pclda.study.workflow import Study
+from pclda.pipeline.snakemake_glue import attach
 
-study = Study(workflow, default_config=ROOT / "config" / "config.yaml")
-store = study.store
+study, console = attach(workflow, ROOT / "config" / "config.yaml", ROOT / "workflow" / "envs" / "jobs.yaml")
+plan, store = study.plan, study.store
 
 
 wildcard_constraints:
@@ -24,7 +24,7 @@ wildcard_constraints:
 
 rule all:
     input:
-        study.finished,
+        store.results / "report.html",
 
 
 include: "workflow/rules/replicates.smk"
@@ -32,9 +32,13 @@ include: "workflow/rules/summaries.smk"
 include: "workflow/rules/report.smk"
 
 
+onstart:
+    console.start()
+
+
 onsuccess:
-    study.announce_results()
+    console.finish()
 
 
 onerror:
-    study.announce_failure()
+    console.fail()

@@ -14,7 +14,7 @@ from pclda.claims.statements import CHECKS
 from pclda.files import read_json
 from pclda.linear.gls import fit_gls
 from pclda.linear.ridge import fit_ridge
-from pclda.model.factor import normal_cdf
+from pclda.models.factor import normal_cdf
 from pclda.report.rates import fit_slope
 from pclda.report.results import Results
 

@@ -14,7 +14,7 @@ from pclda.engine.seeds import cell_key, random_stream
 from pclda.engine.simulated import SimulatedTrial
 from pclda.engine.split import SplitTrial
 from pclda.engine.trial import Rows
-from pclda.model import reduced
+from pclda.models import reduced
 
 CELL = {"n": 30, "p": 80, "K": 3, "eta": 6, "sigma_A": 0.6, "pi1": 0.4}
 

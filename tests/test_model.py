@@ -8,7 +8,7 @@ from scipy import stats
 from scipy.linalg import toeplitz
 
 from pclda import FactorModel, theory
-from pclda.model.noise import Noise
+from pclda.models.noise import Noise
 
 
 def dense_noise(p, covariance="correlated"):

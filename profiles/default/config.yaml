@@ -2,11 +2,11 @@
 
 # The default scheduler solves an integer program each round, which takes longer than these jobs.
 scheduler: greedy
-# Outputs are named by digest or carry a receipt, so Snakemake's own record of them is not needed.
+# Every job leaves a receipt, so Snakemake's own record of them is not needed.
 rerun-triggers: [mtime]
 drop-metadata: true
 # After a kill the same command goes on. The study takes a lock of its own, which ends with the process.
 rerun-incomplete: true
 nolock: true
-# Each job prints one line of its own.
+# For a dry run, which lists its jobs by rule.
 quiet: [rules, host, reason]

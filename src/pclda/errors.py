@@ -1,5 +1,6 @@
-"""The two kinds of error that are the user's to mend, and how they are worded."""
+"""The errors that are the user's to mend, and how they are worded."""
 
+import errno
 import io
 import sys
 from collections.abc import Iterable, Iterator
@@ -13,6 +14,40 @@ class InputError(ValueError):
 
 class FitError(ValueError):
     """A method cannot be fitted to these data."""
+
+
+class WrongKey(ValueError):
+    """A part refuses the value of one of its keys. The config adds the file and the line."""
+
+    def __init__(self, key: str, cause: str) -> None:
+        super().__init__(cause)
+        self.key = key
+
+
+def one_line(error: BaseException) -> str:
+    """An exception or a warning as a result file stores it."""
+    return " ".join(f"{type(error).__name__}: {error}".split())[:500]
+
+
+def exhaustion(error: BaseException | None) -> BaseException | None:
+    """The lack of memory or disk behind an error, also where a library has wrapped it in one of its own."""
+    seen = set()
+    while error is not None and id(error) not in seen:
+        is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.EFBIG)
+        if is_full or isinstance(error, MemoryError):
+            return error
+        if type(error).__name__ in ("TerminatedWorkerError", "BrokenProcessPool"):
+            return MemoryError(str(error))  # how a pool reports a worker that the system killed
+        seen.add(id(error))
+        error = error.__cause__ or error.__context__
+    return None
+
+
+def reason_for(error: BaseException) -> str:
+    """What to record of an error in a fit. Wrong input and trouble with the machine are no results, and go on up."""
+    if fatal := error if isinstance(error, InputError) else exhaustion(error):
+        raise fatal from None
+    return one_line(error)
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 
-from pclda.errors import suggest
+from pclda.errors import WrongKey, suggest
 
 
 def _number(value: Any) -> Any:
@@ -34,23 +34,52 @@ def word(*words: str) -> Any:
     return Annotated[Literal[words], BeforeValidator(choose)]
 
 
+def as_list(value: Any) -> Any:
+    if value == [] or value is None:
+        raise ValueError("this is empty; give at least one value")
+    return value if isinstance(value, list) else [value]
+
+
 def some(item: Any) -> Any:
     """A value or a list of values; repeats count once."""
-
-    def as_list(value: Any) -> Any:
-        if value == [] or value is None:
-            raise ValueError("this is empty; give at least one value")
-        return value if isinstance(value, list) else [value]
-
     once = AfterValidator(lambda values: list(dict.fromkeys(values)))
     return Annotated[list[item], BeforeValidator(as_list, json_schema_input_type=item | list[item]), once]
 
 
 Names: Any = some(str)
+SampleSizes: Any = some(whole(2, 1e7))
+Scale: Any = word("linear", "log")
+Positive: Any = real(gt=0)
+
+
+def location(problem: Any) -> tuple[str | int, ...]:
+    """The keys that lead to one of a ValidationError's errors."""
+    keys = tuple(part for part in problem["loc"] if part != "[key]")
+    return (*keys, problem["ctx"]["key"]) if problem["type"] == "unknown_key" else keys
+
+
+def explain(problem: Any) -> str:
+    """One of a ValidationError's errors, in words."""
+    if problem["type"] == "missing":
+        return "this key is required"
+    if problem["type"] == "value_error":
+        return str(problem["ctx"]["error"])
+    if problem["type"] == "unknown_key":
+        return str(problem["msg"])
+    if isinstance(problem["input"], bool):
+        return "YAML reads yes, no, on and off as true or false; put the word in quotes"
+    return f"{problem['msg'].removeprefix('Input ')}; found {problem['input']!r:.60}"
+
+
+def validate_key(key: str, kind: Any, value: Any) -> Any:
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as invalid:
+        raise WrongKey(key, explain(invalid.errors()[0])) from None
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, use_attribute_docstrings=True, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

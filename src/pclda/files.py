@@ -1,16 +1,19 @@
 """Files that are either whole or absent, and digests of their content."""
 
+import csv
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from pclda.errors import InputError
-
 PARTIAL_SUFFIX = ".partial"
+#: Text that a spreadsheet takes for a formula, after any apostrophes. A lone sign and a plain number are none.
+FORMULA = re.compile(r"'*([=@\t\r]|[-+](?!\d*\.?\d*$))")
 
 
 @contextmanager
@@ -37,26 +40,29 @@ def write_text(path: Path, text: str) -> None:
         file.write(text)
 
 
-def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    with atomic(path) as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerows(map(_inert, row) for row in chain([header], rows))
+
+
+def write_frame(path: Path, frame: Any) -> Path:
+    """A pandas data frame, without its index."""
+    write_csv(path, list(frame.columns), frame.astype(object).where(frame.notna(), None).to_numpy().tolist())
+    return path
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet would run a name such as =1+1. After an apostrophe it stays text."""
+    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
 
 
 def file_digest(path: Path) -> str:
-    """The SHA-256 of a file, or a digest of the code and tables in a folder."""
-    if path.is_dir():
-        files = [file for file in path.rglob("[!.]*") if file.suffix in (".py", ".csv", ".html")]
-        return digest({file.relative_to(path).as_posix(): file_digest(file) for file in files})
+    """The SHA-256 of a file."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def check_unchanged(sources: dict[str, str]) -> None:
-    """An output is named after these digests, so an edit during the run would store it under a false name."""
-    for path, expected in sources.items():
-        if file_digest(Path(path)) != expected:
-            raise InputError(f"{path} changed while the study was running: run the command again")
-
-
 def digest(value: Any) -> str:
-    """A name for any JSON value, whatever the order of its keys."""
+    """A short name for any JSON value, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]

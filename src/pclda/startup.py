@@ -1,14 +1,16 @@
 """A quicker start for the many short processes of a study."""
 
 import gc
-from importlib import import_module
-from types import ModuleType
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
-def import_quickly(name: str) -> ModuleType:
+@contextmanager
+def quick_imports() -> Iterator[None]:
     """Imports make many objects and no garbage. Hiding them from the collector saves a fifth of start-up or more."""
     gc.disable()
-    module = import_module(name)
-    gc.freeze()
-    gc.enable()
-    return module
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -11,7 +11,7 @@ Bounds and rates hold up to unknown constants, and are given here with the const
 import math
 from typing import Any
 
-from pclda.model.bayes import (
+from pclda.models.bayes import (
     bayes_risk,
     mahalanobis,
     observed_bayes_risk,
@@ -19,7 +19,7 @@ from pclda.model.bayes import (
     regression_rule,
     signal_to_noise,
 )
-from pclda.model.factor import FactorModel, normal_cdf
+from pclda.models.factor import FactorModel, normal_cdf
 
 __all__ = [
     "bayes_risk",

@@ -1,38 +1,40 @@
-# A key is a digest of the job's settings, code, data and package versions, so a stored output is never stale.
+# A key is a digest of a job's settings, code, data and package versions, so a stored output is never another job's.
+# `order` is the file that tells a job its settings.
 
 
 rule read_dataset:
     output:
         arrays=store.dataset("{key}"),
-        description=store.dataset_description("{key}"),
+        description=store.description("{key}"),
     log:
         store.log("dataset-{key}"),
     priority: 10**9  # a bad table should stop the run at once
     localrule: True  # compute nodes often cannot download
     conda:
-        study.environment
+        "../envs/jobs.yaml"
     params:
-        job=study.job,
-        spec=study.dataset_spec,
+        launch=study.launch,
+        order=str(store.order("dataset-{key}")),
     shell:
-        "{params.job} data.prepare {params.spec:q} {output.arrays:q} {output.description:q} 2>&1 | tee {log:q} >&2"
+        "{params.launch} {params.order:q} >{log:q} 2>&1"
 
 
 rule run_block:
     input:
-        data=ancient(study.block_data),
+        # Its key has the data set's key in it, so the age of that file does not matter.
+        data=ancient(lambda job: [store.dataset(key) for key in [plan.block(job.key).dataset] if key]),
     output:
-        store.block("{key}"),
+        block=store.block("{key}"),
     log:
         store.log("block-{key}"),
-    priority: study.block_seconds  # the longest first, so that no core waits at the end
+    priority: lambda job: study.block_seconds(job.key)  # the longest first, so that no core waits at the end
     conda:
-        study.environment
+        "../envs/jobs.yaml"
     resources:
-        mem_mb=study.block_memory_mb,
-        runtime=study.block_minutes,
+        mem_mb=lambda job, attempt: study.block_memory_mb(job.key, attempt),
+        runtime=lambda job, attempt: study.block_minutes(job.key, attempt),
     params:
-        job=study.job,
-        spec=study.block_spec,
+        launch=study.launch,
+        order=str(store.order("block-{key}")),
     shell:
-        "{params.job} engine.block {params.spec:q} {output:q} {input.data:q} 2>&1 | tee {log:q} >&2"
+        "{params.launch} {params.order:q} >{log:q} 2>&1"

@@ -1,28 +1,28 @@
 rule check_theory:
     output:
-        store.theory("{key}"),
+        verdicts=store.theory("{key}"),
     log:
         store.log("theory-{key}"),
     priority: 10  # about its seconds, as for a block
     conda:
-        study.environment
+        "../envs/jobs.yaml"
     resources:
         mem_mb=1000,
         runtime=10,
     params:
-        job=study.job,
-        spec=study.theory_spec,
+        launch=study.launch,
+        order=str(store.order("theory-{key}")),
     shell:
-        "{params.job} claims.statements {params.spec:q} {output:q} 2>&1 | tee {log:q} >&2"
+        "{params.launch} {params.order:q} >{log:q} 2>&1"
 
 
 # Also writes published.csv, claims.csv and the joint tables, if the study has any.
 rule write_report:
     input:
-        plan=store.step("report"),
-        results=study.reported,
+        summaries=lambda _: expand(rules.summarize.output.summary, scenario=study.reported),
+        figures=lambda _: expand(rules.present.output.png, scenario=study.reported),
+        verdicts=lambda _: expand(rules.check_theory.output.verdicts, key=study.theory),
     output:
-        receipt=store.receipt("report"),
         page=store.results / "report.html",
         config=store.results / "config.resolved.yaml",
         versions=store.results / "versions.json",
@@ -30,8 +30,9 @@ rule write_report:
         store.log("report"),
     localrule: True
     conda:
-        study.environment
+        "../envs/jobs.yaml"
     params:
-        job=study.job,
+        launch=study.launch,
+        order=str(store.order("report")),
     shell:
-        "{params.job} report.overview {input.plan:q} 2>&1 | tee {log:q} >&2"
+        "{params.launch} {params.order:q} >{log:q} 2>&1"

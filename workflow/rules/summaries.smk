@@ -1,12 +1,10 @@
-# Each step reads a plan, and leaves a receipt of every file that it wrote (src/pclda/study/steps.py).
-
-
+# Also writes cells.csv for a simulation; datasets.csv, predictions.csv and features.csv for real data; and
+# failures.csv and warnings.csv if there are any.
 rule summarize:
     input:
-        plan=store.step("{scenario}.summary"),
-        blocks=study.blocks,
+        blocks=lambda job: [store.block(key) for key in plan.scenarios[job.scenario].blocks],
+        datasets=lambda job: [store.description(key) for key in plan.scenarios[job.scenario].datasets],
     output:
-        receipt=store.receipt("{scenario}.summary"),
         summary=store.results / "{scenario}" / "summary.csv",
         replicates=store.results / "{scenario}" / "replicates.csv",
         differences=store.results / "{scenario}" / "differences.csv",
@@ -14,19 +12,19 @@ rule summarize:
         store.log("{scenario}.summary"),
     localrule: True
     conda:
-        study.environment
+        "../envs/jobs.yaml"
     params:
-        job=study.job,
+        launch=study.launch,
+        order=str(store.order("{scenario}.summary")),
     shell:
-        "{params.job} report.summarize {input.plan:q} 2>&1 | tee {log:q} >&2"
+        "{params.launch} {params.order:q} >{log:q} 2>&1"
 
 
+# Also writes slopes.csv, published.csv and an SVG, if the scenario asks for them.
 rule present:
     input:
-        plan=store.step("{scenario}.figure"),
-        summary=store.receipt("{scenario}.summary"),
+        rules.summarize.output,
     output:
-        receipt=store.receipt("{scenario}.figure"),
         png=store.figures / "{scenario}.png",
         pdf=store.figures / "{scenario}.pdf",
         markdown=store.results / "{scenario}" / "table.md",
@@ -35,11 +33,12 @@ rule present:
         store.log("{scenario}.figure"),
     localrule: True
     conda:
-        study.environment
+        "../envs/jobs.yaml"
     params:
-        job=study.job,
+        launch=study.launch,
+        order=str(store.order("{scenario}.figure")),
     shell:
-        "{params.job} report.present {input.plan:q} 2>&1 | tee {log:q} >&2"
+        "{params.launch} {params.order:q} >{log:q} 2>&1"
 
 
 # A scenario's name is a target: it runs that scenario, and brings the report up to date.
@@ -49,4 +48,4 @@ for scenario in study.scenarios:
         name:
             scenario
         input:
-            study.finished,
+            rules.all.input,

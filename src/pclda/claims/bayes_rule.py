@@ -9,7 +9,7 @@ import numpy as np
 
 from pclda import theory
 from pclda.claims import Verdict
-from pclda.model.factor import FactorModel
+from pclda.models.factor import FactorModel
 
 Risk = Callable[[float, float], float]
 Rule = Callable[[FactorModel], tuple[np.ndarray, float]]

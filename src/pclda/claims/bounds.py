@@ -11,7 +11,7 @@ from pclda.claims import Verdict
 from pclda.linear.gls import fit_gls
 from pclda.linear.pcr import fit_pclda
 from pclda.linear.spectrum import Spectrum
-from pclda.model.factor import FactorModel
+from pclda.models.factor import FactorModel
 
 Mass = Callable[[float, float, float], float]
 

@@ -7,10 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pclda.claims import Verdict
-from pclda.report.metrics import setting
 
 if TYPE_CHECKING:
-    from pclda.report.results import Results
+    from pclda.summary.results import Results
 
 #: The evidence of one sweep, and whether it meets the criterion.
 Finding = tuple[str, bool]
@@ -38,7 +37,7 @@ def _ends(results: "Results", key: str) -> Iterator[tuple[str, Any, Any]]:
     sweeps: dict[str, list[Any]] = {}
     for cell in results.cells.sort_values(key).itertuples():
         fixed = {name: value for name, value in results.positions[cell.cell].items() if name != key}
-        sweeps.setdefault(setting(fixed), []).append(cell)
+        sweeps.setdefault(results.outline.setting(fixed), []).append(cell)
     for others, cells in sweeps.items():
         yield f"{others}: " if others else "", cells[0], cells[-1]
 

@@ -7,11 +7,10 @@ import numpy as np
 
 from pclda import theory
 from pclda.claims import Verdict
-from pclda.engine.trial import INTERPOLATION_TOLERANCE
-from pclda.linear.gls import fit_gls
+from pclda.linear.gls import INTERPOLATION_TOLERANCE, fit_gls
 from pclda.linear.rule import LinearRule
 from pclda.linear.spectrum import Spectrum
-from pclda.model.factor import FactorModel
+from pclda.models.factor import FactorModel
 
 Fitter = Callable[..., LinearRule]
 

@@ -1,12 +1,9 @@
-"""The job that checks the statements which need no scenario."""
+"""The statements that need no scenario."""
 
-import json
 from collections.abc import Callable
-from pathlib import Path
 
 from pclda.claims import Verdict, bayes_rule, bounds, interpolation
-from pclda.engine.seeds import random_stream
-from pclda.files import check_unchanged, write_text
+from pclda.seeds import random_stream
 
 #: In the order of the slides.
 CHECKS: list[Callable[..., Verdict]] = [
@@ -29,9 +26,6 @@ CHECKS: list[Callable[..., Verdict]] = [
 ]
 
 
-def main(spec: str, output: str) -> None:
-    plan = json.loads(spec)
-    rows = [check(random_stream(plan["seed"], "claim", check.__name__)).row(check.__name__) for check in CHECKS]
-    check_unchanged(plan["sources"])
-    write_text(Path(output), json.dumps(rows))
-    print(f"checked {len(rows)} statements of the theory")
+def check_statements(seed: int) -> list[dict[str, str | bool]]:
+    """Their rows of claims.csv."""
+    return [check(random_stream(seed, "claim", check.__name__)).row(check.__name__) for check in CHECKS]

@@ -16,8 +16,7 @@ from matplotlib.lines import Line2D
 
 from pclda.files import atomic
 from pclda.report import panels
-from pclda.report.metrics import setting
-from pclda.report.results import Results
+from pclda.report.view import View
 from pclda.report.style import RC, as_label, method_style
 
 MAX_PANELS = 36
@@ -26,19 +25,21 @@ MAX_PANELS = 36
 Panel = tuple[str, str, Callable[[Axes], None]]
 
 
-def save_figure(results: Results, slopes: pd.DataFrame | None, png: Path, pdf: Path) -> None:
+def save_figure(results: View, folder: Path) -> list[Path]:
+    png, pdf, slopes = folder / f"{results.name}.png", folder / f"{results.name}.pdf", results.slopes
     with matplotlib.style.context(RC, after_reset=True):
         figure = draw_figure(results, slopes)
         with atomic(png, "wb") as file:
             figure.savefig(file, format="png", metadata={"Software": None})
         with atomic(pdf, "wb") as file:
             figure.savefig(file, format="pdf", metadata={"CreationDate": None})
+    return [png, pdf]
 
 
-def draw_figure(results: Results, slopes: pd.DataFrame | None = None) -> Figure:
+def draw_figure(results: View, slopes: pd.DataFrame | None = None) -> Figure:
     every, columns = _choose_panels(results, slopes)
     shown = every[: MAX_PANELS // columns * columns]
-    rows, by_method = math.ceil(len(shown) / columns), results.is_real or not results.swept
+    rows, by_method = math.ceil(len(shown) / columns), results.is_real or not results.outline.swept
     width = max(4.8, 3.4 * columns) + 0.06 * max(map(len, results.methods)) * by_method
     height = rows * (0.9 + 0.28 * len(results.methods) if by_method else 2.7 if slopes is None else 3.1)
     has_legend = not by_method and slopes is None
@@ -68,14 +69,14 @@ def draw_figure(results: Results, slopes: pd.DataFrame | None = None) -> Figure:
     figure.text(0.5, 0.05 / total, as_label("\n".join(caption)), ha="center", va="bottom", fontsize=7, color="0.3")
     if has_legend:
         handles = [
-            Line2D([], [], **method_style(method, results.methods, results.own_methods)) for method in results.methods
+            Line2D([], [], **method_style(method, results)) for method in results.methods
         ]
         place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, bottom / total), "borderaxespad": 0}
         figure.legend(handles, map(as_label, results.methods), ncols=legend_columns, columnspacing=1.2, **place)
     return figure
 
 
-def _choose_panels(results: Results, slopes: pd.DataFrame | None) -> tuple[list[Panel], int]:
+def _choose_panels(results: View, slopes: pd.DataFrame | None) -> tuple[list[Panel], int]:
     """The panels in reading order, and how many stand in a row."""
     metrics = results.metrics
     chosen: list[Panel] = []
@@ -88,14 +89,14 @@ def _choose_panels(results: Results, slopes: pd.DataFrame | None) -> tuple[list[
             chosen += [
                 (position["dataset"], f"{cell} {m}", partial(panels.dots, results, cell, m, own)) for m in metrics
             ]
-    elif not results.swept:
+    elif not results.outline.swept:
         chosen = [("", metric, partial(panels.dots, results, 0, metric, None)) for metric in metrics]
     else:
-        x = results.plot["x"] or _default_x(results)
-        on_axis = ("sigma_A", "loading_norm") if x == "xi" else (x,)
+        x = results.plot.x or _default_x(results)
+        on_axis = results.outline.quantity(x).follows or (x,)
         facets: dict[str, list[int]] = {}
         for cell, position in enumerate(results.positions):
-            facets.setdefault(setting({k: v for k, v in position.items() if k not in on_axis}), []).append(cell)
+            facets.setdefault(results.outline.setting({k: v for k, v in position.items() if k not in on_axis}), []).append(cell)
         for name, cells in facets.items():
             chosen += [(name, metric, partial(panels.sweep, results, cells, x, metric)) for metric in metrics]
     if 1 < len(metrics) < len(chosen) and slopes is None:
@@ -103,21 +104,21 @@ def _choose_panels(results: Results, slopes: pd.DataFrame | None) -> tuple[list[
     return chosen, {4: 2}.get(len(chosen), min(len(chosen), 3 if len(chosen) <= 9 else 4))
 
 
-def _default_x(results: Results) -> str:
+def _default_x(results: View) -> str:
     """The numeric key with the most values."""
-    values = {key: {position[key] for position in results.positions} for key in results.swept}
+    values = {key: {position[key] for position in results.positions} for key in results.outline.swept}
     return max(values, key=lambda key: (not isinstance(results.positions[0][key], str), len(values[key])))
 
 
-def _caption(results: Results, shown: int, panels_in_all: int, has_rates: bool) -> str:
+def _caption(results: View, shown: int, panels_in_all: int, has_rates: bool) -> str:
     sentences = ["Bars: mean ± 2 Monte Carlo standard errors"]
     if results.is_real:
         sentences.append("Boxes: quartiles and range over the splits")
     if has_rates:
         sentences.append("Slopes, with 95% intervals, are fitted in the shaded range. A bound's constant is unknown")
-    if results.failed:
-        sentences.append(f"{results.failed:,} failed fits are left out")
-    if results.plot["yscale"] == "log" or has_rates:
+    if results.count("failed"):
+        sentences.append(f"{results.count("failed"):,} failed fits are left out")
+    if results.plot.yscale == "log" or has_rates:
         plotted = results.summary[results.summary["metric"].isin(results.metrics)]
         sentences += ["Means of zero have no place on a log axis"] * bool((plotted["mean"] <= 0).any())
     if shown < panels_in_all:

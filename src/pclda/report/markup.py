@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pclda.files import write_text
-from pclda.report.metrics import SUPERSCRIPTS
+from pclda.summary.wording import SUPERSCRIPTS
 
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},

@@ -1,65 +1,75 @@
-"""The report: one page with its figures inside it, so that it opens offline."""
+"""The report: one page with its figures inside it, so that it opens offline, and the files that span scenarios."""
 
 import base64
+import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
+import pandas as pd
 
-from pclda.report.metrics import METRICS, number, setting
-from pclda.report.published import AGREEMENT_LIMIT
-from pclda.report.results import Results, read_csv
+from pclda.files import write_frame, write_text
+from pclda.models.simulation import Simulation
+from pclda.report.brief import Brief
+from pclda.report.markup import write_tables
+from pclda.report.overview import Overview
 from pclda.report.tables import difference_table, scenario_tables
+from pclda.report.view import View
+from pclda.splits.trial import Resampling
+from pclda.summary.published import AGREEMENT_LIMIT
+from pclda.summary.wording import number
 
-if TYPE_CHECKING:
-    from pclda.report.overview import Overview
+
+def write_report(overview: Overview, figures: Path) -> list[Path]:
+    texts = {
+        "config.resolved.yaml": overview.brief.resolved_config,
+        "versions.json": json.dumps(overview.versions, indent=2) + "\n",
+        "report.html": _render(overview, figures),
+    }
+    for name, text in texts.items():
+        write_text(overview.folder / name, text)
+    frames = {"published.csv": overview.published, "claims.csv": pd.DataFrame(overview.claims)}
+    written = [write_frame(overview.folder / name, frame) for name, frame in frames.items() if len(frame)]
+    for name, (_, table) in overview.joint_tables.items():
+        written += write_tables([table], overview.folder / name)
+    return [*(overview.folder / name for name in texts), *written]
 
 
-def render_page(overview: "Overview") -> str:
+def _render(overview: Overview, figures: Path) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    environment.globals |= {"setting": setting, "METRICS": METRICS, "AGREEMENT_LIMIT": AGREEMENT_LIMIT}
     template = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
-    sections = [_section(overview, name, scenario) for name, scenario in overview.scenarios.items()]
-    return template.render(overview=overview, config=overview.config, sections=sections)
+    sections = [_section(overview, brief, figures) for brief in overview.brief.scenarios]
+    return template.render(overview=overview, sections=sections, AGREEMENT_LIMIT=AGREEMENT_LIMIT)
 
 
-def _section(overview: "Overview", name: str, scenario: dict[str, Any]) -> dict[str, Any]:
-    results = overview.results.get(name)
-    section = {"name": name, "title": scenario["plot"].get("title", name), "scenario": scenario, "results": results}
-    if results is None:
+def _section(overview: Overview, brief: Brief, figures: Path) -> dict[str, Any]:
+    name = brief.outline.name
+    view = overview.views.get(name)
+    section = {"name": name, "title": brief.plot.title or name, "scenario": brief, "results": view}
+    if view is None:
         return section
-    comparison = overview.comparisons.get(name)
-    slopes = read_csv(results.folder / "slopes.csv") if results.plot["rates"] else None
     return section | {
-        "figure": base64.b64encode((overview.store.figures / f"{name}.png").read_bytes()).decode(),
-        "settings": _settings(results, scenario, overview.config["methods"]),
-        "tables": scenario_tables(results, slopes),
-        "differences": difference_table(results) if len(results.methods) > 1 else None,
+        "figure": base64.b64encode((figures / f"{name}.png").read_bytes()).decode(),
+        "settings": _settings(view) | brief.definitions,
+        "tables": scenario_tables(view),
+        "differences": difference_table(view) if len(view.methods) > 1 else None,
         "joint_tables": {title: table for title, (last, table) in overview.joint_tables.items() if last == name},
-        "published": [] if comparison is None else comparison.to_dict("records"),
+        "published": [] if view.published is None else view.published.to_dict("records"),
     }
 
 
-def _settings(results: Results, scenario: dict[str, Any], own_methods: dict[str, Any]) -> dict[str, str]:
-    if results.is_real:
-        rows = {"train": "the training rows", "all": "all rows", "none": ""}[scenario["standardize"]]
+def _settings(view: View) -> dict[str, str]:
+    outline, source = view.outline, view.outline.cells[0].source
+    if isinstance(source, Resampling):
+        rows = {"train": "the training rows", "all": "all rows", "none": ""}[source.standardize]
         settings = {
-            "Splits": f"{results.replicates:,}, training on {100 * scenario['train_share']:g}% of each class",
+            "Splits": f"{outline.replicates:,}, {source.splitter.describe()}",
             "Genes": f"standardized by {rows}" if rows else "not standardized",
         }
-        settings |= {f"Data set {row.dataset}": row.notes for row in results.cells.itertuples()}
-    else:
-        settings = {"Fixed": setting(results.fixed)}
-        for key in results.swept:
-            settings[f"Swept: {key}"] = ", ".join(dict.fromkeys(number(p[key]) for p in results.positions))
-        settings["Samples"] = (
-            f"{results.replicates:,} replicates, {scenario['n_test']:,} test points, {scenario['sampler']} sampler; "
-            f"{scenario.get('n_holdout', 'n')} hold-out rows and {scenario.get('n_auxiliary', 'n')} unlabelled rows"
-        )
-    for method in results.methods:
-        if entry := own_methods.get(method):
-            params = ", ".join(f"{key} = {value}" for key, value in entry["params"].items())
-            settings[f"Method {method}"] = (
-                entry.get("base") or Path(entry["estimator"]).name
-            ) + f" with {params}" * bool(params)
+        return settings | {f"Data set {row.dataset}": row.notes for row in view.cells.itertuples()}
+    assert isinstance(source, Simulation)
+    settings = {"Fixed": outline.setting(outline.fixed)}
+    for key in outline.swept:
+        settings[f"Swept: {key}"] = ", ".join(dict.fromkeys(number(p[key]) for p in view.positions if key in p))
+    settings["Samples"] = f"{outline.replicates:,} replicates, {source.n_test:,} test points, {source.sampler} sampler"
     return settings

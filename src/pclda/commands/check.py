@@ -1,0 +1,57 @@
+"""`pclda check`: everything that can be known of a study without running it."""
+
+from pathlib import Path
+
+from pclda.config.rehearsal import rehearse, rehearse_methods
+from pclda.config.settings import Settings
+from pclda.data.entry import DatasetEntry
+from pclda.errors import InputError
+from pclda.pipeline.plan import Plan
+from pclda.splits.trial import Resampling
+
+
+def check(path: Path) -> None:
+    settings = Settings(path)
+    plan = Plan(settings)
+    rehearse_methods(settings, settings.config.methods)
+    rehearse(settings, settings.outlines)
+    _read_datasets(plan)
+    width = max(map(len, [*plan.scenarios, "scenario"]))
+    print(f"{'scenario':{width}}  {'cells':>6}  {'replicates':>10}  {'jobs':>6}  {'memory a job':>12}")
+    for name, outline in settings.outlines.items():
+        keys = plan.scenarios[name].blocks
+        memory = max(plan.costs[key].memory_mb for key in keys)
+        note = "  (on request)" if settings.config.scenarios[name].on_request else ""
+        print(f"{name:{width}}  {len(outline.cells):6,}  {outline.replicates:10,}  {len(keys):6,}  {memory:9,} MB{note}")
+    cells = sum(len(outline.cells) for outline in settings.outlines.values())
+    print(
+        f"{path} is valid: {cells:,} cells in {len(plan.costs):,} jobs, each needing up to about "
+        f"{max(cost.memory_mb for cost in plan.costs.values()):,} MB of memory. Output goes to {settings.output}/"
+    )
+
+
+def _read_datasets(plan: Plan) -> None:
+    """As a run would: read each one, alone or with its test cohort, and split it."""
+    settings = plan.settings
+    uses: dict[tuple[str, str | None], list[tuple[str, Resampling]]] = {(n, None): [] for n in settings.config.datasets}
+    for outline in settings.outlines.values():
+        for cell in outline.cells:
+            if isinstance(cell.source, Resampling):
+                pair = cell.columns["dataset"], cell.source.splitter.external
+                uses.setdefault(pair, []).append((outline.name, cell.source))
+    for (name, test_name), sources in uses.items():
+        if test_name is None and _is_sure_to_work(settings.parts.datasets[name]):
+            continue
+        cohort, description = plan.dataset(name, test_name).read()
+        print(description.announcement(name))
+        for scenario, source in sources:
+            try:
+                source.splits(settings.config.seed, 1, cohort)
+            except InputError as error:
+                raise settings.document.error(("scenarios", scenario), f"{name}: {error}") from None
+
+
+def _is_sure_to_work(chain: list[DatasetEntry]) -> bool:
+    """A public data set, as it is or as normal scores, is not worth a download."""
+    harmless = [{}, {"transform": "normal_scores"}]
+    return all(entry.model_dump(exclude_defaults=True, exclude={"base"}) in harmless for entry in chain)

@@ -1,0 +1,23 @@
+"""`pclda init` and `pclda schema`: a config to start from, and its description for an editor."""
+
+import json
+from pathlib import Path
+
+from pclda.commands.bundle import ROOT
+from pclda.config.schema import Config
+from pclda.errors import InputError
+from pclda.files import write_text
+
+
+def schema() -> str:
+    return json.dumps(Config.model_json_schema(), indent=2, ensure_ascii=False) + "\n"
+
+
+def init(config: Path) -> None:
+    if config.suffix not in (".yaml", ".yml"):
+        raise InputError(f"{config}: a config's name ends in .yaml")
+    if config.exists():
+        raise InputError(f"{config} exists already, and was left as it is; give another name")
+    write_text(config.with_name("pclda.schema.json"), schema())
+    write_text(config, (ROOT / "config" / "starter.yaml").read_text(encoding="utf-8"))
+    print(f"Wrote {config}, and pclda.schema.json for your editor. Next: pclda run {config}")

@@ -1,0 +1,80 @@
+"""`pclda replay`: one replicate again, in this process, with its tracebacks."""
+
+import sys
+import traceback
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+
+from pclda.config.settings import Settings
+from pclda.errors import InputError, abridge, suggest
+from pclda.files import atomic
+from pclda.metrics.scorer import SCORER_FAILED
+from pclda.pipeline.plan import Plan
+from pclda.replicate import Experiment, Outcome, run_replicate
+from pclda.splits.trial import Resampling
+from pclda.summary.outline import Cell, Outline
+
+
+def replay(args: Namespace) -> int:
+    """Print each method's metrics. The exit code is 1 if one fails."""
+    settings = Settings(args.config, {} if args.seed is None else {"seed": args.seed})
+    outline, seed = settings.outline(args.scenario), settings.config.seed
+    known = settings.config.scenarios[args.scenario].methods
+    if unknown := [name for name in args.method or [] if name not in known]:
+        raise InputError(f"{args.scenario} has no method {unknown[0]!r}; {suggest(unknown[0], known)}")
+    if args.replicate < 1:
+        raise InputError("--replicate counts from 1")
+    cell, cohort = _find_cell(outline.cells, args.cell), None
+    if isinstance(cell.source, Resampling):
+        name = cell.columns["dataset"]
+        cohort, description = Plan(settings).dataset(name, cell.source.splitter.external).read()
+        cohort = cell.source.prepare(cohort)
+        print(description.announcement(name))
+    if args.save:
+        folds = [trial.arrays() for trial in cell.source.trials(seed, args.replicate, cohort)]
+        arrays: dict[str, Any] = folds[0]
+        if len(folds) > 1:
+            arrays = {f"fold{k}_{name}": array for k, fold in enumerate(folds, start=1) for name, array in fold.items()}
+        with atomic(args.save, "wb") as file:
+            np.savez(file, **arrays)
+        print(f"Saved {', '.join(arrays)} in {args.save}")
+    competitors = [c for name in args.method or known for c in outline.competitors if c.variant.name == name]
+    experiment = Experiment(seed, cell.source, tuple(c.variant for c in competitors), outline.metrics)
+    outcomes, _ = run_replicate(experiment, args.replicate, cohort)
+    for competitor, outcome in zip(competitors, outcomes, strict=True):
+        _show(competitor.title, outcome, outline)
+    return int(any(outcome.failure for outcome in outcomes))
+
+
+def _show(title: str, outcome: Outcome, outline: Outline) -> None:
+    if outcome.error:
+        print(f"{title} failed:\n{''.join(traceback.format_exception(outcome.error))}", file=sys.stderr)
+    elif outcome.not_applicable:
+        print(f"{title}: not applicable: {outcome.not_applicable}")
+    else:
+        print(f"{title}:", ", ".join(f"{m} = {outcome.values[m]}" for m in outline.metrics if m in outcome.values))
+    for metric, reason in outcome.reasons.items():
+        if metric in outline.asked or reason.startswith(SCORER_FAILED):
+            print(f"  {metric} is empty: {reason}")
+    for warning in outcome.warnings:
+        print(f"  warning: {warning}")
+
+
+def _find_cell(cells: list[Cell], terms: list[str]) -> Cell:
+    def matches(cell: Cell, term: str) -> bool:
+        key, _, text = term.partition("=")
+        values = [source[key] for source in (cell.columns, cell.position) if source.get(key) is not None]
+        try:
+            return text in map(str, values) or term == cell.id or float(text) in values
+        except ValueError:
+            return False
+
+    found = [cell for cell in cells if all(matches(cell, term) for term in terms)]
+    # In a union of grids, one cell's values may be among another's.
+    found = [cell for cell in found if len(cell.position) == len(terms)] or found
+    if len(found) != 1:
+        choices = (" ".join(f"{key}={value}" for key, value in cell.position.items()) for cell in found or cells)
+        raise InputError(f"{len(found)} cells match; choose one with --cell: {abridge(choices, 12)}")
+    return found[0]

@@ -1,0 +1,99 @@
+"""A scenario's cells: each combination of its grids' values, or each of its data sets with each way to split it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from pclda.config.document import Document, Place
+from pclda.config.parts import NamedModel, Parts
+from pclda.config.schema import Scenario
+from pclda.contracts import Need, Source, Splitter
+from pclda.models.kind import Grid, ModelKind, Point
+from pclda.models.registry import DEFAULT_MODEL
+from pclda.models.simulation import Simulation
+from pclda.seeds import distinct
+from pclda.splits.registry import DEFAULT_SPLITTER, SPLITTERS
+from pclda.splits.trial import Resampling
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A cell before it is compared with the scenario's others."""
+
+    columns: dict[str, Any]
+    coordinates: dict[str, Any]
+    source: Source
+    offers: set[Need]
+    #: For a simulated cell: its model's name and kind, its values, and where the config gives them.
+    model: str | None = None
+    kind: ModelKind | None = None
+    point: Point | None = None
+    place: Place = ()
+
+
+def count_cells(scenario: Scenario) -> int:
+    """Without making them. It is on the high side where values repeat."""
+    if scenario.model:
+        return sum(math.prod(map(len, grid.values())) for grid in scenario.model)
+    return len(scenario.datasets or []) * max(len(getattr(scenario, key) or [0]) for key in SPLITTERS)
+
+
+def simulated_cells(scenario: Scenario, parts: Parts, document: Document, place: Place) -> Iterator[Draft]:
+    grids = scenario.model or []
+    names_models = any("use" in grid for grid in grids)
+    for position, grid in enumerate(grids):
+        here = (*place, "model", position) if len(grids) > 1 else (*place, "model")
+        given = {key: distinct(values) for key, values in grid.items() if key != "use"}
+        for name in dict.fromkeys(map(str, grid.get("use", [DEFAULT_MODEL]))):
+            model: NamedModel = parts.find("models", name, (*here, "use"))
+            for point in model.kind.points(_complete(model, name, given, document, here)):
+                # A named model's own values go without saying, and so do the defaults that it leaves alone.
+                coordinates = {key: value for key, value in point.coordinates.items() if key in given or not model.params}
+                columns = {k: v for k, v in point.columns.items() if k in given or k in model.kind.standing_columns}
+                named = {"model": name} if names_models else {}
+                offers = model.kind.offers(point) | ({Need.FEATURES} if scenario.sampler == "full" else set())
+                source = _simulation(scenario, model.kind, point)
+                yield Draft(named | columns, named | coordinates, source, offers, name, model.kind, point, here)
+
+
+def _complete(model: NamedModel, name: str, given: Grid, document: Document, place: Place) -> Grid:
+    """A key of the grid replaces the same key of the model's `params`."""
+    fixed = {key: [value] for key, value in model.params.items() if key not in given}
+    with document.blaming(*place, elsewhere=dict.fromkeys(fixed, ("models", name, "params"))):
+        return model.kind.complete(given | fixed)
+
+
+def _simulation(scenario: Scenario, kind: ModelKind, point: Point) -> Simulation:
+    sizes = point.n, scenario.n_test, scenario.n_holdout or point.n, scenario.n_auxiliary or point.n
+    return Simulation(kind.reference, point.values, kind.seed_name(point), *sizes, scenario.sampler, kind.trial)
+
+
+def real_cells(scenario: Scenario, parts: Parts, document: Document, place: Place) -> Iterator[Draft]:
+    splitters = _splitters(scenario, parts, document, place)
+    for position, name in enumerate(scenario.datasets):
+        parts.find("datasets", name, (*place, "datasets", position))
+    for name, splitter in product(scenario.datasets, splitters):
+        if splitter.external == name:
+            raise document.error((*place, *vars(splitter)), f"{name} cannot be tested on itself")
+        columns = {"dataset": name} | (vars(splitter) if len(splitters) > 1 else {})
+        yield Draft(columns, columns, Resampling(splitter, scenario.standardize), {Need.COHORT, Need.FEATURES})
+
+
+def _splitters(scenario: Scenario, parts: Parts, document: Document, place: Place) -> list[Splitter]:
+    keys = [key for key in SPLITTERS if getattr(scenario, key)]
+    if not keys:
+        return [DEFAULT_SPLITTER]
+    if len(keys) > 1:
+        raise document.error((*place, keys[1]), f"give `{keys[0]}` or `{keys[1]}`, not both")
+    try:
+        splitters: list[Splitter] = [SPLITTERS[keys[0]](value) for value in getattr(scenario, keys[0])]
+    except ValueError as error:
+        raise document.error((*place, keys[0]), str(error)) from None
+    for splitter in splitters:
+        if splitter.external:
+            parts.find("datasets", splitter.external, (*place, keys[0]))
+        if splitter.external and scenario.standardize == "all":
+            raise document.error((*place, "standardize"), "`all` would learn from the test cohort; use `train`")
+    return splitters

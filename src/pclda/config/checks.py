@@ -1,0 +1,103 @@
+"""What a scenario's keys must satisfy together. All of it is checked before any job starts."""
+
+from pclda.claims.evidence import SCENARIO_CLAIMS
+from pclda.config.cells import Draft, count_cells
+from pclda.config.document import Document, Place
+from pclda.config.schema import Config, Scenario
+from pclda.contracts import Need
+from pclda.errors import suggest
+from pclda.splits.registry import DEFAULT_SPLITTER, SPLITTERS
+from pclda.summary.outline import Outline
+
+MAX_CELLS = 10_000
+#: The workflow's own rules, which a scenario's target may not shadow.
+RULE_NAMES = ("all", "read_dataset", "run_block", "summarize", "present", "check_theory", "write_report")
+
+_SIMULATED_ONLY = ("sampler", "n_test", "n_holdout", "n_auxiliary", "claims")
+_REAL_ONLY = (*SPLITTERS, "standardize")
+
+
+def check_keys(config: Config, document: Document) -> None:
+    """What can be told before the cells are made."""
+    sizes = {name: count_cells(scenario) for name, scenario in config.scenarios.items()}
+    if sum(sizes.values()) > MAX_CELLS:
+        largest = max(sizes, key=sizes.__getitem__)
+        cause = f"the study has {sum(sizes.values()):,} cells, {sizes[largest]:,} of them here"
+        raise document.error(("scenarios", largest), f"{cause}; the limit is {MAX_CELLS:,}")
+    taken = set(RULE_NAMES)
+    # A stored config.resolved.yaml spells out the default split in every scenario.
+    defaults = {key: [value] for key, value in vars(DEFAULT_SPLITTER).items()}
+    for name, scenario in config.scenarios.items():
+        place = ("scenarios", name)
+        if name.lower() in taken:
+            raise document.error(place, "a rule has this name, or a scenario that differs only in letter case")
+        taken.add(name.lower())
+        if (scenario.model is None) == (scenario.datasets is None):
+            raise document.error(place, "give either `model` or `datasets`")
+        for key in _REAL_ONLY if scenario.model else _SIMULATED_ONLY:
+            if getattr(scenario, key) not in (Scenario.model_fields[key].default, defaults.get(key)):
+                raise document.error((*place, key), f"this key needs `{'datasets' if scenario.model else 'model'}`")
+
+
+def check_outline(outline: Outline, drafts: list[Draft], scenario: Scenario, document: Document) -> None:
+    place = ("scenarios", outline.name)
+    if scenario.sampler == "reduced" and (obstacle := why_not_reduced(outline, drafts)):
+        raise document.error((*place, "sampler"), f"`reduced` is not exact here: {obstacle}")
+    # A part is refused if no cell has what it needs. If some have, it is listed as not applicable in the others.
+    for competitor in outline.competitors:
+        variant = competitor.variant
+        for need, sentence in variant.method.needs_for(variant.params).items():
+            if need not in outline.offers:
+                here = (*place, "methods", scenario.methods.index(variant.name))
+                raise document.error(here, f"{variant.name} {sentence}")
+    for name in outline.shown:
+        if name not in outline.asked and (unmet := outline.metrics[name].needs - outline.offers):
+            cause = f"{name} needs {min(need.value for need in unmet)}, which this scenario does not have"
+            raise document.error((*place, "plot", "metrics"), cause)
+    is_gaussian = all(Need.GAUSSIAN_FACTORS in draft.offers for draft in drafts)
+    _check_axis(outline, scenario, document, (*place, "plot", "x"))
+    _check_rates(outline, scenario, is_gaussian, document, (*place, "plot", "rates"))
+    _check_claims(outline, scenario, is_gaussian, document, (*place, "claims"))
+
+
+def why_not_reduced(outline: Outline, drafts: list[Draft]) -> str | None:
+    for draft in drafts:
+        if draft.kind and draft.point and (obstacle := draft.kind.why_not_reduced(draft.point)):
+            return obstacle
+    for variant in (competitor.variant for competitor in outline.competitors):
+        if sentence := variant.method.needs_for(variant.params).get(Need.FEATURES):
+            return f"{variant.name} {sentence}"
+    for name, metric in outline.metrics.items():
+        if Need.FEATURES in metric.needs:
+            return f"the metric {name} needs {Need.FEATURES.value}"
+    return None
+
+
+def _check_axis(outline: Outline, scenario: Scenario, document: Document, place: Place) -> None:
+    derived = [key for key, quantity in outline.quantities.items() if set(quantity.follows) & set(outline.swept)]
+    choices = [*outline.swept, *outline.swept_parameters, *derived]
+    if scenario.plot.x is not None and scenario.plot.x not in choices:
+        hint = suggest(scenario.plot.x, choices) if choices else "give a list for some value of the model"
+        raise document.error(place, f"{scenario.plot.x!r} is not swept; {hint}")
+
+
+def _check_rates(outline: Outline, scenario: Scenario, is_gaussian: bool, document: Document, place: Place) -> None:
+    if not scenario.plot.rates:
+        return
+    if scenario.plot.x not in ("n", "p", "K", "xi") or len(outline.swept) != 1 or not is_gaussian:
+        cause = "this needs the factor model with Gaussian noise, one swept value, and `x` set to n, p, K or xi"
+        raise document.error(place, cause)
+    if any(cell.columns["sigma_A"] == 0 for cell in outline.cells):
+        raise document.error(place, "the rates are infinite where the loadings are zero")
+
+
+def _check_claims(outline: Outline, scenario: Scenario, is_gaussian: bool, document: Document, place: Place) -> None:
+    for name in scenario.claims:
+        if name not in SCENARIO_CLAIMS:
+            raise document.error(place, f"unknown claim {name!r}; {suggest(name, SCENARIO_CLAIMS)}")
+        if not is_gaussian:
+            raise document.error(place, f"{name} needs the exact risk, and so {Need.GAUSSIAN_FACTORS.value}")
+        claim = SCENARIO_CLAIMS[name]
+        if not set(claim.methods) <= set(scenario.methods) or claim.sweep not in outline.swept:
+            cause = f"{name} needs the methods {', '.join(claim.methods)} and a sweep over {claim.sweep}"
+            raise document.error(place, cause)

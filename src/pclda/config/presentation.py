@@ -1,0 +1,66 @@
+"""The keys that change how a scenario's figure and table look, and no number in them."""
+
+from typing import Any
+
+from pclda.fields import Names, Positive, Scale, Section, real, some, whole, word
+
+Kind: Any = word("mean", "box")
+Inches: Any = real(ge=1, le=40)
+FontSize: Any = real(ge=3, le=40)
+Formats: Any = some(word("png", "pdf", "svg"))
+Spread: Any = word("sd", "se", "none")
+Digits: Any = whole(0, 12)
+Bold: Any = word("best", "none")
+
+
+class Rates(Section):
+    """Draw the theory's rate beside the excess risk, and fit a slope to the points between two values of x."""
+
+    low: Positive | None = None
+    """The least x that enters the fit."""
+    high: Positive | None = None
+    """The greatest x that enters the fit."""
+
+
+class Plot(Section):
+    """How the scenario's figure looks."""
+
+    title: str | None = None
+    """Heading of the figure and of its section in the report."""
+    x: str | None = None
+    """The swept key or parameter on the x axis, or xi for the mean signal-to-noise ratio."""
+    metrics: Names = None
+    """One panel and one table block each."""
+    xscale: Scale | None = None
+    """By default log for values that span a factor of 20 or more."""
+    yscale: Scale = "linear"
+    """Applies to error rates and estimation errors, not to counts."""
+    rates: Rates | None = None
+    """Compare the excess risk with the theory's rate."""
+    kind: Kind = "mean"
+    """`mean` draws means with error bars, and `box` draws box plots of the replicates."""
+    width: Inches | None = None
+    """The figure's width in inches."""
+    height: Inches | None = None
+    """The figure's height in inches."""
+    font_size: FontSize | None = None
+    """The size of the figure's text in points."""
+    style: str | None = None
+    """A Matplotlib style file, relative to the config."""
+    captions: bool = True
+    """With false, the figure has no title and no caption."""
+    formats: Formats = None
+    """Kinds of file to write beside the PNG and the PDF."""
+
+
+class TableStyle(Section):
+    """How the scenario's table looks."""
+
+    spread: Spread = "sd"
+    """What stands in brackets: the standard deviation over the replicates, or the standard error of the mean."""
+    digits: Digits | None = None
+    """Digits after the decimal point."""
+    percent: bool | None = None
+    """Show shares in percent, in the table and the figure. By default only on real data."""
+    bold: Bold = "none"
+    """`best` marks the best method, and those that a paired test at 5% cannot tell from it."""

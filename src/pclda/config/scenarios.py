@@ -1,0 +1,97 @@
+"""A scenario's keys as an outline: its cells, its competitors and its metrics."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from pclda.config.cells import Draft
+from pclda.config.document import Document, Place
+from pclda.config.parts import MAX_VARIANTS, Parts
+from pclda.config.schema import Config
+from pclda.contracts import Variant
+from pclda.files import digest
+from pclda.models.kind import QUANTITIES
+from pclda.seeds import seed_text
+from pclda.splits.trial import Resampling
+from pclda.summary.outline import RESERVED_COLUMNS, Cell, Competitor, Outline
+from pclda.summary.wording import number
+
+
+def outline_of(name: str, drafts: list[Draft], config: Config, parts: Parts, document: Document) -> Outline:
+    scenario, place = config.scenarios[name], ("scenarios", name)
+    asked = _metric_names(scenario.metrics, parts, (*place, "metrics"))
+    shown = _metric_names(scenario.plot.metrics or [], parts, (*place, "plot", "metrics"))
+    metrics = {key: m for key, m in parts.metrics.items() if m.when != "asked" or key in asked + shown}
+    taken = {*RESERVED_COLUMNS, *metrics}
+    cells, fixed = _cells(drafts, taken)
+    competitors = _competitors(scenario.methods, taken | set(cells[0].columns), config, parts, document, place)
+    kinds = list(dict.fromkeys(draft.kind for draft in drafts if draft.kind))
+    source = drafts[0].source
+    fits_once = isinstance(source, Resampling) and source.splitter.fits_once
+    return Outline(
+        name=name,
+        cells=cells,
+        competitors=competitors,
+        metrics=metrics,
+        asked=asked,
+        shown=shown,
+        replicates=1 if fits_once else scenario.replicates or config.replicates,
+        fixed=fixed,
+        quantities=QUANTITIES | {key: value for kind in kinds for key, value in kind.quantities.items()},
+        facts=tuple(dict.fromkeys(fact for kind in sorted(kinds, key=lambda k: -len(k.facts)) for fact in kind.facts)),
+    )
+
+
+def _metric_names(names: list[str], parts: Parts, place: Place) -> list[str]:
+    """As the results spell them. Letter case does not count."""
+    spelling = {known.lower(): known for known in parts.metrics}
+    spelt = [name if name in parts.metrics else spelling.get(name.lower(), name) for name in names]
+    for position, name in enumerate(spelt):
+        parts.find("metrics", name, (*place, position))
+    return list(dict.fromkeys(spelt))
+
+
+def _cells(drafts: list[Draft], taken: set[str]) -> tuple[list[Cell], dict[str, Any]]:
+    """The cells, and the coordinates that they all share."""
+    leading = ["model", *(key for draft in drafts if draft.kind for key in draft.kind.standing_columns)]
+    present = dict.fromkeys(key for draft in drafts for key in draft.columns)
+    keys = list(dict.fromkeys([*(key for key in leading if key in present), *present]))
+    renamed = {key: key if key in ("model", "dataset") else _free_name(key, taken, "model") for key in keys}
+    coordinates = dict.fromkeys(key for draft in drafts for key in draft.coordinates)
+    varying = [key for key in coordinates if len({repr(draft.coordinates.get(key)) for draft in drafts}) > 1]
+    if "dataset" in coordinates:  # even one data set names its rows and panels
+        varying = list(dict.fromkeys(["dataset", *varying]))
+    cells: dict[str, Cell] = {}
+    for draft in drafts:
+        columns = {renamed[key]: draft.columns.get(key) for key in keys}
+        position = {key: draft.coordinates[key] for key in varying if key in draft.coordinates}
+        identity = "c" + digest(seed_text({k: v for k, v in draft.columns.items() if v is not None}))[:11]
+        hidden = draft.kind.hidden_dimension(draft.point) if draft.kind and draft.point else 0
+        cells.setdefault(identity, Cell(identity, columns, position, draft.source, frozenset(draft.offers), hidden))
+    return list(cells.values()), {key: drafts[0].coordinates[key] for key in coordinates if key not in varying}
+
+
+def _competitors(
+    names: list[str], taken: set[str], config: Config, parts: Parts, document: Document, place: Place
+) -> list[Competitor]:
+    variants: list[Variant] = [
+        variant for at, name in enumerate(names) for variant in parts.find("methods", name, (*place, "methods", at))
+    ]
+    if len(variants) > MAX_VARIANTS:
+        cause = f"with their sweeps these are {len(variants):,} methods; the limit is {MAX_VARIANTS}"
+        raise document.error((*place, "methods"), cause)
+    competitors = []
+    for variant in variants:
+        entry = config.methods.get(variant.name)
+        title = ", ".join([variant.name, *(f"{key} = {number(value, 15)}" for key, value in variant.swept.items())])
+        columns = {_free_name(key, taken, "method"): value for key, value in variant.swept.items()}
+        competitor = Competitor(variant, title, columns)
+        if entry:
+            competitor = replace(competitor, label=entry.label, own_number=list(config.methods).index(variant.name))
+        competitors.append(competitor)
+    return competitors
+
+
+def _free_name(key: str, taken: Collection[str], owner: str) -> str:
+    """A key such as `sd` gets the column `model_sd`, since the results have an `sd` of their own."""
+    return f"{owner}_{key}" if key in taken else key

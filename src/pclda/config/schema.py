@@ -1,0 +1,186 @@
+"""Every key of a config file, with its type and default. `pclda schema` prints this as a JSON Schema."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, create_model
+
+from pclda.config.presentation import Plot, TableStyle
+from pclda.data.entry import DatasetEntry
+from pclda.fields import Names, Positive, Section, as_list, some, whole, word
+from pclda.splits.registry import SPLITTERS
+
+
+def _label(name: str) -> str:
+    if not (0 < len(name) <= 80 and name.isprintable() and name == name.strip() and name[0] not in "=+-@"):
+        raise ValueError("a name has 1 to 80 printable characters, and does not start with =, +, - or @")
+    return name
+
+
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
+        raise ValueError(
+            f"{name!r} is no safe file or folder name: use up to 64 letters, digits, _ and -, "
+            "starting with a letter or digit"
+        )
+    return name
+
+
+Label = Annotated[str, AfterValidator(_label)]
+FolderName = Annotated[str, AfterValidator(_folder_name)]
+Replicates: Any = whole(1, 1e6)
+Seed: Any = whole(0, 1e30)
+Size: Any = whole(1, 1e7)
+Sampler: Any = word("full", "reduced")
+Standardize: Any = word("train", "all", "none")
+PublishedTable: Any = word("gls_table", "real_data")
+Origin: Any = word("slides", "ours")
+Better: Any = word("lower", "higher")
+Values = Annotated[list[Any], BeforeValidator(as_list), WithJsonSchema({})]
+Grids = Annotated[list[dict[str, Values]], BeforeValidator(as_list), WithJsonSchema({"type": ["object", "array"]})]
+
+
+class _ScenarioKeys(Section):
+    model: Grids | None = None
+    """The grid to simulate: `use`, `n` and the model's keys, whose lists cross. A list of grids is their union."""
+    datasets: Names = None
+    """Public data sets, or names from the top-level `datasets`."""
+    methods: Names
+    """Built-in methods, or names from the top-level `methods`."""
+    metrics: Names = []
+    """Metrics to compute beside the standard ones: built-in ones, or names from the top-level `metrics`."""
+    replicates: Replicates | None = None
+    """Overrides the study's number."""
+    sampler: Sampler = "full"
+    """`reduced` has the same law at a cost that does not depend on p."""
+    n_test: Size = 200
+    """Test points."""
+    n_holdout: Size | None = None
+    """Rows of the hold-out sample; n by default."""
+    n_auxiliary: Size | None = None
+    """Rows of the unlabelled sample; n by default."""
+    standardize: Standardize = "train"
+    """Which rows give each gene's mean and standard deviation."""
+    plot: Plot = Plot()
+    """How the figure looks."""
+    table: TableStyle = TableStyle()
+    """How the table looks."""
+    description: str = ""
+    """A paragraph for the report."""
+    origin: Origin | None = None
+    """Marks the scenario in the report as the slides' own or as going past them."""
+    on_request: bool = False
+    """Run only when named as a target."""
+    published: PublishedTable | None = None
+    """A published table to compare with."""
+    joint_table: FolderName | None = None
+    """Scenarios that give the same name become the blocks of one table."""
+    claims: Names = []
+    """Statements of the theory for which this scenario is the evidence."""
+
+
+if TYPE_CHECKING:
+    Scenario = _ScenarioKeys
+else:
+    # Each splitter brings its own key.
+    Scenario = create_model(
+        "Scenario",
+        __base__=_ScenarioKeys,
+        __doc__="A grid of simulated cells (`model`) or a list of data sets (`datasets`), and the methods to compare.",
+        **{
+            key: (some(splitter.__annotations__[key]), Field(None, description=splitter.__doc__))
+            for key, splitter in SPLITTERS.items()
+        },
+    )
+
+
+class MethodEntry(Section):
+    """A built-in method with other parameters (`base`), any classifier (`estimator`), or an R file (`r`)."""
+
+    base: str | None = None
+    """A built-in method."""
+    estimator: str | None = None
+    """An import path, or file.py:Class."""
+    r: str | None = None
+    """An R file that defines fit and predict_labels."""
+    params: dict[str, Any] = {}
+    """Its arguments."""
+    sweep: dict[str, Values] = {}
+    """Arguments to try several values of. The lists cross."""
+    depends_on: Names = []
+    """Files that it reads out of pclda's sight, say in compiled code or another process."""
+    label: str | None = None
+    """Its name in figures and tables, with mathematics between dollar signs."""
+    color: str | None = None
+    """A Matplotlib colour."""
+    marker: str | None = None
+    """A Matplotlib marker."""
+
+    def describe(self) -> str:
+        return _with_arguments(self.base or Path(self.estimator or self.r or "").name, self.params | self.sweep)
+
+
+class ModelEntry(Section):
+    """A built-in model with fixed values (`base`), or a class of your own (`generator`)."""
+
+    base: str | None = None
+    """A built-in model."""
+    generator: str | None = None
+    """An import path, or file.py:Class."""
+    params: dict[str, Any] = {}
+    """Its arguments. A list here is one value, and is not swept."""
+    depends_on: Names = []
+    """Files that it reads out of pclda's sight, say in compiled code or another process."""
+
+
+    def describe(self) -> str:
+        return _with_arguments(self.base or Path(self.generator or "").name, self.params)
+
+
+def _with_arguments(name: str, arguments: dict[str, Any]) -> str:
+    listed = ", ".join(f"{key} = {value}" for key, value in arguments.items())
+    return f"{name} with {listed}" if listed else name
+
+
+class MetricEntry(Section):
+    """A scikit-learn scorer."""
+
+    scorer: str
+    """The name of one of scikit-learn's, or file.py:function."""
+    label: str | None = None
+    """Its name in figures and tables, with mathematics between dollar signs."""
+    better: Better = "higher"
+    """Which way is good."""
+    depends_on: Names = []
+    """Files that it reads out of pclda's sight, say in compiled code or another process."""
+
+
+_MAY_BE_EMPTY: Any = Field({}, json_schema_extra={"type": ["object", "null"]})
+
+
+class Config(Section):
+    """A pclda study."""
+
+    seed: Seed = 1
+    """Every random stream derives from it."""
+    replicates: Replicates = 100
+    """Replicates of each cell, or splits of each data set."""
+    output: str | None = None
+    """The folder for results/ and figures/; by default the config file's name."""
+    title: str | None = None
+    """Heading of the report."""
+    check_theory: bool = False
+    """Check the statements of the theory that need no scenario."""
+    max_memory_gb: Positive = 16
+    """A job estimated to need more is refused."""
+    methods: dict[Label, MethodEntry] = _MAY_BE_EMPTY
+    """Variants of the built-in methods, and your own."""
+    models: dict[Label, ModelEntry] = _MAY_BE_EMPTY
+    """Built-in models with fixed values, and your own."""
+    metrics: dict[Label, MetricEntry] = _MAY_BE_EMPTY
+    """Your own metrics."""
+    datasets: dict[Label, DatasetEntry] = _MAY_BE_EMPTY
+    """Your own tables."""
+    scenarios: Annotated[dict[FolderName, Scenario], Field(min_length=1)]
+    """What to run. Each name is a Snakemake target."""

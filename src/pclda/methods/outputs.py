@@ -1,0 +1,30 @@
+"""Checks on what a user's classifier returns for n rows."""
+
+from typing import Any
+
+import numpy as np
+
+from pclda.errors import FitError
+
+
+def as_labels(returned: Any, n: int, n_classes: int) -> np.ndarray:
+    labels = np.asarray(returned)
+    if labels.shape not in [(n,), (n, 1)] or not np.isin(labels, range(n_classes)).all():
+        raise FitError(f"predict must return one of the labels 0 to {n_classes - 1} for each row")
+    return labels.ravel().astype(int)
+
+
+def as_scores(returned: Any, n: int, n_classes: int) -> np.ndarray:
+    scores = np.asarray(returned, dtype=float)
+    if n_classes == 2 and scores.shape == (n, 2):
+        scores = scores[:, 1] - scores[:, 0]
+    if scores.shape[:1] != (n,) or (n_classes == 2 and scores.size != n) or np.isnan(scores).any():
+        raise FitError(f"the scores must be one number for each row; they have shape {scores.shape}, or some are NaN")
+    return scores.ravel() if n_classes == 2 else scores
+
+
+def as_probabilities(returned: Any, n: int, n_classes: int) -> np.ndarray:
+    probabilities = np.asarray(returned, dtype=float)
+    if probabilities.shape != (n, n_classes) or not np.allclose(probabilities.sum(axis=1), 1, atol=1e-4):
+        raise FitError(f"predict_proba must return {n_classes} probabilities for each row, which add up to 1")
+    return probabilities

@@ -1,1 +1,0 @@
-"""The latent factor model X = AZ + W: its samplers, its Bayes rules and the exact risk."""

@@ -1,0 +1,46 @@
+"""The reduced sampler: the factor model in rotated coordinates, at a cost that does not depend on p.
+
+With identity covariances and Gaussian noise, rotate the features so that A fills the first K coordinates and
+the noise of row i fills the next i + 1. By Bartlett's decomposition, what is left has independent normal and
+chi entries. All inner products keep their joint law, and so does any rule that commutes with rotations.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from pclda.models.factor import FactorModel, Sample
+
+
+def bartlett_rows(first: int, count: int, df: int, rng: np.random.Generator) -> np.ndarray:
+    """`count` rows, from row `first` on, of the lower-triangular factor of a Wishart(df) matrix.
+
+    Rows past the df-th have no room for a new direction, and are plain normal vectors.
+    """
+    width = min(first + count, df)
+    rows = np.tril(rng.standard_normal((count, width)), first)
+    diagonal = np.arange(first, width)
+    rows[diagonal - first, diagonal] = np.sqrt(rng.chisquare(df - diagonal))
+    return rows
+
+
+class ReducedModel(FactorModel):
+    """A model that will draw `rows` rows in all, in K + min(rows, p − K) coordinates."""
+
+    def __init__(self, p: int, K: int, eta: float, *, rows: int, **parameters: Any) -> None:
+        self._width = K + min(rows, p - K)
+        super().__init__(p, K, eta, **parameters)
+
+    def sample_rows(self, first: int, n: int, rng: np.random.Generator) -> Sample:
+        """Rows first, …, first + n − 1. Samples at different positions are independent."""
+        y, Z = self._draw_latent(n, rng)
+        X = np.zeros((n, self._width))
+        X[:, : self.K] = Z @ self.A[: self.K].T + rng.standard_normal((n, self.K))
+        noise = bartlett_rows(first, n, self.p - self.K, rng)
+        X[:, self.K : self.K + noise.shape[1]] = noise
+        return Sample(X, y, Z)
+
+    def _draw_unit_loadings(self) -> np.ndarray:
+        A = np.zeros((self._width, self.K))
+        A[: self.K] = bartlett_rows(0, self.K, self.p, self._rng).T
+        return A

@@ -1,0 +1,1 @@
+"""The jobs of a study, where their files are kept, and all contact with Snakemake."""

@@ -1,0 +1,132 @@
+"""One replicate: draw or split the data, fit each method, and measure it."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from pclda.contracts import Cohort, Examined, Fit, Metric, NotApplicable, Predictions, Source, Trial, Variant
+from pclda.errors import FitError, one_line, reason_for
+
+#: The most pieces into which the jackknife cuts a test cohort, so that its time is linear in the samples.
+JACKKNIFE_PIECES = 500
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Everything that the numbers of a replicate depend on, but for its own number."""
+
+    seed: int
+    source: Source
+    variants: tuple[Variant, ...]
+    metrics: Mapping[str, Metric]
+
+
+@dataclass
+class Outcome:
+    """What became of one method in one replicate."""
+
+    values: dict[str, float] = field(default_factory=dict)
+    #: Why each of the other metrics has no value.
+    reasons: dict[str, str] = field(default_factory=dict)
+    #: The values again in each fold, or with each piece of a test cohort left out. They give the intervals.
+    pieces: list[dict[str, float]] = field(default_factory=list)
+    examined: list[Examined] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    not_applicable: str | None = None
+    failure: str | None = None
+    #: The exception behind a failure, for `pclda replay`.
+    error: BaseException | None = None
+
+    @property
+    def is_success(self) -> bool:
+        return self.failure is None and self.not_applicable is None
+
+
+def run_replicate(
+    experiment: Experiment, replicate: int, cohort: Cohort | None = None
+) -> tuple[list[Outcome], dict[str, float]]:
+    """Each variant's outcome, and the facts of the replicate's data."""
+    outcomes, facts = [Outcome() for _ in experiment.variants], {}
+    of_fit = {name: metric.of_fit for name, metric in experiment.metrics.items() if metric.of_fit}
+    for trial in experiment.source.trials(experiment.seed, replicate, cohort):
+        facts = trial.facts()
+        for variant, outcome in zip(experiment.variants, outcomes, strict=True):
+            if outcome.is_success:
+                with _recording(outcome):
+                    examined = trial.examine(fit_variant(trial, variant))
+                    examined.refit = partial(fit_variant, trial, variant)
+                    outcome.examined.append(examined)
+                    outcome.pieces.append(_measure(of_fit, examined, outcome.reasons))
+        trial.release()
+    for outcome in outcomes:
+        if outcome.is_success:
+            with _recording(outcome):
+                _pool(outcome, experiment.metrics)
+    return outcomes, facts
+
+
+def fit_variant(trial: Trial, variant: Variant) -> Fit:
+    return variant.method.fit(trial, variant.name, **variant.params)
+
+
+@contextmanager
+def _recording(outcome: Outcome) -> Iterator[None]:
+    """Whatever goes wrong in a method is its result, and the study goes on."""
+    with warnings.catch_warnings(record=True) as caught:
+        try:
+            yield
+        except NotApplicable as reason:
+            outcome.not_applicable = str(reason)
+        except (Exception, SystemExit) as error:
+            outcome.failure, outcome.error = reason_for(error), error
+    if caught:
+        texts = (one_line(warning.category(str(warning.message).strip().partition("\n")[0])) for warning in caught)
+        outcome.warnings = list(dict.fromkeys([*outcome.warnings, *texts]))
+
+
+def _measure(
+    metrics: Mapping[str, Callable[..., float]], subject: Examined | Predictions, reasons: dict[str, str]
+) -> dict[str, float]:
+    values = {}
+    for name, compute in metrics.items():
+        try:
+            values[name] = compute(subject)
+        except NotApplicable as reason:
+            reasons[name] = str(reason)
+            continue
+        if not math.isfinite(values[name]):
+            raise FitError(f"{name} is not finite")
+    return values
+
+
+def _pool(outcome: Outcome, metrics: Mapping[str, Metric]) -> None:
+    """The replicate's values: means over its fits, and metrics of all their predictions together."""
+    of_predictions = {name: metric.of_predictions for name, metric in metrics.items() if metric.of_predictions}
+    parts, first = outcome.examined, outcome.pieces[0]
+    values = _measure(of_predictions, Predictions(parts), outcome.reasons)
+    if len(parts) > 1:
+        shared = [name for name in first if name not in outcome.reasons]
+        values |= {name: sum(piece[name] for piece in outcome.pieces) / len(parts) for name in shared}
+        for piece, part in zip(outcome.pieces, parts, strict=True):
+            piece |= _measure(of_predictions, Predictions([part]), {})
+    elif parts[0].trial.fits_once:
+        values |= first
+        outcome.pieces = [_measure(of_predictions, Predictions(parts, kept), {}) for kept in _jackknife(parts[0])]
+    else:
+        values |= first
+        outcome.pieces = []
+    outcome.values = values
+
+
+def _jackknife(examined: Examined) -> Iterator[np.ndarray]:
+    """Masks that each leave out one test sample, or one group of them."""
+    groups = examined.rows.groups
+    units = np.arange(len(examined.rows.y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    pieces = units % JACKKNIFE_PIECES
+    if pieces.max() > 0:
+        yield from (pieces != piece for piece in range(pieces.max() + 1))

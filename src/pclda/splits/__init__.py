@@ -1,0 +1,1 @@
+"""Ways to divide a real data set into training and test rows."""

@@ -1,0 +1,1 @@
+"""From stored blocks to tidy tables, and from those tables to others."""

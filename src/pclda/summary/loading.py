@@ -1,0 +1,107 @@
+"""Result files as data frames: `pclda.load_results`."""
+
+import os
+import warnings
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from pclda.errors import InputError, abridge
+from pclda.files import FORMULA
+
+_NAMES = ["cell", "model", "dataset", "method", "versus", "variant", "versus_variant", "metric", "sample", "feature"]
+_TEXT = [*_NAMES, "truth", "predicted", "class", "positive_class", "failure", "warning", "warnings", "note", "notes"]
+_FILES = (
+    *("summary", "replicates", "differences", "cells", "datasets", "predictions", "features"),
+    *("failures", "warnings", "slopes", "published"),
+)
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    """Names stay text, even "NA" or "007", and lose the apostrophe that guards them in a spreadsheet."""
+    as_text = dict.fromkeys(_TEXT, str)
+    frame = pd.read_csv(path, dtype=as_text, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    for column in frame.select_dtypes(exclude=["number", "bool"]):
+        frame[column] = frame[column].map(_unguarded, na_action="ignore")
+    return frame
+
+
+@cache
+def _unguarded(value: object) -> object:
+    return value[1:] if isinstance(value, str) and value.startswith("'") and FORMULA.match(value) else value
+
+
+class ScenarioResults:
+    """One scenario's CSV files. Each is an attribute of its name, and is read when it is first used.
+
+    Attributes
+    ----------
+    summary, replicates, differences : DataFrame
+    cells : DataFrame
+        For a simulation.
+    datasets, predictions, features : DataFrame
+        For real data.
+    failures, warnings, slopes, published : DataFrame
+        Where the scenario has any. The frame of a file that it does not have is empty.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in _FILES:
+            raise AttributeError(f"a scenario has no {name!r}; choose from {', '.join(_FILES)}")
+        path = self.folder / f"{name}.csv"
+        setattr(self, name, read_csv(path) if path.exists() else pd.DataFrame())
+        return getattr(self, name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *_FILES]
+
+    def __repr__(self) -> str:
+        return f"<results of {self.folder.name}: {', '.join(n for n in _FILES if (self.folder / f'{n}.csv').exists())}>"
+
+
+def load_results(output: str | os.PathLike[str]) -> dict[str, ScenarioResults]:
+    """Read the results of a study that has been run.
+
+    Parameters
+    ----------
+    output : str or path
+        The study's output folder, such as "my_study" for my_study.yaml, or the folder `results` inside it.
+
+    Returns
+    -------
+    dict
+        By scenario, an object whose attributes `summary`, `replicates`, `differences` and so on are data frames
+        of the CSV files of those names. A folder left by a scenario that the study no longer has is passed over,
+        with a warning.
+
+    Raises
+    ------
+    ValueError
+        If the folder holds no results.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from pclda import load_results
+    >>> folder = pathlib.Path(tempfile.mkdtemp(), "results", "contest")  # as a run would leave it
+    >>> folder.mkdir(parents=True)
+    >>> _ = (folder / "summary.csv").write_text("method,metric,mean\\nPCLDA,risk,0.1\\n")
+    >>> load_results(folder.parents[1])["contest"].summary
+      method metric  mean
+    0  PCLDA   risk   0.1
+    """
+    root = Path(output).expanduser().absolute()
+    root = root / "results" if (root / "results").is_dir() and not (root / "results/summary.csv").exists() else root
+    found = [summary.parent.name for summary in sorted(root.glob("*/summary.csv"))]
+    if not found:
+        raise InputError(f"{root} has no results: give the `output` folder of a study that has been run")
+    config = root / "config.resolved.yaml"
+    current = list(yaml.safe_load(config.read_bytes())["scenarios"]) if config.exists() else found
+    if leftovers := [name for name in found if name not in current]:
+        warnings.warn(f"not in the study's last run, and so passed over: {abridge(leftovers)}", stacklevel=2)
+    return {name: ScenarioResults(root / name) for name in current if name in found}

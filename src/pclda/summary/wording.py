@@ -1,0 +1,18 @@
+"""Values, written for a reader."""
+
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+
+
+def number(value: object, digits: int = 6) -> str:
+    """A value of the config, written briefly: 0.3, 4000, 5×10⁷, 10⁹."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if not isinstance(value, int | float):
+        return str(value)
+    if not abs(value) < 1e18 or value != int(value):
+        return f"{value:.{digits}g}"
+    whole = str(int(value))
+    if value >= 1e5 and len(whole.rstrip("0")) <= 2:
+        power = "10" + str(len(whole) - 1).translate(str.maketrans("0123456789", SUPERSCRIPTS))
+        return f"{int(whole[:2]) / 10:g}×{power}".removeprefix("1×")
+    return whole

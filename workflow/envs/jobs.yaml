@@ -1,0 +1,20 @@
+# Where the jobs run under `--sdm conda`. They bring pclda's code with them, and need no Snakemake.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - jinja2>=3.1
+  - matplotlib-base>=3.10
+  - numpy>=2.1
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - pydantic>=2.11
+  - pyyaml>=6
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - pooch>=1.8.1
+      - rdata>=1.0
