@@ -1,9 +1,9 @@
 """What the six estimators share: checks on the input, any labels, and prediction by a linear rule."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -19,21 +19,21 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Scores of shape (n,), positive for `classes_[1]`; with more than two classes, (n, n_classes)."""
-        check_is_fitted(self)
-        scores = self._check_rows(X) @ self.coef_.T + self.intercept_
-        return scores[:, 0] if len(self.classes_) == 2 else scores
+        return self._current_rule().scores(self._check_rows(X))
 
     def predict(self, X: Any) -> np.ndarray:
         """The label of each row. A tie goes to the first class."""
-        best = self._class_scores(X).argmax(axis=1)
+        best = self._current_rule().predict(self._check_rows(X))
         return self.classes_[best]
 
-    def _class_scores(self, X: Any) -> np.ndarray:
-        scores = self.decision_function(X)
-        return np.column_stack([np.zeros(len(scores)), scores]) if scores.ndim == 1 else scores
+    def _probabilities(self, X: Any) -> np.ndarray:
+        return self._current_rule().probabilities(self._check_rows(X))
 
-    def _probabilities(self, X: Any, unit: float = 1.0) -> np.ndarray:
-        return softmax(self._class_scores(X) / unit, axis=1)
+    def _current_rule(self) -> LinearRule:
+        """The fitted rule, with any change that the user has made to `coef_` and `intercept_`."""
+        check_is_fitted(self)
+        coef = np.asarray(self.coef_)
+        return replace(self._rule, coef=coef[0] if len(self.classes_) == 2 else coef, intercept=self.intercept_)
 
     def _check_rows(self, X: Any) -> np.ndarray:
         return validate_data(self, X, reset=False, dtype=np.float64)
@@ -55,6 +55,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         return X, y
 
     def _store(self, rule: LinearRule) -> Self:
+        self._rule = rule
         self.coef_, self.intercept_ = np.atleast_2d(rule.coef), np.atleast_1d(rule.intercept)
         return self
 

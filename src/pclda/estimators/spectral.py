@@ -7,14 +7,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
 
 from pclda.estimators.base import LinearClassifier
 from pclda.linear.gls import HOLDOUT_INTERCEPTS, fit_gls, is_centred
 from pclda.linear.pcr import fit_pclda
 from pclda.linear.resampling import stratified_split
 from pclda.linear.ridge import fit_ridge
-from pclda.linear.rule import class_means, log_odds_unit
 from pclda.linear.spectrum import Spectrum
 
 
@@ -61,17 +59,12 @@ class PCLDA(LinearClassifier):
         if self.n_components_ == 0 and self.n_components != 0:
             message = "PCLDA found no component, and predicts the larger class: set n_components to keep some"
             warnings.warn(message, UserWarning, stacklevel=2)
-        self._log_odds_unit = 1.0
-        if len(self.classes_) == 2:
-            # It vanishes when the components fit the labels exactly, and the probabilities are then 0 and 1.
-            self._log_odds_unit = max(log_odds_unit(*class_means(X @ rule.coef, y), y.mean()), 1e-16)
         return self._store(rule)
 
     @available_if(lambda self: self.center)
     def predict_proba(self, X: Any) -> np.ndarray:
         """LDA's class probabilities, of shape (n, n_classes)."""
-        check_is_fitted(self)
-        return self._probabilities(X, self._log_odds_unit)
+        return self._probabilities(X)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,5 +1,6 @@
 """PAMR: nearest shrunken centroids (Tibshirani, Hastie, Narasimhan and Chu, 2002)."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,8 @@ class Centroids:
 
     def rule(self, threshold: float) -> LinearRule:
         shrunken = self._m * soft_threshold(self.d, threshold)
-        return self._moments.nearest_centroid(shrunken * self._inverse_scale, shrunken, self._priors)
+        rule = self._moments.nearest_centroid(shrunken * self._inverse_scale, shrunken, self._priors)
+        return replace(rule, log_odds_unit=1.0)
 
 
 def fit_centroids(X: np.ndarray, y: np.ndarray, threshold: float | None, cv: Any, rng: Random) -> Tuned:

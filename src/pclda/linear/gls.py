@@ -1,5 +1,7 @@
 """The minimum-norm rule θ̂ = X⁺y and its intercepts (Bing and Wegkamp, Biometrika, 2023)."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pclda.errors import FitError
@@ -8,6 +10,8 @@ from pclda.linear.rule import LinearRule, least_error_intercept, plug_in_interce
 from pclda.linear.spectrum import Spectrum
 
 HOLDOUT_INTERCEPTS = ("holdout", "erm")
+#: An interpolating rule with intercept 0 scores its class-0 rows as zero but for rounding.
+INTERPOLATION_TOLERANCE = 1e-8
 
 
 def is_centred(center: bool | str, intercept: str | float) -> bool:
@@ -26,13 +30,15 @@ def fit_gls(
     # Half the ±1 labels keeps θ̂ on the scale of β, so that every intercept applies unchanged.
     target = y - 0.5 if coding == "plus_minus" else y
     if intercept == "loo":
-        return fit_ridge(spectrum, y, alphas=[0.0], target=target)[0]
+        return replace(fit_ridge(spectrum, y, alphas=[0.0], target=target)[0], tolerance=INTERPOLATION_TOLERANCE)
     theta = spectrum.least_squares(target)
-    if not isinstance(intercept, str):
-        return LinearRule(theta, float(intercept))
     X_scored, y_scored = holdout or (spectrum.X, y)
-    if intercept == "erm":
-        return LinearRule(theta, least_error_intercept(X_scored @ theta, y_scored))
-    if y_scored.min() == y_scored.max():
+    if not isinstance(intercept, str):
+        value = float(intercept)
+    elif intercept == "erm":
+        value = least_error_intercept(X_scored @ theta, y_scored)
+    elif y_scored.min() == y_scored.max():
         raise FitError("the hold-out sample has only one class")
-    return LinearRule(theta, plug_in_intercept(X_scored @ theta, y_scored, y.mean()))
+    else:
+        value = plug_in_intercept(X_scored @ theta, y_scored, y.mean())
+    return LinearRule(theta, value, tolerance=INTERPOLATION_TOLERANCE, on_beta_scale=True)

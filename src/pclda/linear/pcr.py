@@ -3,7 +3,7 @@
 import numpy as np
 
 from pclda.errors import FitError
-from pclda.linear.rule import LinearRule, plug_in_intercept
+from pclda.linear.rule import LinearRule, class_means, log_odds_unit, plug_in_intercept
 from pclda.linear.spectrum import Spectrum
 
 
@@ -27,22 +27,30 @@ def fit_pclda(X: np.ndarray, y: np.ndarray, basis_from: Spectrum, n_components: 
     components = basis_from.leading(n_components)
     rank, n_classes = len(components.s), int(y.max()) + 1
     if rank == 0:
-        return _prior_rule(y, X.shape[1]), 0
+        return _prior_rule(y, X.shape[1], basis_from.center), 0
     B = components.expand(np.eye(rank))
     projected = Spectrum(X @ B, basis_from.center)
     if n_classes > 2:
         coef, intercept = _lda(projected, y, n_classes)
-        return LinearRule(coef @ B.T, intercept), rank
+        return LinearRule(coef @ B.T, intercept, log_odds_unit=1.0), rank
     beta = projected.least_squares(y)
-    return LinearRule(B @ beta, plug_in_intercept(projected.X @ beta, y, y.mean())), rank
+    intercept, unit = _intercept_and_unit(projected.X @ beta, y, basis_from.center)
+    return LinearRule(B @ beta, intercept, log_odds_unit=unit, on_beta_scale=True), rank
 
 
-def _prior_rule(y: np.ndarray, p: int) -> LinearRule:
+def _intercept_and_unit(scores: np.ndarray, y: np.ndarray, center: bool) -> tuple[float, float | None]:
+    # The unit vanishes when the components fit the labels exactly, and the probabilities are then 0 and 1.
+    unit = max(log_odds_unit(*class_means(scores, y), y.mean()), 1e-16) if center else None
+    return plug_in_intercept(scores, y, y.mean()), unit
+
+
+def _prior_rule(y: np.ndarray, p: int, center: bool) -> LinearRule:
     """With no component left, vote for the largest class."""
     priors = np.bincount(y) / len(y)
     if len(priors) == 2:
-        return LinearRule(np.zeros(p), plug_in_intercept(np.zeros(len(y)), y, y.mean()))
-    return LinearRule(np.zeros((len(priors), p)), np.log(priors))
+        intercept, unit = _intercept_and_unit(np.zeros(len(y)), y, center)
+        return LinearRule(np.zeros(p), intercept, log_odds_unit=unit, on_beta_scale=True)
+    return LinearRule(np.zeros((len(priors), p)), np.log(priors), log_odds_unit=1.0)
 
 
 def _lda(projected: Spectrum, y: np.ndarray, n_classes: int) -> tuple[np.ndarray, np.ndarray]:

@@ -25,7 +25,7 @@ def fit_ridge(
     best = np.flatnonzero(errors <= errors.min() * (1 + 1e-12))[-1]
     theta = components.expand(s / (s**2 + grid[best]) * (U.T @ (target - offset)))
     scores = target - residuals[:, best] - (offset - spectrum.mean @ theta)
-    return LinearRule(theta, plug_in_intercept(scores, y, y.mean())), float(grid[best])
+    return LinearRule(theta, plug_in_intercept(scores, y, y.mean()), on_beta_scale=True), float(grid[best])
 
 
 def loo_residuals(components: Components, y: np.ndarray, alphas: np.ndarray, center: bool) -> np.ndarray:

@@ -12,6 +12,12 @@ class LinearRule:
 
     coef: np.ndarray
     intercept: float | np.ndarray
+    #: A two-class score this near zero is zero, so that the tie goes to class 0.
+    tolerance: float = 0
+    #: The length of one unit of log-odds on the scale of the scores. None: the rule gives no probabilities.
+    log_odds_unit: float | None = None
+    #: Whether `coef` and `intercept` estimate the two-class regression of y on X, and so compare with β and β₀.
+    on_beta_scale: bool = False
 
     @classmethod
     def from_class_scores(cls, coef: np.ndarray, intercept: np.ndarray) -> "LinearRule":
@@ -20,11 +26,24 @@ class LinearRule:
         return cls(coef, intercept)
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        return X @ self.coef.T + self.intercept
+        scores = X @ self.coef.T + self.intercept
+        if self.tolerance and scores.ndim == 1:
+            scores[np.abs(scores) <= self.tolerance] = 0
+        return scores
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         scores = self.scores(X)
         return (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        """Each row's class probabilities: (n, G)."""
+        if self.log_odds_unit is None:
+            raise ValueError("this rule gives no probabilities")
+        scores = self.scores(X) / self.log_odds_unit
+        if scores.ndim == 1:
+            scores = np.column_stack([np.zeros(len(scores)), scores])
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
 
 
 def plug_in_formula(mean0: float, mean1: float, pi1: float) -> float:
