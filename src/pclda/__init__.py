@@ -9,15 +9,27 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pclda.estimators import DSDA, GLS, PCLDA, NearestShrunkenCentroids, PenalizedLDA, RidgeLDA
     from pclda.model.factor import FactorModel
+    from pclda.model.gaussian import GaussianModel
 
-__all__ = ["DSDA", "GLS", "PCLDA", "FactorModel", "NearestShrunkenCentroids", "PenalizedLDA", "RidgeLDA"]
+__all__ = [
+    "DSDA",
+    "GLS",
+    "PCLDA",
+    "FactorModel",
+    "GaussianModel",
+    "NearestShrunkenCentroids",
+    "PenalizedLDA",
+    "RidgeLDA",
+]
+#: Where each name lives, unless it is in `pclda.estimators`.
+_MODULES = {"FactorModel": "pclda.model.factor", "GaussianModel": "pclda.model.gaussian"}
 
 
 def __getattr__(name: str) -> Any:
     # Lazy, because importing scikit-learn would cost a simulation job more than its work.
     if name not in __all__:
         raise AttributeError(f"module 'pclda' has no attribute {name!r}")
-    return getattr(import_module("pclda.model.factor" if name == "FactorModel" else "pclda.estimators"), name)
+    return getattr(import_module(_MODULES.get(name, "pclda.estimators")), name)
 
 
 def __dir__() -> list[str]:

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 
-def _is_number(value: Any, least: float = -math.inf) -> bool:
+def is_number(value: Any, least: float = -math.inf) -> bool:
     is_real = isinstance(value, Real) and not isinstance(value, bool)
     return is_real and math.isfinite(value) and value >= least
 
 
 def _is_whole(value: Any, least: int) -> bool:
-    return isinstance(value, Integral) and _is_number(value, least)
+    return isinstance(value, Integral) and is_number(value, least)
 
 
 def _is_one_of(value: Any, *words: str) -> bool:
@@ -22,19 +22,19 @@ def _is_one_of(value: Any, *words: str) -> bool:
 
 
 def _is_grid(value: Any) -> bool:
-    return np.ndim(value) == 1 and len(value) > 0 and all(_is_number(entry, 0) for entry in value)
+    return np.ndim(value) == 1 and len(value) > 0 and all(is_number(entry, 0) for entry in value)
 
 
-_PENALTY = ("None or a number that is not negative", lambda v: v is None or _is_number(v, 0))
+_PENALTY = ("None or a number that is not negative", lambda v: v is None or is_number(v, 0))
 _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "n_components": ("None or a whole number that is not negative", lambda v: v is None or _is_whole(v, 0)),
     "center": ("true or false, or 'auto' for GLS", lambda v: isinstance(v, bool | np.bool_)),
     "intercept": (
         "'loo', 'naive', 'holdout', 'erm' or a number",
-        lambda v: _is_one_of(v, "loo", "naive", "holdout", "erm") or _is_number(v),
+        lambda v: _is_one_of(v, "loo", "naive", "holdout", "erm") or is_number(v),
     ),
     "coding": ("'zero_one' or 'plus_minus'", lambda v: _is_one_of(v, "zero_one", "plus_minus")),
-    "holdout_size": ("a share strictly between 0 and 1", lambda v: _is_number(v) and 0 < v < 1),
+    "holdout_size": ("a share strictly between 0 and 1", lambda v: is_number(v) and 0 < v < 1),
     "alpha": _PENALTY,
     "threshold": _PENALTY,
     "alphas": ("None or a list of numbers that are not negative", lambda v: v is None or _is_grid(v)),
