@@ -15,11 +15,21 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from pclda import DSDA, GLS, PCLDA, FactorModel, NearestShrunkenCentroids, PenalizedLDA, RidgeLDA
+from pclda import (
+    DSDA,
+    GLS,
+    PCLDA,
+    AdaptiveLDA,
+    FactorModel,
+    NearestShrunkenCentroids,
+    NormalScores,
+    PenalizedLDA,
+    RidgeLDA,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore:PCLDA found no component", "error::RuntimeWarning")
-SIX = [PCLDA(), GLS(), RidgeLDA(), NearestShrunkenCentroids(), PenalizedLDA(), DSDA()]
-each_estimator = pytest.mark.parametrize("estimator", SIX, ids=repr)
+CLASSIFIERS = [AdaptiveLDA(), PCLDA(), GLS(), RidgeLDA(), NearestShrunkenCentroids(), PenalizedLDA(), DSDA()]
+each_estimator = pytest.mark.parametrize("estimator", CLASSIFIERS, ids=repr)
 
 
 @pytest.fixture
@@ -28,7 +38,9 @@ def data():
     return *model.sample(40)[:2], model.sample(30).X
 
 
-@pytest.mark.parametrize("estimator", [*SIX, PCLDA(1), PCLDA(1, center=False), GLS("holdout")], ids=repr)
+@pytest.mark.parametrize(
+    "estimator", [*CLASSIFIERS, NormalScores(), PCLDA(1), PCLDA(1, center=False), GLS("holdout")], ids=repr
+)
 def test_check_estimator(estimator):
     results = check_estimator(estimator, on_fail=None, on_skip=None)
     assert len(results) > 40
@@ -143,7 +155,8 @@ def test_no_component_warns_and_predicts_the_larger_class(data):
         (GLS(), lambda X, y: (X * 1e200, y), "rescale"),
         (GLS(), lambda X, y: (X, y * 0), "one class"),
         (PCLDA(39), lambda X, y: (X, np.arange(40) % 3), "smaller n_components"),
-        (PenalizedLDA(), lambda X, y: (np.c_[X, y], y), "feature 120 .* constant within each"),
+        (AdaptiveLDA(), lambda X, y: (X, np.r_[2, y[1:]]), "a class has only 1 sample"),
+        (AdaptiveLDA(cv=1), None, "cv must be"),
     ],
 )
 def test_clear_errors(estimator, change, message, data):

@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from pclda import GLS, PCLDA, FactorModel, RidgeLDA
 from pclda.linear.eigen import Eigen
 from pclda.linear.lasso import lasso_path
+from pclda.linear.leave_out import loo_residuals
 from pclda.linear.resampling import make_folds, stratified_split
-from pclda.linear.ridge import loo_residuals
 from pclda.linear.rule import least_error_intercept
 from pclda.linear.spectrum import Spectrum
 

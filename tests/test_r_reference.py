@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from pclda import DSDA, NearestShrunkenCentroids, PenalizedLDA
 from pclda.linear.centroids import Centroids
+from pclda.linear.class_statistics import ClassStatistics, soft_threshold
 from pclda.linear.dsda import SparsePath
-from pclda.linear.moments import soft_threshold
 from pclda.linear.penalized import Fisher
 
 FOLDER = Path(__file__).parent / "r_reference"
@@ -45,7 +45,7 @@ def test_pamr(name):
     X, y, new, reference, cases, folds = load(name, "pamr")
     for case in cases:
         assert_scores(NearestShrunkenCentroids(case["threshold"]).fit(X, y), new, case, 1e-8)
-        shrunken = soft_threshold(Centroids(X, y, np.bincount(y)).d, case["threshold"])
+        shrunken = soft_threshold(Centroids(ClassStatistics.of(X, y, y.max() + 1), np.bincount(y)).d, case["threshold"])
         assert_allclose(shrunken, [dense(row, X.shape[1]) for row in case["shrunken_d"]], atol=1e-8, rtol=0)
     fit, grid, errors = (NearestShrunkenCentroids(cv=folds).fit(X, y), *map(reference["cv"].get, ["grid", "n_errors"]))
     assert_allclose(fit.cv_grid_, grid, atol=1e-8, rtol=0)
@@ -58,7 +58,7 @@ def test_penalized_lda(name):
     X, y, new, reference, cases, folds = load(name, "penalizedlda")
     for case in cases:
         assert_scores(PenalizedLDA(case["lambda"]).fit(X, y), new, case, 1e-8)
-        directions = Fisher(X, y, y.max() + 1).directions(case["lambda"])
+        directions = Fisher(ClassStatistics.of(X, y, y.max() + 1)).directions(case["lambda"])
         for ours, theirs in zip(directions, case["directions"], strict=True):
             expected = dense(theirs, X.shape[1])
             assert_allclose(ours * np.sign(ours @ expected), expected, atol=1e-8, rtol=0)
@@ -79,4 +79,4 @@ def test_dsda(name):
     assert_allclose(fit.cv_grid_, reference["cv"]["grid"], atol=1e-8, rtol=0)
     assert_allclose(fit.cv_errors_, reference["cv"]["mean_error_rate"], atol=1e-8, rtol=0)
     assert fit.alpha_ == pytest.approx(reference["cv"]["best"], abs=1e-8)
-    assert len(SparsePath(X[:10], y[:10]).grid) == reference["grid_length_first_10_rows"]
+    assert len(SparsePath(X[:10], y[:10]).candidates) == reference["grid_length_first_10_rows"]

@@ -7,7 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pclda.estimators import DSDA, GLS, PCLDA, NearestShrunkenCentroids, PenalizedLDA, RidgeLDA
+    from pclda.estimators import (
+        DSDA,
+        GLS,
+        PCLDA,
+        AdaptiveLDA,
+        NearestShrunkenCentroids,
+        NormalScores,
+        PenalizedLDA,
+        RidgeLDA,
+    )
     from pclda.model.factor import FactorModel
     from pclda.model.gaussian import GaussianModel
 
@@ -15,9 +24,11 @@ __all__ = [
     "DSDA",
     "GLS",
     "PCLDA",
+    "AdaptiveLDA",
     "FactorModel",
     "GaussianModel",
     "NearestShrunkenCentroids",
+    "NormalScores",
     "PenalizedLDA",
     "RidgeLDA",
 ]

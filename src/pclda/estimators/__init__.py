@@ -1,6 +1,17 @@
 """The classifiers as scikit-learn estimators: thin classes over `pclda.linear`."""
 
+from pclda.estimators.adaptive import AdaptiveLDA
+from pclda.estimators.normal_scores import NormalScores
 from pclda.estimators.rivals import DSDA, NearestShrunkenCentroids, PenalizedLDA
 from pclda.estimators.spectral import GLS, PCLDA, RidgeLDA
 
-__all__ = ["DSDA", "GLS", "PCLDA", "NearestShrunkenCentroids", "PenalizedLDA", "RidgeLDA"]
+__all__ = [
+    "DSDA",
+    "GLS",
+    "PCLDA",
+    "AdaptiveLDA",
+    "NearestShrunkenCentroids",
+    "NormalScores",
+    "PenalizedLDA",
+    "RidgeLDA",
+]

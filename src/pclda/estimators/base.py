@@ -1,4 +1,4 @@
-"""What the six estimators share: checks on the input, any labels, and prediction by a linear rule."""
+"""What the classifiers share: checks on the input, any labels, and prediction by a linear rule."""
 
 from dataclasses import replace
 from typing import Any, Self
@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, get_tags
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -18,16 +19,33 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
     _may_center_itself = False
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """Scores of shape (n,), positive for `classes_[1]`; with more than two classes, (n, n_classes)."""
+        """The linear score of each sample.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,), or (n_samples, n_classes) with more than two classes
+            With two classes a positive score predicts `classes_[1]`. With more, the largest score wins.
+        """
         return self._current_rule().scores(self._check_rows(X))
 
     def predict(self, X: Any) -> np.ndarray:
-        """The label of each row. A tie goes to the first class."""
+        """The predicted class of each sample.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Labels from `classes_`. A tie goes to the first class.
+        """
         best = self._current_rule().predict(self._check_rows(X))
         return self.classes_[best]
-
-    def _probabilities(self, X: Any) -> np.ndarray:
-        return self._current_rule().probabilities(self._check_rows(X))
 
     def _current_rule(self) -> LinearRule:
         """The fitted rule, with any change that the user has made to `coef_` and `intercept_`."""
@@ -39,7 +57,9 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         return validate_data(self, X, reset=False, dtype=np.float64)
 
     def _check_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        """X in double precision, and y as 0, …, G − 1."""
+        """X in double precision, and y as 0, …, G − 1. Any earlier fit is forgotten, in case this one fails."""
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
         check_arguments(self.get_params(deep=False), self._may_center_itself)
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
@@ -54,12 +74,54 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         self.classes_ = classes
         return X, y
 
+    @property
+    def _feature_names(self) -> Any:
+        return getattr(self, "feature_names_in_", None)
+
     def _store(self, rule: LinearRule) -> Self:
         self._rule = rule
         self.coef_, self.intercept_ = np.atleast_2d(rule.coef), np.atleast_1d(rule.intercept)
         return self
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "coef_")
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = not self._two_classes_only
         return tags
+
+
+class ProbabilisticClassifier(LinearClassifier):
+    def _gives_probabilities(self) -> bool:
+        return True
+
+    @available_if(lambda self: self._gives_probabilities())
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probability of each class for each sample.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            The columns follow `classes_`, and each row sums to 1.
+        """
+        return self._current_rule().probabilities(self._check_rows(X))
+
+
+def check_groups(groups: Any, y: np.ndarray) -> np.ndarray | None:
+    """Any names of groups as the codes 0, 1, …, in sorted order."""
+    if groups is None:
+        return None
+    from pandas import factorize  # slow to import, and seldom needed
+
+    names = np.asarray(groups, dtype=object)
+    if names.shape != y.shape:
+        raise ValueError(f"groups must have one name for each of the {len(y)} samples, but has shape {names.shape}")
+    codes = factorize(names, sort=True)[0]
+    if codes.min() < 0:
+        raise ValueError(f"groups has no value for sample {codes.argmin()} (counting from 0)")
+    return codes

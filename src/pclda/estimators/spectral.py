@@ -1,14 +1,12 @@
 """Bing and Wegkamp's classifiers, and the ridge rule that extends them."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
-from sklearn.utils.metaestimators import available_if
 
-from pclda.estimators.base import LinearClassifier
+from pclda.estimators.base import LinearClassifier, ProbabilisticClassifier, check_groups
 from pclda.linear.gls import HOLDOUT_INTERCEPTS, fit_gls, is_centred
 from pclda.linear.pcr import fit_pclda
 from pclda.linear.resampling import stratified_split
@@ -16,28 +14,35 @@ from pclda.linear.ridge import fit_ridge
 from pclda.linear.spectrum import Spectrum
 
 
-class PCLDA(LinearClassifier):
+class PCLDA(ProbabilisticClassifier):
     """Linear discriminant analysis on the leading principal components.
+
+    It suits data in which a few strong latent factors drive both the features and the class. The features are not
+    rescaled: standardize them first unless they share a unit.
 
     Parameters
     ----------
-    n_components : int or None
-        The number of components. None chooses K̂ from the singular values.
-    center : bool
-        Whether to centre the columns. Without it there are two classes only, and no probabilities.
+    n_components : int or None, default=None
+        The number of components. None estimates the number of factors, K̂, from the singular values of X.
+        If that finds none, the rule predicts the largest class and `fit` warns.
+    center : bool, default=True
+        Whether to subtract each feature's mean. Without it there are two classes only, and no probabilities.
 
     Attributes
     ----------
-    coef_ : array (1, p), or (n_classes, p) with more than two classes
-    intercept_ : array (1,) or (n_classes,)
-        With two classes, θ̂ and β̂₀ on the scale of the regression of y on X; with more, LDA's.
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (1, n_features), or (n_classes, n_features) with more than two classes
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+        With two classes, `coef_` and `intercept_` are on the scale of the regression of a 0/1 label on X.
+        With more, they give LDA's score for each class.
     n_components_ : int
         The number of components used, which is at most the rank of the data.
 
     References
     ----------
-    Bing and Wegkamp (2023), Optimal discriminant analysis in high-dimensional latent factor models,
-    Annals of Statistics.
+    Bing and Wegkamp (2023). Optimal discriminant analysis in high-dimensional latent factor models.
+    Annals of Statistics 51, 1232–1257. doi:10.1214/23-AOS2289
 
     Examples
     --------
@@ -52,19 +57,28 @@ class PCLDA(LinearClassifier):
         self.center = center
 
     def fit(self, X: Any, y: Any, *, X_unlabeled: Any = None) -> Self:
-        """Fit to X (n, p) and y (n,). `X_unlabeled`, on the scale of X, gives the components if present."""
+        """Fit the rule to labelled samples.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            The class of each sample, as numbers or text.
+        X_unlabeled : array-like of shape (n_unlabeled, n_features), default=None
+            Further samples, on the scale of X. If given, the components come from these alone.
+
+        Returns
+        -------
+        self
+        """
         X, y = self._check_training(X, y)
-        basis_from = Spectrum(X if X_unlabeled is None else self._check_rows(X_unlabeled), bool(self.center))
+        rows = X if X_unlabeled is None else self._check_rows(X_unlabeled)
+        basis_from = Spectrum(rows, bool(self.center), feature_names=self._feature_names)
         rule, self.n_components_ = fit_pclda(X, y, basis_from, self.n_components)
-        if self.n_components_ == 0 and self.n_components != 0:
-            message = "PCLDA found no component, and predicts the larger class: set n_components to keep some"
-            warnings.warn(message, UserWarning, stacklevel=2)
         return self._store(rule)
 
-    @available_if(lambda self: self.center)
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """LDA's class probabilities, of shape (n, n_classes)."""
-        return self._probabilities(X)
+    def _gives_probabilities(self) -> bool:
+        return bool(self.center)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -74,31 +88,37 @@ class PCLDA(LinearClassifier):
 
 
 class GLS(LinearClassifier):
-    """The minimum-norm least-squares rule θ̂ = X⁺y, which interpolates when p ≥ n. Two classes.
+    """The minimum-norm least-squares rule θ̂ = X⁺y, for two classes.
+
+    With at least as many features as samples it fits the training labels exactly. The training scores then say
+    nothing about where to cut, so the intercept must come from samples that the fit has not seen.
 
     Parameters
     ----------
-    intercept : {"loo", "naive", "holdout", "erm"} or float
-        The plug-in formula on leave-one-out scores, on the training scores (inconsistent), or on a hold-out
-        sample; the fewest errors on a hold-out sample; or a given number.
-    center : bool or "auto"
-        Whether to centre the columns. "auto" does so for "loo" alone.
-    coding : {"zero_one", "plus_minus"}
-        "plus_minus" fits θ̂ = X⁺(2y − 1)/2.
-    holdout_size : float
-        The share of each class held out, when `fit` is given no hold-out sample and needs one.
-    random_state : int, RandomState or None
+    intercept : {"loo", "naive", "holdout", "erm"} or float, default="loo"
+        "loo", "naive" and "holdout" use LDA's formula on leave-one-out scores, on the training scores (which is
+        inconsistent), and on the scores of a hold-out sample. "erm" takes the cut with the fewest errors on a
+        hold-out sample. A number is used as it is.
+    center : bool or "auto", default="auto"
+        Whether to subtract each feature's mean. "auto" does so for "loo" alone, since the paper does not centre.
+    coding : {"zero_one", "plus_minus"}, default="zero_one"
+        The labels that are regressed. "plus_minus" fits θ̂ = X⁺(2y − 1)/2.
+    holdout_size : float, default=0.5
+        The share of each class held out, when `fit` needs a hold-out sample and is given none.
+    random_state : int, numpy.random.RandomState or None, default=0
         Seeds that split.
 
     Attributes
     ----------
-    coef_ : array (1, p)
-    intercept_ : array (1,)
+    classes_ : ndarray of shape (2,)
+        The labels, sorted.
+    coef_ : ndarray of shape (1, n_features)
+    intercept_ : ndarray of shape (1,)
 
     References
     ----------
-    Bing and Wegkamp (2023), Interpolating discriminant functions in high-dimensional Gaussian latent mixtures,
-    Biometrika. The leave-one-out intercept is not theirs.
+    Bing and Wegkamp (2024). Interpolating discriminant functions in high-dimensional Gaussian latent mixtures.
+    Biometrika 111, 291–308. doi:10.1093/biomet/asad037. The leave-one-out intercept is not theirs.
 
     Examples
     --------
@@ -125,17 +145,34 @@ class GLS(LinearClassifier):
         self.holdout_size = holdout_size
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, *, X_holdout: Any = None, y_holdout: Any = None) -> Self:
-        """Fit to X (n, p) and y (n,). A hold-out sample must be on the scale of X."""
+    def fit(self, X: Any, y: Any, *, X_holdout: Any = None, y_holdout: Any = None, groups: Any = None) -> Self:
+        """Fit the rule to labelled samples.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            The class of each sample, as numbers or text.
+        X_holdout : array-like of shape (n_holdout, n_features), default=None
+            A hold-out sample on the scale of X, for the intercepts "holdout" and "erm". Without it, X is split.
+        y_holdout : array-like of shape (n_holdout,), default=None
+            Its classes.
+        groups : array-like of shape (n_samples,), default=None
+            Each sample's patient or batch. Whole groups are left out, or held out, in place of single samples.
+
+        Returns
+        -------
+        self
+        """
         X, y = self._check_training(X, y)
-        holdout = None
+        holdout, groups = None, check_groups(groups, y)
         if X_holdout is not None or y_holdout is not None:
             holdout = self._check_holdout(X_holdout, y_holdout)
         elif self.intercept in HOLDOUT_INTERCEPTS:
-            held, kept = stratified_split(y, self.holdout_size, check_random_state(self.random_state))
-            X, y, holdout = X[kept], y[kept], (X[held], y[held])
-        spectrum = Spectrum(X, is_centred(self.center, self.intercept))
-        return self._store(fit_gls(spectrum, y, self.intercept, self.coding, holdout))
+            held, kept = stratified_split(y, self.holdout_size, check_random_state(self.random_state), groups)
+            X, y, holdout, groups = X[kept], y[kept], (X[held], y[held]), None
+        spectrum = Spectrum(X, is_centred(self.center, self.intercept), feature_names=self._feature_names)
+        return self._store(fit_gls(spectrum, y, self.intercept, self.coding, holdout, groups))
 
     def _check_holdout(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         if self.intercept not in HOLDOUT_INTERCEPTS:
@@ -149,21 +186,34 @@ class GLS(LinearClassifier):
         return X, (y == self.classes_[1]).astype(int)
 
 
-class RidgeLDA(LinearClassifier):
-    """Ridge regression of the labels, with its penalty and intercept from leave-one-out scores. Two classes.
+class RidgeLDA(ProbabilisticClassifier):
+    """Ridge regression of the labels, with its penalty, intercept and probabilities from leave-one-out scores.
+
+    It suits a signal that is spread over many features. With more than two classes it regresses each class's
+    indicator, and turns the fitted values into LDA's scores. The features are not rescaled: standardize them first
+    unless they share a unit.
 
     Parameters
     ----------
-    alpha : float or None
-        The penalty λ of ‖y − a − Xθ‖² + λ‖θ‖². None chooses it from `alphas`.
-    alphas : sequence of float or None
-        The candidates. None is 0 and 15 values from 0.01 to 32 times the mean non-zero Gram eigenvalue.
+    alpha : float or None, default=None
+        The penalty λ in ‖y − a − Xθ‖² + λ‖θ‖². None takes the one of `alphas` with the least leave-one-out
+        squared error.
+    alphas : sequence of float or None, default=None
+        The candidates. None is 0, and 15 values from 0.01 to 32 times the mean non-zero eigenvalue of XXᵀ for
+        centred X.
 
     Attributes
     ----------
-    coef_ : array (1, p)
-    intercept_ : array (1,)
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (1, n_features), or (n_classes, n_features) with more than two classes
+    intercept_ : ndarray of shape (1,) or (n_classes,)
     alpha_ : float
+        The penalty used.
+
+    References
+    ----------
+    Hastie, Buja and Tibshirani (1995). Penalized discriminant analysis. Annals of Statistics 23, 73–102.
 
     Examples
     --------
@@ -173,15 +223,27 @@ class RidgeLDA(LinearClassifier):
     True
     """
 
-    _two_classes_only = True
-
     def __init__(self, alpha: float | None = None, *, alphas: Sequence[float] | None = None) -> None:
         self.alpha = alpha
         self.alphas = alphas
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit to X (n, p) and y (n,)."""
+    def fit(self, X: Any, y: Any, *, groups: Any = None) -> Self:
+        """Fit the rule to labelled samples.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            The class of each sample, as numbers or text.
+        groups : array-like of shape (n_samples,), default=None
+            Each sample's patient or batch. Whole groups are left out in place of single samples.
+
+        Returns
+        -------
+        self
+        """
         X, y = self._check_training(X, y)
         alphas = self.alphas if self.alpha is None else [self.alpha]
-        rule, self.alpha_ = fit_ridge(Spectrum(X, center=True), y, alphas)
+        spectrum = Spectrum(X, center=True, feature_names=self._feature_names)
+        rule, self.alpha_ = fit_ridge(spectrum, y, alphas, groups=check_groups(groups, y))
         return self._store(rule)

@@ -21,7 +21,7 @@ def _is_one_of(value: Any, *words: str) -> bool:
     return isinstance(value, str) and value in words
 
 
-def _is_grid(value: Any) -> bool:
+def _is_penalty_list(value: Any) -> bool:
     return np.ndim(value) == 1 and len(value) > 0 and all(is_number(entry, 0) for entry in value)
 
 
@@ -37,7 +37,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "holdout_size": ("a share strictly between 0 and 1", lambda v: is_number(v) and 0 < v < 1),
     "alpha": _PENALTY,
     "threshold": _PENALTY,
-    "alphas": ("None or a list of numbers that are not negative", lambda v: v is None or _is_grid(v)),
+    "alphas": ("None or a list of numbers that are not negative", lambda v: v is None or _is_penalty_list(v)),
     "cv": (
         "None, a number of folds above 1, a splitter or a list of splits",
         lambda v: v is None or _is_whole(v, 2) or not isinstance(v, Real | str | dict),

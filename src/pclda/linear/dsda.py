@@ -1,10 +1,12 @@
 """DSDA: direct sparse discriminant analysis (Mai, Zou and Yuan, 2012)."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from pclda.linear.lasso import lasso_path
+from pclda.linear.oversized import column_norms, warn_if_oversized
 from pclda.linear.resampling import Random, make_folds
 from pclda.linear.rule import LinearRule
 from pclda.linear.spectrum import centre
@@ -12,24 +14,25 @@ from pclda.linear.tuning import Tuned, minimizers
 
 
 class SparsePath:
-    """The lasso of the labels on the features along glmnet's default grid, kept for the features it `used`."""
+    """The lasso of the labels on the features along glmnet's default penalties, kept for the features it `used`."""
 
     def __init__(self, X: np.ndarray, y: np.ndarray) -> None:
         n, self._p = X.shape
         centred, target = centre(X)[1], y - y.mean()
+        self.column_norms = column_norms(centred)
         largest = np.abs(target @ centred).max() / n
-        self.grid = largest * np.geomspace(1, 0.01 if n < self._p else 0.0001, 100)
+        self.candidates = largest * np.geomspace(1, 0.01 if n < self._p else 0.0001, 100)
         solutions = [(np.empty(0, dtype=int), np.empty(0))]
         # A correlation that is zero but for rounding has no path.
         if largest > 1e-14 * max(centred.max(), -centred.min()):
             previous = 0.0
-            for solution in lasso_path(centred, target, self.grid[1:]):
+            for solution in lasso_path(centred, target, self.candidates[1:]):
                 solutions.append((solution.index, solution.coef))
                 r_squared = 1 - solution.residual @ solution.residual / (target @ target)
                 if len(solutions) >= 5 and (r_squared > 0.999 or r_squared - previous < 1e-5 * r_squared):
                     break
                 previous = r_squared
-        self.grid = self.grid[: len(solutions)]
+        self.candidates = self.candidates[: len(solutions)]
         self.used = np.unique(np.concatenate([index for index, _ in solutions]))
         self._coef = np.zeros((len(solutions), len(self.used)))
         for row, (index, coef) in zip(self._coef, solutions, strict=True):
@@ -37,8 +40,8 @@ class SparsePath:
         self._X, self._y = X[:, self.used], y
 
     def at(self, alphas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each penalty, β on the used features (linear in λ between grid points) and the intercept."""
-        position = np.interp(-alphas, -self.grid, np.arange(len(self.grid)))
+        """For each penalty, β on the used features (linear in λ between the candidates) and the intercept."""
+        position = np.interp(-alphas, -self.candidates, np.arange(len(self.candidates)))
         below, above, weight = (np.floor(position).astype(int), np.ceil(position).astype(int), position[:, None] % 1)
         beta = (1 - weight) * self._coef[below] + weight * self._coef[above]
         n0, n1 = np.bincount(self._y, minlength=2)
@@ -57,17 +60,26 @@ class SparsePath:
         return LinearRule(coef, float(intercepts[0]))
 
 
-def fit_dsda(X: np.ndarray, y: np.ndarray, alpha: float | None, cv: Any, rng: Random) -> Tuned:
-    """With no `alpha`, the smallest on the grid with the least mean error rate over the folds."""
+def fit_dsda(
+    X: np.ndarray,
+    y: np.ndarray,
+    alpha: float | None,
+    cv: Any,
+    rng: Random,
+    groups: np.ndarray | None = None,
+    feature_names: Sequence[str] | None = None,
+) -> Tuned:
+    """With no `alpha`, the smallest candidate with the least mean error rate over the folds."""
     whole = SparsePath(X, y)
+    warn_if_oversized(whole.column_norms, feature_names)
     if alpha is not None:
         return Tuned(whole.rule(alpha), alpha)
     rates = []
-    for train, test in make_folds(X, y, cv, rng, count=5, stratify=False):
+    for train, test in make_folds(X, y, cv, rng, count=5, stratify=False, groups=groups):
         fold = SparsePath(X[train], y[train])
-        beta, intercepts = fold.at(whole.grid)
+        beta, intercepts = fold.at(whole.candidates)
         scores = X[np.ix_(test, fold.used)] @ beta.T + intercepts
         rates.append(np.mean((scores > 0) != y[test, None], axis=0))
     errors = np.mean(rates, axis=0)
-    best = float(minimizers(whole.grid, errors).min())
-    return Tuned(whole.rule(best), best, whole.grid, errors)
+    best = float(minimizers(whole.candidates, errors).min())
+    return Tuned(whole.rule(best), best, whole.candidates, errors)

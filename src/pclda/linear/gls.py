@@ -1,11 +1,9 @@
-"""The minimum-norm rule θ̂ = X⁺y and its intercepts (Bing and Wegkamp, Biometrika, 2023)."""
-
-from dataclasses import replace
+"""The minimum-norm rule θ̂ = X⁺y and its intercepts (Bing and Wegkamp, Biometrika, 2024)."""
 
 import numpy as np
 
 from pclda.errors import FitError
-from pclda.linear.ridge import fit_ridge
+from pclda.linear.ridge import regress
 from pclda.linear.rule import LinearRule, least_error_intercept, plug_in_intercept
 from pclda.linear.spectrum import Spectrum
 
@@ -25,20 +23,28 @@ def fit_gls(
     intercept: str | float,
     coding: str = "zero_one",
     holdout: tuple[np.ndarray, np.ndarray] | None = None,
+    groups: np.ndarray | None = None,
 ) -> LinearRule:
-    """`intercept` is "naive", "loo", a number, or "holdout" or "erm" with the `holdout` sample (X, y)."""
+    """`intercept` is "naive", "loo", a number, or "holdout" or "erm" with the `holdout` sample (X, y).
+
+    With `groups`, "loo" leaves out one group at a time.
+    """
+    spectrum.warn_if_oversized()
     # Half the ±1 labels keeps θ̂ on the scale of β, so that every intercept applies unchanged.
     target = y - 0.5 if coding == "plus_minus" else y
     if intercept == "loo":
-        return replace(fit_ridge(spectrum, y, alphas=[0.0], target=target)[0], tolerance=INTERPOLATION_TOLERANCE)
+        fit = regress(spectrum, y, target[:, None], [0.0], groups)
+        return _rule(fit.theta[:, 0], plug_in_intercept(fit.scores[:, 0], y, y.mean()))
     theta = spectrum.least_squares(target)
-    X_scored, y_scored = holdout or (spectrum.X, y)
     if not isinstance(intercept, str):
-        value = float(intercept)
-    elif intercept == "erm":
-        value = least_error_intercept(X_scored @ theta, y_scored)
-    elif y_scored.min() == y_scored.max():
+        return _rule(theta, float(intercept))
+    X_scored, y_scored = holdout or (spectrum.X, y)
+    if intercept == "erm":
+        return _rule(theta, least_error_intercept(X_scored @ theta, y_scored))
+    if y_scored.min() == y_scored.max():
         raise FitError("the hold-out sample has only one class")
-    else:
-        value = plug_in_intercept(X_scored @ theta, y_scored, y.mean())
-    return LinearRule(theta, value, tolerance=INTERPOLATION_TOLERANCE, on_beta_scale=True)
+    return _rule(theta, plug_in_intercept(X_scored @ theta, y_scored, y.mean()))
+
+
+def _rule(theta: np.ndarray, intercept: float) -> LinearRule:
+    return LinearRule(theta, intercept, tolerance=INTERPOLATION_TOLERANCE, on_beta_scale=True)

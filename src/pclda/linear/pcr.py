@@ -1,5 +1,7 @@
 """PCLDA: discriminant analysis on principal components (Bing and Wegkamp, Annals of Statistics, 2023)."""
 
+import warnings
+
 import numpy as np
 
 from pclda.errors import FitError
@@ -17,6 +19,8 @@ def select_rank(spectrum: Spectrum) -> int:
 
 def fit_pclda(X: np.ndarray, y: np.ndarray, basis_from: Spectrum, n_components: int | None) -> tuple[LinearRule, int]:
     """The rule θ̂ = B(ΠXB)⁺y and the rank of B, the leading right singular vectors of `basis_from`."""
+    basis_from.warn_if_oversized()
+    wants_components = n_components != 0
     if n_components is None:
         n_components = select_rank(basis_from)
     elif n_components > min(basis_from.n, basis_from.p):
@@ -27,12 +31,15 @@ def fit_pclda(X: np.ndarray, y: np.ndarray, basis_from: Spectrum, n_components: 
     components = basis_from.leading(n_components)
     rank, n_classes = len(components.s), int(y.max()) + 1
     if rank == 0:
+        if wants_components:
+            message = "PCLDA found no component, and predicts the larger class: set n_components to keep some"
+            warnings.warn(message, UserWarning, stacklevel=2)
         return _prior_rule(y, X.shape[1], basis_from.center), 0
     B = components.expand(np.eye(rank))
     projected = Spectrum(X @ B, basis_from.center)
     if n_classes > 2:
-        coef, intercept = _lda(projected, y, n_classes)
-        return LinearRule(coef @ B.T, intercept, log_odds_unit=1.0), rank
+        coef, intercepts = _lda(projected, y, n_classes)
+        return LinearRule(coef @ B.T, intercepts, log_odds_unit=1.0), rank
     beta = projected.least_squares(y)
     intercept, unit = _intercept_and_unit(projected.X @ beta, y, basis_from.center)
     return LinearRule(B @ beta, intercept, log_odds_unit=unit, on_beta_scale=True), rank

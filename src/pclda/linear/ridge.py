@@ -1,50 +1,62 @@
-"""Ridge and minimum-norm rules whose intercept comes from leave-one-out scores, without refitting."""
+"""Ridge rules whose penalty, intercept and probabilities come from leave-one-out scores."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from pclda.linear.calibration import centred_indicators, discriminant, with_probabilities
+from pclda.linear.groups import count_by_group
+from pclda.linear.leave_out import group_residuals, loo_residuals
 from pclda.linear.rule import LinearRule, plug_in_intercept
-from pclda.linear.spectrum import Components, Spectrum
+from pclda.linear.spectrum import Spectrum
 
 #: The default penalties, in units of the mean non-zero Gram eigenvalue.
 RELATIVE_ALPHAS = np.r_[0, np.logspace(-2, 1.5, 15)]
 
 
+class Regression(NamedTuple):
+    """A ridge regression of C targets. `scores` stand for X @ theta, each from a fit without its own row or group."""
+
+    theta: np.ndarray  # (p, C)
+    scores: np.ndarray  # (n, C)
+    alpha: float
+
+
 def fit_ridge(
-    spectrum: Spectrum, y: np.ndarray, alphas: Sequence[float] | None = None, target: np.ndarray | None = None
+    spectrum: Spectrum,
+    y: np.ndarray,
+    alphas: Sequence[float] | None = None,
+    target: np.ndarray | None = None,
+    groups: np.ndarray | None = None,
 ) -> tuple[LinearRule, float]:
-    """The rule and its penalty: the largest of `alphas` with the least leave-one-out squared error."""
-    target = y if target is None else target
-    components = spectrum.leading()
+    """The rule and its penalty. Two classes regress `target`, which is y by default; more, their indicators."""
+    spectrum.warn_if_oversized()
+    if y.max() == 1:
+        theta, scores, alpha = regress(spectrum, y, (y if target is None else target)[:, None], alphas, groups)
+        rule = LinearRule(theta[:, 0], plug_in_intercept(scores[:, 0], y, y.mean()), on_beta_scale=True)
+        return with_probabilities(rule, scores[:, 0] + rule.intercept, y), alpha
+    theta, scores, alpha = regress(spectrum, y, centred_indicators(y, int(y.max()) + 1), alphas, groups)
+    centred_scores = scores - spectrum.mean @ theta
+    on_scores = discriminant(centred_scores, y, priors=np.bincount(y) / len(y))
+    coef = on_scores.coef @ theta.T
+    rule = LinearRule(coef, on_scores.intercept - coef @ spectrum.mean)
+    return with_probabilities(rule, on_scores.scores(centred_scores), y), alpha
+
+
+def regress(
+    spectrum: Spectrum, y: np.ndarray, targets: np.ndarray, alphas: Sequence[float] | None, groups: np.ndarray | None
+) -> Regression:
+    """At the largest of `alphas` with the least squared error on the rows, or groups, left out in turn."""
+    components, center = spectrum.leading(), spectrum.center
     U, s = components.U, components.s
-    grid = RELATIVE_ALPHAS * (s @ s) / max(len(s), 1) if alphas is None else np.sort(alphas)
-    offset = target.mean() * spectrum.center
-    residuals = loo_residuals(components, target - offset, grid, spectrum.center)
-    errors = np.mean(residuals**2, axis=0)
+    candidates = RELATIVE_ALPHAS * (s @ s) / max(len(s), 1) if alphas is None else np.sort(alphas)
+    Y = targets - targets.mean(axis=0) * center
+    if groups is None:
+        residuals = np.stack([loo_residuals(components, column, candidates, center) for column in Y.T], axis=1)
+    else:
+        residuals = group_residuals(components, Y, candidates, center, count_by_group(y, groups)[0])
+    errors = np.mean(residuals**2, axis=(0, 1))
     best = np.flatnonzero(errors <= errors.min() * (1 + 1e-12))[-1]
-    theta = components.expand(s / (s**2 + grid[best]) * (U.T @ (target - offset)))
-    scores = target - residuals[:, best] - (offset - spectrum.mean @ theta)
-    return LinearRule(theta, plug_in_intercept(scores, y, y.mean()), on_beta_scale=True), float(grid[best])
-
-
-def loo_residuals(components: Components, y: np.ndarray, alphas: np.ndarray, center: bool) -> np.ndarray:
-    """Each row's residual when it is left out, for each penalty: (n, len(alphas)). y is centred if X was."""
-    U, n = components.U, len(y)
-    # 1. Within the span of the data, P = U diag(1/(σ² + λ)) Uᵀ.
-    inverse = 1 / (components.s[:, None] ** 2 + alphas)
-    Py, P_diagonal = U @ (inverse * (U.T @ y)[:, None]), U**2 @ inverse
-    if U.shape[1] + center == n:
-        return Py / P_diagonal
-    # 2. Outside it, the residual e and 1 − Hᵢᵢ. Near zero, the squared norm of a row of I − H is the more exact.
-    e = y - U @ (U.T @ y)
-    slack = 1 - center / n - np.sum(U**2, axis=1)
-    near = np.flatnonzero(slack < 1e-6)
-    rows = -U[near] @ U.T - center / n
-    rows[np.arange(len(near)), near] += 1
-    slack[near] = np.sum(rows**2, axis=1)
-    # 3. A row with Hᵢᵢ = 1 is interpolated, and λ cancels from its ratio.
-    fitted = slack > 1e-16
-    Py[fitted] = e[fitted, None] + alphas * Py[fitted]
-    P_diagonal[fitted] = slack[fitted, None] + alphas * P_diagonal[fitted]
-    return Py / P_diagonal
+    theta = components.expand((s / (s**2 + candidates[best]))[:, None] * (U.T @ Y))
+    return Regression(theta, Y - residuals[:, :, best] + spectrum.mean @ theta, float(candidates[best]))

@@ -1,12 +1,14 @@
 """One exact decomposition of a data matrix, shared by every method that needs it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from pclda.errors import FitError
 from pclda.linear.eigen import Eigen
+from pclda.linear.oversized import column_norms, largest_ratio, warn_if_oversized
 
 # The Gram matrix squares the condition number: above this share of the top eigenvalue, ten digits are left.
 _TRUSTED_SHARE = 1e-6
@@ -38,10 +40,13 @@ class Spectrum:
 
     It comes from the smaller Gram matrix wherever that is accurate for the components asked for, and from a
     full SVD elsewhere (p near n, duplicate rows, a large offset). `p` is the true dimension of reduced rows.
+    `feature_names` serve only to name a feature in a warning.
     """
 
-    def __init__(self, X: np.ndarray, center: bool, p: int | None = None) -> None:
-        self.X, self.center = X, center
+    def __init__(
+        self, X: np.ndarray, center: bool, p: int | None = None, feature_names: Sequence[str] | None = None
+    ) -> None:
+        self.X, self.center, self._feature_names = X, center, feature_names
         self.n, width = X.shape
         self.p = p or width
         self.mean: np.ndarray
@@ -49,6 +54,9 @@ class Spectrum:
         self._is_wide = self.n <= width
         self._max_rank = min(self.n - center, width)
         self._solutions: dict[bytes, np.ndarray] = {}  # the GLS variants share one
+
+    def warn_if_oversized(self) -> None:
+        warn_if_oversized(self._column_norms, self._feature_names)
 
     def leading(self, k: int | None = None) -> Components:
         """The first k components (all by default), or fewer if the rank is lower."""
@@ -103,8 +111,29 @@ class Spectrum:
 
     @cached_property
     def _svd(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        U, s, Vt = np.linalg.svd(self._rows, full_matrices=False)
-        # The rounding of the decomposition, or that of X itself, which centring does not take away.
-        noise = np.finfo(float).eps * max(s[0] * max(self._rows.shape), 2 * np.linalg.norm(self.X))
-        rank = min(int(np.sum(s > noise)), self._max_rank)
-        return U[:, :rank], s[:rank], Vt[:rank]
+        is_graded = largest_ratio(self._column_norms) > 1e6
+        U, s, Vt = _jacobi_svd(self._rows) if is_graded else np.linalg.svd(self._rows, full_matrices=False)
+        # A component is noise if it is below the rounding of the decomposition, or that of X itself, which
+        # centring does not take away. A large column counts only for the components that use it.
+        usage = np.abs(Vt)
+        magnitude = usage @ self._column_norms if is_graded else s[0]
+        noise = np.finfo(float).eps * np.maximum(magnitude * max(self._rows.shape), 2 * usage @ column_norms(self.X))
+        kept = np.flatnonzero(s > noise)[: self._max_rank]
+        return U[:, kept], s[kept], Vt[kept]
+
+    @cached_property
+    def _column_norms(self) -> np.ndarray:
+        return column_norms(self._rows)
+
+
+def _jacobi_svd(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """An SVD that stays accurate when the columns differ vastly in scale. The usual one loses the small columns."""
+    from scipy.linalg.lapack import dgejsv  # slow to import, and seldom needed
+
+    is_wide = X.shape[0] < X.shape[1]
+    # joba=2 pivots both rows and columns; jobr=0 and jobp=0 keep the smallest values as they are.
+    values, left, right, work, _, info = dgejsv(X.T if is_wide else X, joba=2, jobr=0, jobp=0)
+    if info:
+        raise FitError("the features differ too much in scale to be decomposed: standardize them")
+    s = values * (work[0] / work[1])
+    return (right, s, left.T) if is_wide else (left, s, right.T)

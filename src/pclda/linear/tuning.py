@@ -13,10 +13,10 @@ class Tuned:
 
     rule: LinearRule
     value: float
-    grid: np.ndarray | None = None
+    candidates: np.ndarray | None = None
     errors: np.ndarray | None = None
 
 
-def minimizers(grid: np.ndarray, errors: np.ndarray) -> np.ndarray:
+def minimizers(candidates: np.ndarray, errors: np.ndarray) -> np.ndarray:
     """The candidates of least error. Means of equal counts may differ in their last digit."""
-    return grid[errors <= errors.min() + 1e-12]
+    return candidates[errors <= errors.min() + 1e-12]

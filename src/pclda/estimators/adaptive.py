@@ -1,0 +1,76 @@
+"""The classifier to try first."""
+
+from typing import Any, Self
+
+from sklearn.utils import check_random_state
+
+from pclda.estimators.base import ProbabilisticClassifier, check_groups
+from pclda.linear.adaptive import fit_adaptive
+
+
+class AdaptiveLDA(ProbabilisticClassifier):
+    """A linear rule with nothing to tune, for data whose kind of signal is unknown.
+
+    It averages principal-component, ridge and sparse rules, and gives most weight to those that best predict
+    held-out samples. It standardizes the features itself. Each class needs at least two samples. The rule keeps a
+    coefficient for every feature, so it ranks features and does not select them.
+
+    Parameters
+    ----------
+    cv : int, splitter or list of (train, test) row numbers, default=5
+        The folds that weigh the rules. A number gives that many shuffled, stratified folds, or one for each sample
+        or group if there are fewer. A splitter is one of scikit-learn's, such as `GroupKFold()`.
+    random_state : int, numpy.random.RandomState or None, default=0
+        Seeds the shuffling of the folds.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (1, n_features), or (n_classes, n_features) with more than two classes
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+    weights_ : dict
+        The shares of the weight, summing to 1, that fell on "components" (a few latent factors), "ridges" (many small
+        effects) and "sparse" rules (few features). Data with no signal leave them near their starting values,
+        0.24, 0.14 and 0.62.
+
+    References
+    ----------
+    The method is this package's own, and docs/adaptive-lda.md gives its formulas. Its component rules are those of
+    Bing and Wegkamp (2023). Optimal discriminant analysis in high-dimensional latent factor models.
+    Annals of Statistics 51, 1232–1257. doi:10.1214/23-AOS2289
+
+    Examples
+    --------
+    >>> from pclda import AdaptiveLDA, GaussianModel
+    >>> model = GaussianModel(200, size=1.5, random_state=0)
+    >>> fit = AdaptiveLDA().fit(*model.sample(100))
+    >>> model.risk(fit.coef_, fit.intercept_) < 0.1
+    True
+    >>> max(fit.weights_, key=fit.weights_.get)
+    'sparse'
+    """
+
+    def __init__(self, *, cv: Any = 5, random_state: Any = 0) -> None:
+        self.cv = cv
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, *, groups: Any = None) -> Self:
+        """Fit the rule to labelled samples.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            The class of each sample, as numbers or text.
+        groups : array-like of shape (n_samples,), default=None
+            Each sample's patient or batch. Samples of one group stay together in the cross-validation.
+
+        Returns
+        -------
+        self
+        """
+        X, y = self._check_training(X, y)
+        fitted = fit_adaptive(X, y, self.cv, check_random_state(self.random_state), check_groups(groups, y))
+        self.weights_ = fitted.weights
+        return self._store(fitted.rule)

@@ -1,0 +1,81 @@
+"""Adaptive-LDA: an average of component, ridge and sparse rules, weighted by how well each predicts held-out rows."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from pclda.errors import FitError
+from pclda.linear.calibration import centred_indicators, discriminant, with_probabilities
+from pclda.linear.class_statistics import ClassStatistics
+from pclda.linear.members import FAMILIES, Training
+from pclda.linear.resampling import Folds, Random, make_folds, number_by_first_row
+from pclda.linear.rule import LinearRule
+
+# The sparse members far outnumber the others, so each of the others starts with this many times their weight.
+_HEAD_START = 3
+# Held-out scores whose mean square is below this are rounding, and no factor may enlarge them.
+_NEGLIGIBLE = 1e-20
+
+
+@dataclass(frozen=True)
+class Adaptive:
+    """The rule, and the shares of its weight that fell on "components", "ridges" and "sparse" members."""
+
+    rule: LinearRule
+    weights: dict[str, float]
+
+
+def fit_adaptive(X: np.ndarray, y: np.ndarray, cv: Any, rng: Random, groups: np.ndarray | None = None) -> Adaptive:
+    """`cv` is a number of shuffled, stratified folds (None is 5), a scikit-learn splitter or a list of splits."""
+    if np.bincount(y).min() < 2:
+        raise FitError("a class has only 1 sample, and Adaptive-LDA needs 2: one to learn from and one to test on")
+    n_classes = int(y.max()) + 1
+    count, splitter = (int(cv), None) if isinstance(cv, Integral) else (5, cv)
+    # Numbered by first row, the classes give the same folds whatever they are called.
+    folds = make_folds(X, number_by_first_row(y), splitter, rng, count, groups=groups)
+    tested = np.concatenate([y[test] for _, test in folds])
+    if len(np.unique(tested)) < n_classes:
+        raise FitError("the splits of cv hold out no sample of one class")
+    statistics = ClassStatistics.of(X, y, n_classes)
+    features = np.subtract(X.T, statistics.mean[:, None], order="C")
+
+    # 1. Weigh the members by their held-out scores.
+    scores = _held_out_scores(X, features, y, folds, statistics)
+    factors, losses = _rescale(scores, centred_indicators(tested, n_classes))
+    weights = np.where(FAMILIES == "sparse", 1, _HEAD_START) * (losses / losses.min()) ** (-len(y) / 4)
+    weights /= weights.sum()
+    multipliers = weights * factors
+
+    # 2. Averaging shrinks the scores, so rescale them once more. Then turn them into LDA.
+    average = np.tensordot(multipliers, scores, axes=1)
+    factor = _rescale(average[None], centred_indicators(tested, n_classes))[0]
+    on_scores = discriminant(factor * average, tested, priors=statistics.priors)
+
+    # 3. The same sum of the members, now fitted to all rows.
+    coef = on_scores.coef @ Training(features, y, np.arange(len(y)), statistics).coef(factor * multipliers)
+    rule = LinearRule(coef, on_scores.intercept - coef @ statistics.mean)
+    shares = {family: float(weights[family == FAMILIES].sum()) for family in ("components", "ridges", "sparse")}
+    return Adaptive(with_probabilities(rule, on_scores.scores(factor * average), tested), shares)
+
+
+def _held_out_scores(
+    X: np.ndarray, features: np.ndarray, y: np.ndarray, folds: Folds, statistics: ClassStatistics
+) -> np.ndarray:
+    """Each member's scores for the held-out rows of one fold after another: (members, rows, G)."""
+    rows = np.arange(len(y))
+    by_fold = [
+        Training(features, y, rows[train], fold).scores(rows[test])
+        for (train, test), fold in zip(folds, statistics.of_folds(X, y, folds), strict=True)
+    ]
+    return np.concatenate(by_fold, axis=1)
+
+
+def _rescale(scores: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each member's least-squares factor, which is never negative, and the share of the squares that it leaves."""
+    flat, total = scores.reshape(len(scores), -1), np.sum(targets**2)
+    squares, products = np.vecdot(flat, flat), np.maximum(flat @ targets.ravel(), 0)
+    factors = np.divide(products, squares, out=np.zeros(len(flat)), where=squares > _NEGLIGIBLE * total)
+    # Members that predict exactly must tie, and not be ranked by their rounding.
+    return factors, np.maximum(1 - factors * products / total, 1e-9)

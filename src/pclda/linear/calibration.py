@@ -1,0 +1,60 @@
+"""From the scores that a regression gave to rows it had not seen, to a classifier and its probabilities."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pclda.linear.rule import LinearRule
+
+
+def centred_indicators(y: np.ndarray, n_classes: int) -> np.ndarray:
+    """One column for each class, which is 1 in that class's rows and 0 elsewhere, less its mean: (n, G)."""
+    indicators = np.eye(n_classes)[y]
+    return indicators - indicators.mean(axis=0)
+
+
+def discriminant(scores: np.ndarray, y: np.ndarray, priors: np.ndarray) -> LinearRule:
+    """LDA as a rule on `scores` (n, G), which are held-out predictions of the centred class indicators.
+
+    For least squares, LDA's coefficients are those of the regression times the inverse of its residual covariance.
+    Unlike taking the largest score, this finds a class that lies between two others. Unlike LDA fitted to the scores
+    themselves, it cannot turn scores that are worse than chance upside down.
+    """
+    n, n_classes = scores.shape
+    targets = np.eye(n_classes) - np.bincount(y) / n
+    residuals = targets[y] - scores
+    covariance = residuals.T @ residuals / n
+    # With few rows for each free entry of that covariance, lean towards the rule that takes the largest score.
+    free_entries = n_classes * (n_classes - 1) / 2 - 1
+    lean = 10 * free_entries / (n + 10 * free_entries)
+    variance = np.trace(covariance) / (n_classes - 1)
+    covariance = (1 - lean) * covariance + (lean * variance + 1e-9) * np.eye(n_classes)
+    # Indicators and scores lack the direction 1. Filling it in changes no solution.
+    coef = np.linalg.solve(covariance + 1, targets.T).T
+    means = np.array([scores[y == k].mean(axis=0) for k in range(n_classes)])
+    centres = (1 - lean) * means + lean * targets
+    return LinearRule.from_class_scores(coef, (1 - lean) * np.log(priors) - np.sum(coef * centres, axis=1) / 2)
+
+
+def with_probabilities(rule: LinearRule, scores: np.ndarray, y: np.ndarray) -> LinearRule:
+    """The rule with the `log_odds_unit` under which its held-out `scores` make y most likely.
+
+    Each row counts as being of another class with probability 1/(n + 2). That keeps the probabilities short of 0
+    and 1 when no row is misclassified.
+    """
+    if scores.ndim == 1:
+        scores = np.column_stack([np.zeros(len(y)), scores])
+    gaps = (scores - scores.max(axis=1, keepdims=True)).T
+    if not gaps.any():
+        return replace(rule, log_odds_unit=1.0)
+    typical, doubt = -gaps.mean(), 1 / (len(y) + 2)
+    own = gaps[y, np.arange(len(y))]
+    observed = np.sum((1 - doubt) * own + doubt * (gaps.sum(axis=0) - own) / (len(gaps) - 1))
+    # At the maximum the expected score equals the observed one, and it falls as the unit grows: bisect.
+    low, high = np.log(1e-6 * typical), np.log(1e6 * typical)
+    for _ in range(30):
+        middle = (low + high) / 2
+        odds = np.exp(gaps / np.exp(middle))
+        expected = np.sum(odds * gaps / odds.sum(axis=0))
+        low, high = (middle, high) if expected > observed else (low, middle)
+    return replace(rule, log_odds_unit=float(np.exp(middle)))

@@ -1,0 +1,79 @@
+"""The residuals of ridge regression with each row, or each group of rows, left out. Nothing is refitted.
+
+With H the hat matrix of least squares and P = U diag(1/(σ² + λ)) Uᵀ, ridge leaves the residuals (I − H + λP)y.
+"""
+
+import numpy as np
+
+from pclda.linear.spectrum import Components
+
+# Below this, 1 − Hᵢᵢ has lost digits, and the squared norm of a row of I − H is the more exact.
+_SMALL_SLACK = 1e-6
+# Below this, that norm is rounding: the row is interpolated.
+_NO_SLACK = 1e-16
+
+
+def loo_residuals(components: Components, y: np.ndarray, alphas: np.ndarray, center: bool) -> np.ndarray:
+    """Each row's residual when it is left out, for each penalty: (n, len(alphas)). y is centred if X was."""
+    U, n = components.U, len(y)
+    # 1. Within the span of the data.
+    inverse = 1 / (components.s[:, None] ** 2 + alphas)
+    Py, P_diagonal = U @ (inverse * (U.T @ y)[:, None]), U**2 @ inverse
+    if U.shape[1] + center == n:
+        return Py / P_diagonal
+    # 2. Outside it, the residual e and the slack 1 − Hᵢᵢ.
+    e = y - U @ (U.T @ y)
+    slack = 1 - center / n - np.sum(U**2, axis=1)
+    near = np.flatnonzero(slack < _SMALL_SLACK)
+    rows = -U[near] @ U.T - center / n
+    rows[np.arange(len(near)), near] += 1
+    slack[near] = np.sum(rows**2, axis=1)
+    # 3. A row with Hᵢᵢ = 1 is interpolated, and λ cancels from its ratio.
+    fitted = slack > _NO_SLACK
+    Py[fitted] = e[fitted, None] + alphas * Py[fitted]
+    P_diagonal[fitted] = slack[fitted, None] + alphas * P_diagonal[fitted]
+    return Py / P_diagonal
+
+
+def group_residuals(
+    components: Components, Y: np.ndarray, alphas: np.ndarray, center: bool, codes: np.ndarray
+) -> np.ndarray:
+    """Each row's residuals when its group is left out: (n, columns of Y, len(alphas)). Y is centred if X was.
+
+    Leaving a group out is the same as giving each of its rows a free offset. The residuals are the offsets r that
+    minimize (y − r)ᵀ((I − H)/λ + P)(y − r). That is solved by QR, since near-copies make P too ill-conditioned.
+    """
+    n, s = len(Y), components.s[::-1]  # the heaviest rows of a QR decomposition must come first
+    U = components.U[:, ::-1]
+    span = np.c_[U, np.full(n, n**-0.5)] if center else U
+    projections = U.T @ Y
+    e = Y - U @ projections
+    # This λ is zero to every digit, and spares the limit a formula of its own.
+    alphas = np.maximum(alphas, 1e-32 * (s[0] ** 2 if len(s) else 1))[:, None, None]
+    weights = 1 / np.sqrt(s[:, None] ** 2 + alphas)
+    residuals = np.empty((*Y.shape, len(alphas)))
+    for rows in np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1]):
+        Q, slack = _slack_directions(span, rows)
+        size, roots = len(slack), np.sqrt(slack[slack > _NO_SLACK])[:, None]
+        along = Q.T @ e[rows]
+        outside = np.c_[roots * np.eye(len(roots), size), along[: len(roots)] / roots]
+        inside = np.c_[U[rows].T @ Q, projections]
+        stacked = np.concatenate([outside / np.sqrt(alphas), weights * inside], axis=1)
+        R = np.asarray(np.linalg.qr(stacked, mode="r"))
+        offsets = np.linalg.solve(R[:, :size, :size], R[:, :size, size:])
+        residuals[rows] = np.moveaxis(e[rows] + Q @ (offsets - along), 0, -1)
+    return residuals
+
+
+def _slack_directions(span: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The eigenvectors and falling eigenvalues of these rows' block of I − H, wherever it is not the identity."""
+    Q, leverage_roots, _ = np.linalg.svd(span[rows], full_matrices=False)
+    Q, slack = Q[:, ::-1], 1 - leverage_roots[::-1] ** 2
+    if span.shape[1] == len(span):
+        return Q, np.zeros(len(slack))
+    if (near := slack < _SMALL_SLACK).any():
+        leftover = -(Q[:, near].T @ span[rows]) @ span.T
+        leftover[:, rows] += Q[:, near].T
+        rotation, norms, _ = np.linalg.svd(leftover, full_matrices=False)
+        Q[:, near], slack[near] = Q[:, near] @ rotation, norms**2
+    return Q, slack

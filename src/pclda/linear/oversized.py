@@ -1,0 +1,31 @@
+"""Finding a feature on a vastly larger scale than the others, such as a timestamp beside genes."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def column_norms(X: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("ij,ij->j", X, X))
+
+
+def largest_ratio(norms: np.ndarray) -> float:
+    """The largest norm over the median of those that are not zero."""
+    positive = norms[norms > 0]
+    if not len(positive):
+        return 1.0
+    middle = (len(positive) - 1) // 2
+    return float(positive.max() / np.partition(positive, middle)[middle])
+
+
+def warn_if_oversized(norms: np.ndarray, feature_names: Sequence[str] | None) -> None:
+    """For the methods that take the features' scales as they come, and so would attend to that feature alone."""
+    if (ratio := largest_ratio(norms)) > 1e4:
+        column = int(norms.argmax())
+        name = f"{column} (counting from 0)" if feature_names is None else repr(str(feature_names[column]))
+        message = (
+            f"feature {name} is on a scale {ratio:.0e} times that of a typical feature, and can swamp the others: "
+            "standardize the features, or leave it out"
+        )
+        warnings.warn(message, UserWarning, stacklevel=3)
