@@ -7,17 +7,40 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pclda.estimators import DSDA, GLS, PCLDA, NearestShrunkenCentroids, PenalizedLDA, RidgeLDA
+    from pclda.estimators import (
+        DSDA,
+        GLS,
+        PCLDA,
+        AdaptiveLDA,
+        NearestShrunkenCentroids,
+        NormalScores,
+        PenalizedLDA,
+        RidgeLDA,
+    )
     from pclda.models.factor import FactorModel
+    from pclda.models.gaussian import GaussianModel
 
-__all__ = ["DSDA", "GLS", "PCLDA", "FactorModel", "NearestShrunkenCentroids", "PenalizedLDA", "RidgeLDA"]
+__all__ = [
+    "DSDA",
+    "GLS",
+    "PCLDA",
+    "AdaptiveLDA",
+    "FactorModel",
+    "GaussianModel",
+    "NearestShrunkenCentroids",
+    "NormalScores",
+    "PenalizedLDA",
+    "RidgeLDA",
+]
+#: Where each name lives, unless it is in `pclda.estimators`.
+_MODULES = {"FactorModel": "pclda.models.factor", "GaussianModel": "pclda.model.gaussian"}
 
 
 def __getattr__(name: str) -> Any:
     # Lazy, because importing scikit-learn would cost a simulation job more than its work.
     if name not in __all__:
         raise AttributeError(f"module 'pclda' has no attribute {name!r}")
-    return getattr(import_module("pclda.models.factor" if name == "FactorModel" else "pclda.estimators"), name)
+    return getattr(import_module(_MODULES.get(name, "pclda.estimators")), name)
 
 
 def __dir__() -> list[str]:
