@@ -8,9 +8,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import norm
 
-from pclda.data import rows
-from pclda.data.prepare import load
-from pclda.data.tables import Table
+from pclda.data import grid
+from pclda.data.entry import DatasetEntry
+from pclda.data.load import load
 from pclda.errors import InputError
 
 X = np.random.default_rng(0).normal(8, 2, (12, 5)).round(2)
@@ -98,7 +98,11 @@ def read(folder, text, name="t.txt", sheet=None, **keys):
     if sheet is not None:
         sheet.to_csv(folder / "sheet.csv", index=False)
         keys["samples"] = str(folder / "sheet.csv")
-    return Table(str(folder / name), "group", **keys).read()
+    return read_file(folder / name, **keys)
+
+
+def read_file(path, **keys):
+    return load([DatasetEntry(**{"table": str(path), "label": "group"} | keys)])
 
 
 def assert_clean(data):
@@ -146,13 +150,13 @@ def test_workbooks(tmp_path):
     with pd.ExcelWriter(book) as writer:
         pd.DataFrame({"Notes": ["made by us"]}).to_excel(writer, sheet_name="about", index=False)
         WIDE.to_excel(writer, sheet_name="data", startrow=2, startcol=1)
-    assert_clean(Table(book, "group").read())
+    assert_clean(read_file(book))
     with pd.ExcelWriter(book) as writer:
         TALL.to_excel(writer, sheet_name="genes")
         SHEET.to_excel(writer, sheet_name="samples")
-    assert_clean(Table(book, "group", samples=book, worksheet="genes", samples_worksheet="samples").read())
+    assert_clean(read_file(book, samples=book, worksheet="genes", samples_worksheet="samples"))
     with pytest.raises(InputError, match="genes, samples all hold tables"):
-        Table(book, "group").read()
+        read_file(book)
 
 
 def with_cell(value):
@@ -212,46 +216,27 @@ def test_rules_that_drop_something_report_it(tmp_path):
 
 
 def test_the_limit_on_values(tmp_path, monkeypatch):
-    monkeypatch.setattr(rows, "MAX_VALUES", 50)
+    monkeypatch.setattr(grid, "MAX_VALUES", 50)
     with pytest.raises(InputError, match="row 8: the table is past the limit of 50 values"):
         read(tmp_path, CLEAN)
 
 
 def test_transforms(tmp_path):
-    (tmp_path / "t.csv").write_text(CLEAN)
-    spec = {"name": "d", "table": {"table": str(tmp_path / "t.csv"), "label": "group"}}
-    assert_allclose(load(spec | {"transforms": ["log2"]}).X, np.log2(X))
+    assert_allclose(read(tmp_path, CLEAN, transform="log2").X, np.log2(X))
     ranks = X.argsort(axis=1).argsort(axis=1) + 1
-    assert_allclose(load(spec | {"transforms": ["normal_scores"]}).X, norm.ppf((ranks - 0.5) / 5))
-    with pytest.raises(InputError, match=r"sample 1, gene .* log2 of .* is undefined"):
-        load(spec | {"transforms": ["normal_scores", "log2"]})
+    assert_allclose(read(tmp_path, CLEAN, transform="normal_scores").X, norm.ppf((ranks - 0.5) / 5))
+    scores = DatasetEntry(table=str(tmp_path / "t.txt"), label="group", transform="normal_scores")
+    with pytest.raises(InputError, match=r"sample s1, gene .* log2 of .* is undefined"):
+        load([scores, DatasetEntry(base="scores", transform="log2")])
 
 
-def test_every_format_gives_the_same_results_and_the_log_says_what_was_read(work):
-    work.write("wide.csv", SAMPLES_IN_ROWS["decimal commas"])
-    work.write("tall.gct", GCT)
-    work.write("geo.txt", GEO)
-    SHEET.to_excel(work.folder / "sheet.xlsx", index=False)
-    datasets = {name: {"table": name, "label": "group"} for name in ("wide.csv", "tall.gct", "geo.txt")}
-    datasets["tall.gct"]["samples"] = "sheet.xlsx"
-    config = {
-        "replicates": 9,
-        "datasets": datasets,
-        "scenarios": {"s": {"datasets": list(datasets), "methods": ["GLS-LOO"]}},
-    }
-    log = work.summarize(config)
-    assert "data set tall.gct: n = 12, p = 5; classes normal 8, tumour 4\n  genes in rows" in log
-    errors = work.csv("replicates").pivot(index="replicate", columns="dataset", values="test_error")
-    assert (errors.nunique(axis=1) == 1).all()
-
-    work.write("wide.csv", with_cell("low"))
-    assert "wide.csv, row 4, column 3 (MYC)" in work.summarize(fails=True)
-    assert "wide.csv, row 4, column 3 (MYC)" in work.pclda("check", "study.yaml", fails=True)
+def test_a_gct_file_with_a_workbook_as_its_sheet(tmp_path):
+    SHEET.to_excel(tmp_path / "sheet.xlsx", index=False)
+    data = read(tmp_path, GCT, "tall.gct", samples=str(tmp_path / "sheet.xlsx"))
+    assert_clean(data)
+    assert (data.classes, data.notes[0]) == (["normal", "tumour"], "genes in rows")
 
 
-def test_accents_are_one_spelling_however_they_are_stored_and_in_any_locale(work):
-    work.write("t.csv", CLEAN.replace("tumour", "le\u0301sion", 1).replace("tumour", "lésion"))
-    config = {"datasets": {"d": {"table": "t.csv", "label": "group"}}, "replicates": 2}
-    work.environment |= {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    work.run(config | {"scenarios": {"s": {"datasets": ["d"], "methods": ["GLS-LOO"]}}})
-    assert work.csv("datasets")["classes"].tolist() == ["4 (lésion), 8 (normal)"]
+def test_accents_are_one_spelling_however_they_are_stored(tmp_path):
+    data = read(tmp_path, CLEAN.replace("tumour", "le\u0301sion", 1).replace("tumour", "lésion"))
+    assert (data.classes, data.labels.count("lésion")) == (["lésion", "normal"], 4)

@@ -1,4 +1,4 @@
-"""The six public data sets, as distributed in John A. Ramey's R package datamicroarray (MIT licence)."""
+"""The public data sets, as distributed in John A. Ramey's R package datamicroarray (MIT licence)."""
 
 from typing import NamedTuple
 
@@ -30,4 +30,16 @@ PUBLIC = {
     "srbct": PublicFile(
         "khan.RData", "Khan et al. 2001", "06ecda9812126eb72e1a254b07b90aa8eea4cef9639d8511082c1e15bfdee802"
     ),
+    "huntington": PublicFile(
+        "borovecki.RData", "Borovecki et al. 2005", "717835c9be3fb16b4b2bb0f6e82816fde6c3ad15111bda591651d8e6163c9fff"
+    ),
+    "christensen": PublicFile(
+        "christensen.RData",
+        "Christensen et al. 2009",
+        "9cdb95961f9529014db156af5cba41c8da0d25e93318ceca69ae696caaacb532",
+    ),
+    "breast": PublicFile(
+        "sorlie.RData", "Sørlie et al. 2001", "bdba4227e67866862c6055528e9520fd7d082e07abf1f97215f3227d80c93ef4"
+    ),
+    "su": PublicFile("su.RData", "Su et al. 2002", "b265bcdc8019e6216d3f9e700650b8fccc4a71c50b8e0bbf9aae55d9bc7cdcb7"),
 }

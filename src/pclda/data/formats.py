@@ -1,59 +1,102 @@
-"""GCT files and GEO series matrices: genes in rows, with a sample sheet of their own."""
+"""GCT files, GEO series matrices and .cls files, which say for themselves what their samples are."""
 
+import re
+from collections import Counter
+from itertools import takewhile
 from pathlib import Path
 
-from pclda.data.grid import Grid
-from pclda.data.rows import Row
+import numpy as np
+
+from pclda.data.grid import Grid, Sheet
+from pclda.data.text import Row, Text
 from pclda.errors import InputError
 
-#: The matrix; the columns that describe genes; and the samples' annotations as a sheet, if there are any.
-Unpacked = tuple[Grid, set[int], Grid | None]
+#: The matrix; how many of its first columns describe genes; and what the file says of its samples.
+Unpacked = tuple[Grid, int, Sheet]
 
 
-def unpack(path: Path, rows: list[Row], separator: str) -> Unpacked | None:
-    """None for a plain table."""
-    if rows[0].joined.startswith(("#1.2", "#1.3")):
-        return _unpack_gct(path, rows, separator)
-    if any(row.joined.startswith(("!Series_", "!Sample_", "!series_matrix")) for row in rows[:5]):
-        return _unpack_geo(path, rows, separator)
-    return None
-
-
-def _unpack_gct(path: Path, rows: list[Row], separator: str) -> Unpacked:
-    sizes = rows[1].cells if len(rows) > 3 else []
+def unpack_gct(text: Text) -> Unpacked:
+    sizes = text.top[1].cells if len(text.top) > 3 else []
     if len(sizes) not in (2, 4) or not all(size.isdecimal() for size in sizes):
-        raise InputError(f"{path}, row 2: a GCT file gives its numbers of genes and samples here, then its table")
+        raise InputError(f"{text.path}, row 2: a GCT file gives its numbers of genes and samples here, then its table")
     p, n, gene_fields, sample_fields = [*map(int, sizes), 1, 0][:4]
-    grid = Grid.below(path, [rows[2], *rows[3 + sample_fields :]], 0, separator)
-    first = 1 + gene_fields
+    head, first = text.top[2], 1 + gene_fields
+    grid = Grid(text, head, head.cells[:first].__contains__, skip=sample_fields)
     if (len(grid.rows), len(grid.header) - first) != (p, n):
         found = f"{len(grid.rows)} and {len(grid.header) - first}"
-        raise InputError(f"{path}, row 2: it announces {p} genes and {n} samples, but the file has {found}")
-    fields = {row.cell(0): dict(enumerate(row.cells[first:])) for row in rows[3 : 3 + sample_fields]}
-    return grid, set(range(first)), _as_sheet(path, grid.header[first:], fields)
+        raise InputError(f"{text.path}, row 2: it announces {p} genes and {n} samples, but the file has {found}")
+    rows = [row.cells for row in takewhile(lambda row: row.number <= grid.start, text.rows(head.end)) if row.cells]
+    fields = [(cells[0], {i: c for i, c in enumerate(cells[first:]) if c not in ("-666", "-666.0")}) for cells in rows]
+    return grid, first, _as_sheet(text.path, grid.header[first:], fields)
 
 
-def _unpack_geo(path: Path, rows: list[Row], separator: str) -> Unpacked:
-    marks = {row.cell(0): at for at, row in enumerate(rows) if row.joined.startswith("!series_matrix_table_")}
-    if len(marks) != 2:
-        raise InputError(f"{path}: !series_matrix_table_begin or _end is missing, so the file is incomplete")
-    begin, end = sorted(marks.values())
-    if end - begin < 3:
-        raise InputError(f"{path}: this series matrix has no values; GEO keeps them in a supplementary file")
-    grid = Grid.below(path, rows[begin + 1 : end], 0, separator)
-    fields: dict[str, dict[int, str]] = {}
-    for name, *values in (row.cells for row in rows[:begin] if row.joined.startswith("!Sample_")):
-        name = name.removeprefix("!Sample_")
-        for i, value in enumerate(values):
-            fields.setdefault(name, {}).setdefault(i, value)
-            # Each characteristic is "key: value", and one line can hold different keys for different samples.
-            if name.startswith("characteristics") and ":" in value:
-                key, _, value = value.partition(":")
-                fields.setdefault(key.strip(), {}).setdefault(i, value)
-    accessions = fields.pop("geo_accession", None)
-    return grid, {0}, _as_sheet(path, list(accessions.values()) if accessions else grid.header[1:], fields)
+def unpack_geo(text: Text) -> Unpacked:
+    begin, end = (text.content.rfind(b"!series_matrix_table_" + mark) for mark in (b"begin", b"end"))
+    if not 0 <= begin < end:
+        raise InputError(f"{text.path}: !series_matrix_table_begin or _end is missing, so the file is incomplete")
+    text.content, above = text.content[: text.content.rfind(b"\n", 0, end) + 1], text.content.count(b"\n", 0, begin)
+    table = (row for row in text.rows(above + 1) if row.cells)
+    if not (head := next(table, None)) or not next(table, None):
+        raise InputError(f"{text.path}: this series matrix has no values; GEO keeps them in a supplementary file")
+    grid = Grid(text, head, lambda _: False)
+    lines = [row for row in takewhile(lambda row: row.number <= above, text.rows()) if row.cells]
+    columns, hints = _characteristics(lines)
+    taken, repeats = {name.casefold() for name in [*columns, *hints]}, Counter[str]()
+    for line, *values in (row.cells for row in lines if row.cells[0].startswith("!Sample_")):
+        name = line.removeprefix("!")[0 if line[8:].casefold() in taken else 7 :]
+        repeats[name] += 1
+        columns[name if repeats[name] == 1 else f"{name}_{repeats[name]}"] = dict(enumerate(values))
+    names = list(columns.get("geo_accession", {}).values()) or grid.header[1:]
+    sheet = _as_sheet(text.path, names, list(columns.items()))
+    sheet.hints = hints
+    return grid, 1, sheet
 
 
-def _as_sheet(path: Path, names: list[str], fields: dict[str, dict[int, str]]) -> Grid | None:
-    rows = [Row.of(i + 1, [name, *(f.get(i, "") for f in fields.values())]) for i, name in enumerate(names)]
-    return Grid(Path(f"{path} (sample annotations)"), ["", *fields], rows, "\t", []) if fields else None
+def _characteristics(lines: list[Row]) -> tuple[dict[str, dict[int, str]], dict[str, str]]:
+    """Each is "key: value", and one line can hold different keys for different samples.
+
+    A key that a sample has twice, or in two channels, gives key_ch1, key_ch1_2, key_ch2 and so on.
+    """
+    versions: dict[str, dict[str, dict[int, str]]] = {}
+    spelt, seen = dict[str, str](), Counter[tuple[str, str, int]]()
+    for line, *cells in (row.cells for row in lines if row.cells[0].startswith("!Sample_characteristics")):
+        for i, (key, colon, value) in enumerate(cell.partition(":") for cell in cells):
+            if colon:
+                key = spelt.setdefault(key.strip().casefold(), key.strip())
+                seen[key, line, i] += 1
+                name = key + line.removeprefix("!Sample_characteristics") + f"_{seen[key, line, i]}".removesuffix("_1")
+                versions.setdefault(key, {}).setdefault(name, {})[i] = value.strip()
+    columns, hints = {}, {}
+    for key, named in versions.items():
+        # A channel that holds the same reference for every sample is no rival.
+        varying = [values for values in named.values() if len(set(values.values())) > 1 or len(named) == 1]
+        if varying and all(values == varying[0] for values in varying):
+            columns[key] = varying[0]
+        if len(named) > 1:
+            columns |= named
+            hints[key.casefold()] = f"the samples have {len(named)} values of it, so name one of {', '.join(named)}"
+    return columns, hints
+
+
+def read_cls(path: Path, label: str, samples: list[str]) -> Sheet:
+    """Its labels stand in the order of the table, by name or by number."""
+    parts = re.fullmatch(r"\s*(\d+)\s+\d+\s+1\s+#(.*)\n((?s:.*))", Text(path, None).content.decode())
+    if not parts:
+        raise InputError(f"{path}: a .cls file has a line such as '6 2 1', then '# a b', then a label for each sample")
+    classes, codes = parts[2].split(), parts[3].split()
+    if not int(parts[1]) == len(codes) == len(samples):
+        raise InputError(f"{path}: it announces {parts[1]} labels and has {len(codes)}, for {len(samples)} samples")
+    readings = [classes, [str(k) for k in range(len(classes))], list(dict.fromkeys(codes))]
+    name_of = dict(zip(next(known for known in readings if set(codes) <= set(known)), classes, strict=False))
+    if set(codes) - set(name_of):
+        raise InputError(f"{path}: it names {len(classes)} classes, but has {len(set(codes))} different labels")
+    sheet = _as_sheet(path, samples, [(label, dict(enumerate(name_of[code] for code in codes)))])
+    meaning = ", ".join(f"{code} is {name}" for code, name in name_of.items())
+    sheet.notes.append(f"labels from {path.name}, in the order of the table: {meaning}")
+    return sheet
+
+
+def _as_sheet(path: Path, names: list[str], fields: list[tuple[str, dict[int, str]]]) -> Sheet:
+    columns = [names, *([values.get(i, "") for i in range(len(names))] for _, values in fields)]
+    cells = [np.array(column, dtype=object) for column in columns]
+    return Sheet(path, ["", *(name for name, _ in fields)], cells, np.arange(len(names)))

@@ -1,161 +1,141 @@
-"""Rows under a header: columns by name, and cells as numbers."""
+"""The columns under a header, as pandas parses them."""
 
 import re
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
+from statistics import multimode
 
 import numpy as np
+import pandas as pd
 
-from pclda.data.rows import TOP, Row, usual_width
+from pclda.data.entry import MAX_VALUES
+from pclda.data.text import TOP, Row, Text
 from pclda.errors import InputError, abridge, suggest
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "?"}
-
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-# Wider than a number: a column of "<0.1" or "1 234" is to be refused, and not left out as text.
-_MEANT_AS_NUMBER = re.compile(r"[<>~$€£]?\s*[-+−]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s*[%€]?|[-+]?inf", re.I)
-_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}") for mark in ",."}
+NO_MARK = "\x01"  # as pandas' decimal mark, it leaves every number that has a point or a comma as text
+# Wider than a number: a column of "<0.1" or "5%" is to be refused, and not left out as text.
+is_numeric = re.compile(r"[<>~$€£]?\s*[-+−]?[.,]?\d[\d.,'\s]*(e[-+]?\d+)?\s*[%€]?|[-+]?inf", re.I).fullmatch
 
 
 @dataclass
-class Grid:
+class Sheet:
+    """Named columns. Those that a format gives for its samples have no `lines` in the file."""
+
     path: Path
     header: list[str]
-    rows: list[Row]
-    separator: str
-    notes: list[str]
-
-    @classmethod
-    def below(cls, path: Path, rows: list[Row], header_at: int, separator: str) -> "Grid":
-        header, body = rows[header_at].cells, rows[header_at + 1 :]
-        if not body:
-            raise InputError(f"{path}, row {rows[header_at].number}: nothing follows the header")
-        if usual_width([row.width for row in body[:TOP]]) == len(header) + 1:
-            if not header[0]:
-                header = [*header, ""]
-            elif separator and rows[header_at].fields < usual_width([row.fields for row in body[:TOP]]):
-                header = ["", *header]  # R names no column for its row names
-            else:
-                raise InputError(
-                    f"{path}, row {rows[header_at].number}: column {len(header) + 1} has values and no name; "
-                    "name it, or, if the names stand one column too far left, move them right"
-                )
-        if long := next((row for row in body if row.width > len(header)), None):
-            raise InputError(f"{path}, row {long.number}: {long.width} fields, but the header has {len(header)}")
-        grid = cls(path, header, body, separator, [])
-        if header_at:
-            grid.notes.append(f"{path.name}: the header is row {rows[header_at].number}")
-        return grid
-
-    @classmethod
-    def with_column(cls, path: Path, rows: list[Row], name: str, separator: str, hint: str = "") -> "Grid":
-        """The grid whose header is the first row to name this column."""
-        top = rows[:TOP]
-        least = max(2, usual_width([row.width for row in top]) // 2)
-        for at, row in enumerate(top):
-            if row.width >= least and name.strip().casefold() in map(str.casefold, row.cells):
-                return cls.below(path, rows, at, separator)
-        likely = next((row for row in top if row.width >= least), None)
-        if likely is None:
-            raise InputError(f"{path}: the file has one column, and needs names or genes beside {name!r}")
-        raise InputError(f"{path}, row {likely.number}: no column {name!r}; {suggest(name, likely.cells)}{hint}")
-
-    def skip_remarks(self) -> None:
-        """Leave out the rows that hold one piece of text and nothing else, such as a footnote."""
-        self.skip(lambda row: row.width == 1 and not _MEANT_AS_NUMBER.fullmatch(row.joined), "hold no values")
-
-    def skip(self, is_unwanted: Callable[[Row], bool], reason: str) -> None:
-        if unwanted := {row.number for row in self.rows if is_unwanted(row)}:
-            self.rows = [row for row in self.rows if row.number not in unwanted]
-            self.notes.append(f"left out, as they {reason}: rows {abridge(map(str, sorted(unwanted)))}")
+    cells: list[np.ndarray]  # a column each: numbers, text, or both
+    rows: np.ndarray  # those in use
+    lines: np.ndarray = field(default_factory=lambda: np.arange(0))
+    notes: list[str] = field(default_factory=list)
+    hints: dict[str, str] = field(default_factory=dict)  # what to say when a name is asked for and not found
 
     def find(self, name: str) -> int:
         """The one column of this name; letter case counts only if several would match without it."""
-        found = [j for j, cell in enumerate(self.header) if cell.casefold() == name.strip().casefold()]
-        found = [j for j in found if self.header[j] == name] or found
+        found = positions(name, self.header)
         if not found:
-            raise InputError(f"{self.path}: no column {name!r}; {suggest(name, self.header)}")
+            hint = self.hints.get(name.casefold()) or suggest(name, self.header)
+            raise InputError(f"{self.path}: no column {name!r}; {hint}")
         if len(found) > 1:
             raise InputError(f"{self.path}: columns {found[0] + 1} and {found[1] + 1} are both named {name!r}")
         return found[0]
 
     def column(self, j: int) -> list[str]:
-        return [row.cell(j) for row in self.rows]
+        cells = self.cells[j][self.rows].tolist()
+        return [cell if isinstance(cell, str) else "" if np.isnan(cell) else f"{cell:.17g}" for cell in cells]
 
     def title(self, j: int) -> str:
         return f"column {j + 1}" + (f" ({self.header[j]})" if self.header[j] else "")
 
     def place(self, i: int, j: int) -> str:
-        return f"{self.path}, row {self.rows[i].number}, {self.title(j)}"
+        if not self.lines.size:
+            return f"{self.path}, {self.header[j] or 'the sample names'}"
+        return f"{self.path}, row {self.lines[self.rows[i]]}, {self.title(j)}"
 
-    def text_columns(self) -> set[int]:
-        """The columns that hold some text and no number, and the unnamed ones that hold nothing."""
-        pending, has_text = (set(range(len(self.header))), {j for j, name in enumerate(self.header) if not name})
-        for row in self.rows:
-            cells = self._padded(row)
-            pending = {j for j in pending if not _MEANT_AS_NUMBER.fullmatch(cells[j])}
-            has_text |= {j for j in pending if cells[j].casefold() not in MISSING}
-            if not pending:
-                break
-        return pending & has_text
 
-    def numbers(self, columns: list[int], decimal: str | None) -> np.ndarray:
-        """These columns as floats, with NaN where a value is missing."""
-        decimal = decimal or self._find_decimal_mark(columns)
-        # With decimal commas a point would group thousands, so it is made an error and not read as a point.
-        to_python = str.maketrans({"−": "-", "_": "!"} | ({",": ".", ".": "!"} if decimal == "," else {}))
-        values = np.empty((len(self.rows), len(columns)))
-        for i, row in enumerate(self.rows):
-            cells = self._padded(Row(row.number, row.joined.translate(to_python)))
-            try:
-                values[i] = [float(cells[j]) for j in columns]
-            except ValueError:
-                original = self._padded(row)
-                values[i] = [self._number(i, j, cells[j], original[j], decimal) for j in columns]
-        for i, k in np.argwhere(np.abs(values) > 1e100)[:1]:
-            raise InputError(f"{self.place(i, columns[k])}: {self.rows[i].cell(columns[k])!r} is too large")
-        return values
+class Grid(Sheet):
+    def __init__(self, text: Text, head: Row, as_text: Callable[[str], object], skip: int = 0) -> None:
+        """`as_text` picks by heading the columns whose spelling counts; `skip` lines follow the header."""
+        self.text, self.start, self.as_text = text, head.end + skip, as_text
+        self.top = list(islice((row for row in text.rows(self.start) if row.cells), TOP))
+        super().__init__(text.path, self._headings(head), [], np.arange(0))
+        numeric = [any(j < len(r.cells) and is_numeric(r.cells[j]) for r in self.top) for j in range(len(self.header))]
+        self.texts = {j for j, name in enumerate(self.header) if j < 2 or not numeric[j] or as_text(name)}
+        parsed = (cell for row in self.top for j, cell in enumerate(row.cells) if j not in self.texts)
+        marked = next((cell for cell in parsed if ("." in cell or "," in cell) and is_numeric(cell)), NO_MARK)
+        self.filled = self.parse(next((mark for mark in ".," if mark in marked), NO_MARK))
+        self.rows = np.flatnonzero(self.filled)
+        if head.number > text.top[0].number and not (text.is_gct or text.is_geo):
+            self.notes.append(f"{self.path.name}: the header is row {head.number}")
 
-    def _number(self, i: int, j: int, text: str, original: str, decimal: str) -> float:
-        if original.casefold() in MISSING:
-            return np.nan
-        if not _NUMBER.fullmatch(text):
-            raise InputError(
-                f"{self.place(i, j)}: {original!r} is not a number (with {decimal!r} as the decimal mark); "
-                "mend it, or list the column under `ignore`"
-            )
-        return float(text)
-
-    def _find_decimal_mark(self, columns: list[int]) -> str:
-        """The mark of the first value that settles it, which 1,234 does not.
-
-        If none does, the separator's usual mark holds, unless a column also has 734, as a column of counts would.
-        """
-        grouped: dict[int, tuple[int, str]] = {}  # column → its first such row, and the mark
-        whole: set[int] = set()
-        for i, row in enumerate(self.rows):
-            if i >= TOP and "," not in row.joined and "." not in row.joined:
-                continue
-            cells = self._padded(row)
-            for j in columns:
-                marks = [mark for mark in ",." if mark in cells[j] and _MEANT_AS_NUMBER.fullmatch(cells[j])]
-                if marks and cells[j].count(marks[0]) + len(marks) == 2:
-                    if not _GROUPED[marks[0]].fullmatch(cells[j]):
-                        return marks[0]
-                    grouped.setdefault(j, (i, marks[0]))
-                elif cells[j].isdecimal() and len(cells[j]) < 4:
-                    whole.add(j)
-            if grouped and i >= TOP:
-                break
-        usual = "," if self.separator == ";" else "."
-        for j, (i, mark) in grouped.items():
-            if mark != usual or (j in whole and self.separator):
-                raise InputError(
-                    f"{self.place(i, j)}: {self.rows[i].cell(j)!r} may have a decimal mark or a thousands separator; "
-                    f'set `decimal: "{mark}"`, or save the table without thousands separators'
+    def parse(self, mark: str) -> np.ndarray:
+        """Fill in the cells, and return how many of them each row has."""
+        text, width = self.text, len(self.header)
+        fields = [
+            line.count(text.separator.encode()) + 1 for line in islice(text.lines(self.start), MAX_VALUES // width)
+        ]
+        room = max(2, width, *fields)  # with too few names, pandas would shift or cut a long row
+        if len(fields) >= MAX_VALUES // room:
+            row = self.start + MAX_VALUES // room
+            raise InputError(f"{self.path}, row {row}: the table is past the limit of {MAX_VALUES:,} values")
+        try:
+            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+                frame = pd.read_csv(
+                    text.lines(self.start), sep=text.separator, header=None, names=range(room), decimal=mark,
+                    quoting=0 if text.quoting else 3, skipinitialspace=True, skip_blank_lines=False,
+                    keep_default_na=False, na_values=[*MISSING, *map(str.upper, MISSING), "NaN", "None"],
+                    converters=dict.fromkeys(self.texts, " {}".format),  # the space keeps a name "NA" as text
+                )  # fmt: skip
+        except pd.errors.ParserError as error:
+            last = max(row.number for row in text.rows(self.start))  # raises at a stray quotation mark
+            raise InputError(f"{self.path}: rows {self.start + 1} to {last} are no table ({error})") from None
+        self.mark, self.lines = mark, self.start + 1 + np.arange(len(frame))
+        if len(frame) != len(fields):  # a cell holds a line break, or a stray quotation mark has swallowed rows
+            self.lines = np.array([row.number for row in text.rows(self.start)])
+        self.cells, filled = [column.to_numpy() for _, column in frame.items()], np.zeros(len(frame), dtype=int)
+        for j, cells in enumerate(self.cells):
+            if cells.dtype.kind not in "iuf":
+                cells = np.array(
+                    [text.trim(str(c)) if isinstance(c, str | bool) else c for c in cells.tolist()], object
                 )
-        return usual if grouped else "."
+            self.cells[j], has_value = cells, pd.notna(cells) & (cells != "" if cells.dtype == object else True)
+            if j >= width and has_value.any():
+                raise InputError(
+                    f"{self.path}, row {self.lines[has_value][0]}: {j + 1} fields, but the header has {width}"
+                )
+            filled += has_value
+        return filled
 
-    def _padded(self, row: Row) -> list[str]:
-        return row.cells + [""] * (len(self.header) - row.width)
+    def leave_out(self, rows: list[int], reason: str) -> None:
+        if rows:
+            self.notes.append(f"left out, as they {reason}: rows {abridge(map(str, self.lines[self.rows[rows]]))}")
+            self.rows = np.delete(self.rows, rows)
+
+    def written(self, i: int) -> list[str]:
+        return next(self.text.rows(self.lines[self.rows[i]] - 1)).cells
+
+    def _headings(self, head: Row) -> list[str]:
+        if not self.top:
+            raise InputError(f"{self.text.path}, row {head.number}: nothing follows the header")
+        if usual_width(self.top) != len(head.cells) + 1:
+            return head.cells
+        if not head.cells[0]:
+            return [*head.cells, ""]
+        if not self.text.is_workbook and head.fields < max(multimode(row.fields for row in self.top)):
+            return ["", *head.cells]  # R names no column for its row names
+        raise InputError(
+            f"{self.text.path}, row {head.number}: column {len(head.cells) + 1} has values and no name; "
+            "name it, or, if the names stand one column too far left, move them right"
+        )
+
+
+def usual_width(rows: list[Row]) -> int:
+    return max(multimode(len(row.cells) for row in rows))
+
+
+def positions(name: str, names: list[str]) -> list[int]:
+    found = [j for j, cell in enumerate(names) if cell.casefold() == name.strip().casefold()]
+    return [j for j in found if names[j] == name] or found

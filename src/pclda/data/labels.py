@@ -1,74 +1,90 @@
-"""Class labels, and the join of a sample sheet to a table by sample name."""
+"""Classes and groups, and the join of a sample sheet to a table by sample name."""
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
-from pclda.data.grid import Grid
+from pclda.data.dataset import Dataset
+from pclda.data.grid import Sheet
+from pclda.data.guesses import is_row_numbers
+from pclda.data.names import match_samples, stems
 from pclda.errors import InputError, abridge, suggest
 
-# Fewer than for numbers: "none" and "-" are likely names of a class.
-_NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
+# Fewer than for numbers: "none" and "-" are likely names of a class. Those in brackets are TCGA's and cBioPortal's.
+is_blank = re.compile(
+    r"|na|#?n/a|<na>|nan|null|\?|\.|'--|#(value|ref|div/0)!|\[(not [a-z ]+|unknown|discrepancy|pending)\]", re.I
+).fullmatch
 
 
-def read_labels(grid: Grid, j: int, rows: list[int], notes: list[str]) -> list[str]:
-    """Column j in these rows. Spellings that differ only in case or spaces, or as 1 and 1.0, are one class."""
-    column = grid.column(j)
-    keys = [re.sub(r"\s|(?<=\d)[.,]0+$", "", column[i].casefold()) for i in rows]
-    spellings: dict[str, Counter[str]] = {}
-    for i, key in zip(rows, keys, strict=True):
-        if key in _NO_LABEL:
-            raise InputError(f"{grid.place(i, j)}: the label is missing; give one, or remove the sample")
-        spellings.setdefault(key, Counter())[column[i]] += 1
-    for key, counts in spellings.items():
-        if counts.total() == 1:
-            i = rows[keys.index(key)]
-            raise InputError(
-                f"{grid.place(i, j)}: no other sample has the label {column[i]!r}, "
-                "and a class needs two to be split; is it misspelt, or is this not the column of labels?"
-            )
-        if len(counts) > 1:
-            notes.append(f"labels read as one class: {abridge(map(repr, counts))}")
-    if len(spellings) < 2:
-        raise InputError(f"{grid.path}, {grid.title(j)}: the samples have fewer than two classes")
-    return [spellings[key].most_common(1)[0][0] for key in keys]
+def name_columns(sheet: Sheet, label: str | None, sample_column: str | None) -> dict[int, list[str]]:
+    """The columns that could name the samples, as stems. A join by row numbers would be a join by position."""
+    if sample_column or not sheet.lines.size:
+        columns = [sheet.find(sample_column) if sample_column else 0]
+    else:
+        columns = [j for j, name in enumerate(sheet.header) if not is_row_numbers(name, sheet.column(j))]
+    return {j: stems(sheet.column(j)) for j in columns if not label or j != sheet.find(label)}
 
 
-def count_matches(sheet: Grid, candidates: list[int], names: list[str]) -> dict[int, int]:
-    """For each candidate column of the sheet, how many of its entries are among the names."""
-    wanted = {name.casefold() for name in names} - {""}
-    return {j: len(wanted & {entry.casefold() for entry in sheet.column(j)}) for j in candidates}
-
-
-def name_column(sheet: Grid, candidates: list[int], names: list[str]) -> int:
-    """The column of the sheet that has the most of these names."""
-    matches = count_matches(sheet, candidates, names)
-    best, *tied = [j for j in candidates if matches[j] == max(matches.values())]
-    if rival := [j for j in tied if sheet.column(j) != sheet.column(best)]:
-        both = f"{sheet.title(best)} and {sheet.title(rival[0])}"
+def best_column(sheet: Sheet, columns: dict[int, list[str]], names: list[str]) -> int:
+    found = set(stems(names)) - {""}
+    counts = {j: len(found & set(entries)) for j, entries in columns.items()}
+    best, *tied = [j for j in columns if counts[j] == max(counts.values())]
+    if rivals := [j for j in tied if columns[j] != columns[best]]:
+        both = f"{sheet.title(best)} and {sheet.title(rivals[0])}"
         raise InputError(f"{sheet.path}: {both} could both name the samples; choose with `sample_column`")
     return best
 
 
-def join(sheet: Grid, j: int, samples: list[tuple[str, str]], notes: list[str]) -> list[int]:
-    """The sheet's row for each of the table's samples, which are given as (name, place in the table)."""
-    entries, wanted = sheet.column(j), {name.casefold() for name, _ in samples}
-    row_of: dict[str, int] = {}
-    for i, entry in enumerate(entries):
-        if row_of.setdefault(entry.casefold(), i) != i and entry.casefold() in wanted:
-            raise InputError(f"{sheet.place(i, j)}: the sample {entry!r} is listed twice")
-    unused = [entry for entry in entries if entry and entry.casefold() not in wanted]
-    seen = set()
-    for name, place in samples:
-        if not name or name.casefold() not in row_of:
-            guess = f"{suggest(name, unused)} Or " if unused else ""
-            raise InputError(
-                f"{place}: the sample {name!r} is not in {sheet.path}; {guess}add it there, "
-                "or list a column that is no sample under `ignore`"
-            )
-        if name.casefold() in seen:
+def join(sheet: Sheet, j: int, names: list[str], place_of: Callable[[int], str]) -> list[str]:
+    """Put the sheet's rows in the order of the table's samples, and return the notes."""
+    entries = sheet.column(j)
+    found = match_samples(names, entries)
+    unused = [entries[i] for i in sorted(set(range(len(entries))) - set(found)) if entries[i]]
+    if lost := [k for k, i in enumerate(found) if i is None]:
+        name, place = names[lost[0]], place_of(lost[0])
+        twins = [i for i, entry in enumerate(entries) if name and entry.casefold() == name.casefold()]
+        if len(twins) > 1:
+            raise InputError(f"{sheet.place(twins[1], j)}: the sample {name!r} is listed twice")
+        if twins:
             raise InputError(f"{place}: the sample {name!r} appears twice")
-        seen.add(name.casefold())
-    notes.append(f"labels joined by the sample names in {sheet.title(j)} of {sheet.path.name}")
-    if unused:
-        notes.append(f"in {sheet.path.name} but not in the table, so left out: {abridge(unused)}")
-    return [row_of[name.casefold()] for name, _ in samples]
+        spellings = f" The sheet's unused names are {abridge(map(repr, unused))}." if unused else ""
+        raise InputError(
+            f"{place}: the sample {name!r} is not in {sheet.path} ({len(lost):,} in all: "
+            f"{abridge(repr(names[k]) for k in lost)}).{spellings} Spell them alike, add them, or list them in `ignore`"
+        )
+    sheet.rows = sheet.rows[found]
+    notes = [f"joined by the sample names in {sheet.title(j)} of {sheet.path.name}"] if sheet.lines.size else []
+    if changed := [f"{ours} to {its}" for ours, its in zip(names, sheet.column(j), strict=True) if ours != its]:
+        notes.append(f"names that differ were joined: {abridge(changed)}")
+    return [*notes, f"in {sheet.path.name} but not in the table, so left out: {abridge(unused)}"] if unused else notes
+
+
+def unify(entries: list[str], data: Dataset, what: str) -> list[str]:
+    """Spellings that differ only in case or spaces, or as 1 and 1.0, become the commonest of them."""
+    spellings: dict[str, Counter[str]] = {}
+    for entry in entries:
+        spellings.setdefault(_folded(entry), Counter())[entry] += 1
+    for counts in (counts for counts in spellings.values() if len(counts) > 1):
+        # A slip happens once, but Bb and bb both recur.
+        if what == "class" and counts.most_common()[1][1] > 1:
+            data.warnings.append(f"{abridge(map(repr, counts))} are one class; if they differ, list them in `classes`")
+        data.notes.append(f"read as one {what}: {abridge(map(repr, counts))}")
+    return [spellings[_folded(entry)].most_common(1)[0][0] for entry in entries]
+
+
+def choose_classes(data: Dataset, classes: list[str], where: str) -> Dataset:
+    """The samples of these classes. A name that no label spells exactly takes the labels that are spelt like it."""
+    labels, class_of = data.labels or [], {name: name for name in classes}
+    for name in (name for name in classes if name not in labels):
+        if not (alike := {label for label in labels if _folded(label) == _folded(name)} - set(class_of)):
+            raise InputError(f"{where}: `classes` has {name!r}, which no sample has; {suggest(name, labels)}")
+        class_of |= dict.fromkeys(alike, name)
+    chosen = data.take_samples([i for i, label in enumerate(labels) if label in class_of])
+    chosen.labels, chosen.classes = [class_of[label] for label in labels if label in class_of], list(classes)
+    if others := Counter(label for label in labels if label not in class_of):
+        chosen.notes.append(f"not in `classes`, so left out: {abridge(f'{n} of {c!r}' for c, n in others.items())}")
+    return chosen
+
+
+def _folded(label: str) -> str:
+    return re.sub(r"\s|(?<=\d)[.,]0+$", "", label.casefold())

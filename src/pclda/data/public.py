@@ -3,8 +3,10 @@
 import os
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pooch
 import rdata
 
@@ -20,9 +22,18 @@ def read_public(name: str) -> Dataset:
         warnings.filterwarnings("ignore", "Unknown encoding")  # old R files declare none; theirs is ASCII
         content = rdata.read_rda(path)[path.stem]
     X = np.asarray(content["x"], dtype=float)
-    genes = [str(j + 1) for j in range(X.shape[1])]
+    labels, classes = [str(label) for label in content["y"]], sorted(map(str, set(content["y"])), key=str.casefold)
     note = f"collected and labelled by {PUBLIC[name].credit}"
-    return Dataset(X, [str(label) for label in content["y"]], genes, [note])
+    return Dataset(X, _names(content["x"], 0), _names(content["x"], 1), labels, classes, notes=[note])
+
+
+def _names(x: Any, axis: int) -> list[str]:
+    """R's names along an axis of a data frame or matrix, or numbers from 1 where it has none."""
+    if isinstance(x, pd.DataFrame):
+        return [str(name) for name in x.axes[axis]]
+    if isinstance(x, np.ndarray) or x.dims[axis] not in x.coords:
+        return [str(k + 1) for k in range(x.shape[axis])]
+    return [str(name) for name in x.coords[x.dims[axis]].values]
 
 
 def fetch(entry: PublicFile) -> Path:

@@ -1,155 +1,161 @@
-"""A user's table as a data set: samples in rows, or genes in rows with a sample sheet."""
+"""Which of a table's rows and columns are its samples and its genes."""
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
+from pclda.data import guesses
 from pclda.data.dataset import Dataset
-from pclda.data.formats import unpack
-from pclda.data.grid import Grid
-from pclda.data.identifiers import is_identifier, is_row_numbers, is_summary, numbers_the_samples, repeats_the_labels
-from pclda.data.labels import count_matches, join, name_column, read_labels
-from pclda.data.rows import TOP, Row, read_rows, usual_width
-from pclda.errors import InputError, abridge
+from pclda.data.entry import DatasetEntry
+from pclda.data.formats import unpack_gct, unpack_geo
+from pclda.data.grid import Grid, Sheet, is_numeric, positions
+from pclda.data.labels import is_blank, name_columns
+from pclda.data.layout import find_header, find_names, matches, with_column
+from pclda.data.names import stems
+from pclda.data.numbers import read_numbers
+from pclda.data.text import Text
+from pclda.errors import InputError, abridge, suggest
 
-#: How many of a table's first columns are searched for the sample names.
-_LEFT = 10
 
-
-@dataclass
 class Table:
-    """The keys of a `datasets` entry, which config/README.md explains."""
+    """An entry's table, with its sheet if it has one."""
 
-    table: str
-    label: str
-    samples: str | None = None
-    sample_column: str | None = None
-    worksheet: str | None = None
-    samples_worksheet: str | None = None
-    ignore: list[str] = field(default_factory=list)
-    decimal: str | None = None
-    missing: str = "refuse"
+    def __init__(self, entry: DatasetEntry, sheet: Sheet | None, genes: list[str] | None = None) -> None:
+        """The sheet's sample names, or else these genes' names, show which way round it is."""
+        self.entry, self.sheet = entry, sheet
+        self.key: int | None = None  # the column in which those names stand
+        self.columns: list[int] = []  # those of the values
+        self.described = 0  # how many columns the format says are no samples
+        self.roles = {name.strip().casefold() for name in (entry.label, entry.groups) if name}
+        named = [*self.roles, *entry.ignore, entry.sample_column or "", *(sheet.header if sheet else [])]
+        self.named = {name.strip().casefold() for name in named}
+        listed = name_columns(sheet, entry.label, entry.sample_column) if sheet else {}
+        self.known = [set(stems(genes))] if genes else [set(names) - {""} for names in listed.values()]
+        self.grid, self.genes_in_rows = self._orient(Text(Path(str(entry.table)), entry.worksheet), bool(genes))
+        grid = self.grid
+        if sheet and matches(grid.header if self.key is None else grid.column(self.key), self.known) < 2:
+            ours, its = [*grid.header[1:4], *grid.column(0)[:3]], [sheet.column(j)[0] for j in listed]
+            raise InputError(
+                f"{grid.path}: no column of {sheet.path} has the sample names; the table has {abridge(ours, 6)}, and "
+                f"the sheet starts {abridge(its)}; row numbers count as names only if `sample_column` names their column"
+            )
+        grid.notes.insert(0, "genes in rows" if self.genes_in_rows else "samples in rows")
+        lone = {i: grid.cells[0][at] or grid.cells[1][at] for i, at in enumerate(grid.rows) if grid.filled[at] == 1}
+        grid.leave_out([i for i, cell in lone.items() if cell and not is_numeric(cell)], "hold no values")
+
+    def _orient(self, text: Text, by_genes: bool) -> tuple[Grid, bool]:
+        entry, stated = self.entry, self.entry.orientation and self.entry.orientation == "genes_in_rows"
+        if text.is_gct or text.is_geo:
+            grid, self.described, own_sheet = unpack_gct(text) if text.is_gct else unpack_geo(text)
+            self.sheet = self.sheet or own_sheet
+            return grid, True
+        if entry.label and not entry.samples:
+            hint = "a table with genes in rows needs a sample sheet: give `samples`"
+            if stated:
+                raise InputError(f"{text.path}: {hint}")
+            return with_column(text, entry.label, self._may_be_names, f" ({hint})"), False
+        grid = Grid(text, find_header(text, self.known), self._may_be_names)
+        if self.known:
+            self.key = find_names(grid, self.known, None if stated is None else stated != by_genes, by_genes)
+            return grid, (self.key is None) != by_genes
+        return grid, bool(entry.samples or guesses.names_genes(grid.header[0])) if stated is None else stated
+
+    def _may_be_names(self, heading: str) -> object:
+        return heading.casefold() in self.named or guesses.is_identifier(heading) or guesses.names_genes(heading)
 
     def read(self) -> Dataset:
-        path = Path(self.table)
-        rows, separator = read_rows(path, self.worksheet)
-        unpacked, sheet = unpack(path, rows, separator), self._read_sheet()
-        if unpacked:
-            grid, gene_columns, own_sheet = unpacked
-            if not (sheet := sheet or own_sheet):
-                raise InputError(f"{path}: this file has no labels; give a sample sheet with `samples`")
-            return self._genes_in_rows(grid, gene_columns, sheet)
-        if sheet is None:
-            hint = " (a table with genes in rows needs a sample sheet: give `samples`)"
-            return self._samples_in_rows(Grid.with_column(path, rows, self.label, separator, hint), None)
-        return self._orient(path, rows, separator, sheet)
+        """Every sample, with its missing values and no labels."""
+        return self._read_genes_in_rows() if self.genes_in_rows else self._read_samples_in_rows()
 
-    def _read_sheet(self) -> Grid | None:
-        if self.samples is None:
-            return None
-        rows, separator = read_rows(Path(self.samples), self.samples_worksheet)
-        return Grid.with_column(Path(self.samples), rows, self.label, separator)
+    def _read_genes_in_rows(self) -> Dataset:
+        grid, others = self.grid, self.choose_sample_columns()
+        names_at = [j for j in others if any(grid.column(j)) and not guesses.describes_genes(grid.header[j])]
+        names_at.sort(key=lambda j: (grid.header[j] in self.entry.ignore, guesses.is_row_numbers("", grid.column(j))))
+        names = grid.column(names_at[0]) if names_at else [f"row {line}" for line in grid.lines[grid.rows]]
+        kept, ignored = self._kept(names), self.ignored(names)
+        totals = {i for i, name in enumerate(names) if guesses.is_summary(name) or name.casefold() in self.roles}
+        unwanted = (totals - kept) | ignored
+        grid.leave_out(sorted(unwanted), "are totals or labels, or under `ignore`")
+        genes = [name or "unnamed" for i, name in enumerate(names) if i not in unwanted]
+        X = read_numbers(grid, self.columns, self.entry.decimal)
+        return Dataset(X, [grid.header[j] for j in self.columns], genes, notes=grid.notes)
 
-    def _name_candidates(self, sheet: Grid) -> list[int]:
-        if self.sample_column:
-            return [sheet.find(self.sample_column)]
-        # A join by row numbers would be a join by position.
-        others = (j for j in range(len(sheet.header)) if j != sheet.find(self.label))
-        return [j for j in others if not is_row_numbers(sheet.header[j], sheet.column(j))]
+    def choose_sample_columns(self) -> list[int]:
+        """With genes in rows. It returns the columns that describe genes."""
+        grid, everything = self.grid, range(len(self.grid.header))
+        headings = stems(grid.header)
+        listed = max(self.known if self.sheet else [], key=lambda names: len(names & set(headings)), default=set())
+        others = [j for j in everything if not self.described and headings[j] not in listed]
+        others = [*range(self.described), *(j for j in others if j == self.key or guesses.is_no_sample(grid, j))]
+        self.columns = sorted(set(everything) - set(others) - self._ignored_columns())
+        self._report("samples")
+        return others
 
-    def _orient(self, path: Path, rows: list[Row], separator: str, sheet: Grid) -> Dataset:
-        """The sheet's sample names stand either in a header or down one of the first columns."""
-        candidates = self._name_candidates(sheet)
-        lines = [row.cells for row in rows[:TOP]] + [[row.cell(j) for row in rows] for j in range(_LEFT)]
-        matches = [max(count_matches(sheet, candidates, names).values(), default=0) for names in lines]
-        best, width = int(np.argmax(matches)), usual_width([row.width for row in rows[:TOP]])
-        header_at = next(at for at, row in enumerate(rows) if row.width >= width - 1)
-        if matches[best] < 2:
-            header = f"row {rows[header_at].number} ({abridge(filter(None, rows[header_at].cells))})"
-            hint = "row numbers count as names only if `sample_column` names their column"
-            if re.fullmatch(r"X\d.*", rows[header_at].cells[-1]):
-                hint = "R adds an X to a name that starts with a digit, unless check.names = FALSE"
-            raise InputError(f"{path}: no column of {sheet.path} has the sample names of {header}; {hint}")
-        if best >= len(lines) - _LEFT:
-            return self._samples_in_rows(Grid.below(path, rows, header_at, separator), sheet)
-        return self._genes_in_rows(Grid.below(path, rows, best, separator), set(), sheet)
+    def _read_samples_in_rows(self) -> Dataset:
+        grid, entry = self.grid, self.entry
+        first = grid.column(self.key or next(j for j in range(len(grid.header)) if any(grid.column(j))))
+        labels = grid.column(grid.find(entry.label)) if entry.label and not self.sheet else first
+        totals = [i for i, name in enumerate(first) if guesses.is_summary(name) and first.count(name) == 1]
+        totals = [i for i in totals if is_blank(labels[i]) or labels[i] == first[i]]
+        grid.leave_out([i for i in totals if not matches([first[i]], self.known)], "are totals")
+        if entry.sample_column and not self.sheet:
+            self.key = grid.find(entry.sample_column)
+        kept, unwanted = self._kept(grid.header), self._ignored_columns() | {self.key}
+        unwanted |= {j for j, name in enumerate(grid.header) if name.casefold() in self.roles}
+        unwanted |= {j for j in range(len(grid.header)) if j not in kept and guesses.is_no_gene(grid, j)}
+        columns = [j for j in range(len(grid.header)) if j not in unwanted]
+        X = read_numbers(grid, columns, entry.decimal).T
+        numbering = guesses.numbers_the_samples(X, suspect_first=self.key is None) & ~np.isin(columns, list(kept))
+        self.columns = [j for j, no_gene in zip(columns, numbering, strict=True) if not no_gene]
+        return self.with_row_names(X.compress(~numbering, axis=1), self._report("genes"))
 
-    def _genes_in_rows(self, grid: Grid, gene_columns: set[int], sheet: Grid) -> Dataset:
-        grid.skip_remarks()
-        grid.skip(lambda row: self._is_no_gene(row.cell(0)), "are totals or labels")
-        names_at = name_column(sheet, self._name_candidates(sheet), grid.header)
-        listed = {name.casefold() for name in sheet.column(names_at)} - {""}
-        unlisted = {j for j, name in enumerate(grid.header) if name.casefold() not in listed}
-        gene_columns |= unlisted & (grid.text_columns() | {j for j in unlisted if not grid.header[j]})
-        if 0 in unlisted and all(name.isdecimal() for name in grid.column(0)):
-            gene_columns.add(0)  # Entrez identifiers, or row numbers
-        left_out = gene_columns | set(map(grid.find, self.ignore))
-        columns = [j for j in range(len(grid.header)) if j not in left_out]
-        notes = ["genes in rows", *grid.notes, *self._describe(grid, left_out, "samples")]
-        order = join(sheet, names_at, [(grid.header[j], f"{grid.path}, {grid.title(j)}") for j in columns], notes)
-        labels = read_labels(sheet, sheet.find(self.label), order, notes)
-        genes = grid.column(min(gene_columns)) if gene_columns else [f"row {row.number}" for row in grid.rows]
-        data = Dataset(grid.numbers(columns, self.decimal).T, labels, genes, notes)
-        return self._usable(data, lambda sample, gene: grid.place(gene, columns[sample]))
-
-    def _samples_in_rows(self, grid: Grid, sheet: Grid | None) -> Dataset:
-        grid.skip_remarks()
-        notes = ["samples in rows", *grid.notes]
-        if sheet is None:
-            key = grid.find(self.label)
-            labels = read_labels(grid, key, list(range(len(grid.rows))), notes)
-        else:
-            key = self._column_of_names(grid, sheet)
-            names = grid.column(key)
-            names_at = name_column(sheet, self._name_candidates(sheet), names)
-            order = join(sheet, names_at, [(name, grid.place(i, key)) for i, name in enumerate(names)], notes)
-            labels = read_labels(sheet, sheet.find(self.label), order, notes)
-        named = [self.sample_column] if self.sample_column and sheet is None else []
-        left_out = grid.text_columns() | set(map(grid.find, self.ignore + named))
-        left_out |= {j for j, name in enumerate(grid.header) if is_identifier(name) or self._is_no_gene(name)}
-        columns = [j for j in range(len(grid.header)) if j not in left_out and j != key]
-        X = grid.numbers(columns, self.decimal)
-        numbering = numbers_the_samples(X, suspect_first=sheet is None and not named)
-        left_out |= {columns[k] for k in np.flatnonzero(numbering)}
-        X, columns = X[:, ~numbering], [j for j in columns if j not in left_out]
-        notes += self._describe(grid, left_out - {key}, "genes")
-        data = Dataset(X, labels, [grid.header[j] for j in columns], notes)
-        return self._usable(data, lambda sample, gene: grid.place(sample, columns[gene]))
-
-    def _column_of_names(self, grid: Grid, sheet: Grid) -> int:
-        """The table's column that matches the sheet best; row numbers lose a tie."""
-        candidates = self._name_candidates(sheet)
-
-        def merit(j: int) -> tuple[int, bool]:
-            matches = max(count_matches(sheet, candidates, grid.column(j)).values())
-            return matches, not is_row_numbers(grid.header[j], grid.column(j))
-
-        return max(range(min(_LEFT, len(grid.header))), key=merit)
-
-    def _is_no_gene(self, name: str) -> bool:
-        return name.casefold() == self.label.casefold() or is_summary(name)
-
-    @staticmethod
-    def _describe(grid: Grid, left_out: set[int], role: str) -> list[str]:
-        return [f"not read as {role}: {abridge(map(grid.title, sorted(left_out)), 20)}"] if left_out else []
-
-    def _usable(self, data: Dataset, place: Callable[[int, int], str]) -> Dataset:
-        gaps = np.isnan(data.X)
-        if gaps.any():
-            if self.missing == "refuse":
-                raise InputError(
-                    f"{place(*np.argwhere(gaps)[0])}: the value is missing ({gaps.sum():,} in all); "
-                    "fill them in, or set `missing: drop_genes`"
-                )
-            data.leave_out(gaps.any(axis=0), "with missing values")
-        if (copies := repeats_the_labels(data.X, data.labels)).any():
-            data.leave_out(copies, "that repeat the labels")
-        if not data.genes:
-            raise InputError(f"{self.table}: no gene is left ({'; '.join(data.notes)})")
-        # Clinical columns stand at either end, and this is where a user sees that they were taken for genes.
-        ends = data.genes if len(data.genes) <= 8 else [*data.genes[:4], "…", *data.genes[-4:]]
-        data.notes.append(f"read as genes: {', '.join(ends)}")
+    def with_row_names(self, X: np.ndarray, others: list[int]) -> Dataset:
+        """With samples in rows. One of the other columns may name them."""
+        grid = self.grid
+        entries = {j: grid.column(j) for j in others}
+        distinct = [j for j in others if len(set(entries[j]) - {""}) == len(X)]
+        names_at = [j for j in distinct if guesses.is_identifier(grid.header[j])]
+        names_at += [j for j in distinct if grid.header[j] not in self.entry.ignore and j < 2]
+        names_at.sort(key=lambda j: (j != self.key, guesses.is_row_numbers("", entries[j])))
+        if self.key is not None and (self.sheet or self.key in distinct):
+            names_at.insert(0, self.key)
+        names = grid.column(names_at[0]) if names_at else [f"row {line}" for line in grid.lines[grid.rows]]
+        annotations = {grid.header[j] or grid.title(j): entries[j] for j in others if j not in names_at[:1]}
+        data = Dataset(X, names, [grid.header[j] for j in self.columns], annotations=annotations, notes=grid.notes)
+        if ignored := sorted(self.ignored(names)):
+            grid.leave_out(ignored, "are under `ignore`")
+            return data.take_samples(np.delete(np.arange(len(X)), ignored))
         return data
+
+    def place(self, sample: int, gene: int) -> str:
+        row, k = (gene, sample) if self.genes_in_rows else (sample, gene)
+        return self.grid.place(row, self.columns[k])
+
+    def sample_place(self, sample: int) -> str:
+        if self.genes_in_rows:
+            return f"{self.grid.path}, {self.grid.title(self.columns[sample])}"
+        return self.grid.place(sample, self.key or 0)
+
+    def ignored(self, row_names: list[str]) -> set[int]:
+        """The rows that `ignore` names. It may name a column instead."""
+        names = [name for name in self.entry.ignore if not positions(name, self.grid.header)]
+        return self._named(names, row_names, "ignore", self.grid.header)
+
+    def _ignored_columns(self) -> set[int]:
+        return {j for name in self.entry.ignore for j in positions(name, self.grid.header)}
+
+    def _kept(self, genes: list[str]) -> set[int]:
+        return self._named(self.entry.keep, genes, "keep", [])
+
+    def _named(self, names: list[str], among: list[str], key: str, also: list[str]) -> set[int]:
+        if lost := [name for name in names if not positions(name, among)]:
+            raise InputError(f"{self.grid.path}: `{key}` has {lost[0]!r}, not found; {suggest(lost[0], also + among)}")
+        return {at for name in names for at in positions(name, among)}
+
+    def _report(self, role: str) -> list[int]:
+        grid, label = self.grid, (self.entry.label or "").strip().casefold()
+        others = sorted(set(range(len(grid.header))) - set(self.columns))
+        others = [j for j in others if not label or grid.header[j].casefold() != label]
+        if others:
+            grid.notes.append(f"not read as {role}: {abridge(map(grid.title, others), 20)}")
+        return others

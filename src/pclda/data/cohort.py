@@ -1,0 +1,97 @@
+"""A table with its labels and groups, and the choice of the samples and genes that a study can use."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from pclda.data.dataset import Dataset
+from pclda.data.entry import DatasetEntry
+from pclda.data.formats import read_cls
+from pclda.data.grid import Grid, Sheet, positions
+from pclda.data.guesses import repeats_the_labels
+from pclda.data.labels import best_column, choose_classes, is_blank, join, name_columns, unify
+from pclda.data.layout import find_header, with_column
+from pclda.data.tables import Table
+from pclda.data.text import Text
+from pclda.errors import InputError, abridge
+
+
+def read_cohort(entry: DatasetEntry) -> Dataset:
+    has_cls = (entry.samples or "").lower().endswith(".cls")
+    table = Table(entry, _read_sheet(entry) if entry.samples and not has_cls else None)
+    data = table.read()
+    sheet = read_cls(Path(str(entry.samples)), entry.label or "class", data.samples) if has_cls else table.sheet
+    if sheet:
+        if entry.label and sheet.header == [""]:
+            raise InputError(f"{entry.table}: this file has no labels; give a sample sheet or .cls file as `samples`")
+        j = best_column(sheet, name_columns(sheet, entry.label, entry.sample_column), data.samples)
+        data.notes += sheet.notes + join(sheet, j, data.samples, table.sample_place)
+        others = (k for k, name in enumerate(sheet.header) if k != j and not positions(entry.label or "", [name]))
+        data.annotations |= {sheet.header[k] or sheet.title(k): sheet.column(k) for k in others}
+        data.samples = sheet.column(j)
+    elif twice := [name for name, count in Counter(data.samples).items() if count > 1]:
+        raise InputError(f"{entry.table}: the sample {twice[0]!r} appears twice")
+    position = {name: i for i, name in enumerate(data.samples)}
+    if entry.label:
+        data = _label(data, sheet or table.grid, entry.label, entry, position)
+    if entry.groups:
+        in_table = not table.genes_in_rows and positions(entry.groups, table.grid.header)
+        source = sheet if sheet and (positions(entry.groups, sheet.header) or not in_table) else table.grid
+        column = source.column(j := source.find(entry.groups))
+        if lacking := [name for name in data.samples if is_blank(column[position[name]])]:
+            cure = "give each one a group, or list them under `ignore`"
+            raise InputError(f"{source.place(position[lacking[0]], j)}: the group is missing {_count(lacking)}; {cure}")
+        data.groups = unify([column[position[name]] for name in data.samples], data, "group")
+    if (gaps := np.isnan(data.X)).any() and entry.missing == "refuse":
+        i, k = divmod(int(gaps.argmax()), len(data.genes))
+        cure = "fill them in, or set `missing: drop_genes`"
+        raise InputError(
+            f"{table.place(position[data.samples[i]], k)}: the value is missing ({gaps.sum():,} in all); {cure}"
+        )
+    copies = repeats_the_labels(data.X, data.labels) if data.labels else np.zeros(len(data.genes), dtype=bool)
+    copies[[k for name in entry.keep for k in positions(name, data.genes)]] = False
+    del table, sheet  # the text and its cells, before X is copied
+    data = data.without_genes(gaps.any(axis=0), "with missing values")
+    data = data.without_genes(copies[~gaps.any(axis=0)], "that repeat the labels")
+    if not data.genes:
+        raise InputError(f"{entry.table}: no gene is left ({'; '.join(data.notes)})")
+    # Clinical columns stand at either end, and this is where a user sees that they were taken for genes.
+    ends = data.genes if len(data.genes) <= 8 else [*data.genes[:4], "…", *data.genes[-4:]]
+    return data.noting(f"read as genes: {', '.join(ends)}")
+
+
+def _read_sheet(entry: DatasetEntry) -> Sheet:
+    text, column = Text(Path(str(entry.samples)), entry.samples_worksheet), entry.label or entry.groups
+    return with_column(text, column, lambda _: True) if column else Grid(text, find_header(text, []), lambda _: True)
+
+
+def _label(data: Dataset, source: Sheet, label: str, entry: DatasetEntry, position: dict[str, int]) -> Dataset:
+    data.labels = source.column(j := source.find(label))
+    if label.casefold() in source.hints:
+        data.notes.append(f"labels from the {label!r} that varies; {source.hints[label.casefold()]}")
+    blank = np.array([bool(is_blank(name)) and name not in (entry.classes or []) for name in data.labels])
+    if unlabelled := [data.samples[i] for i in np.flatnonzero(blank)]:
+        if entry.unlabelled == "refuse":
+            place = source.place(position[unlabelled[0]], j)
+            raise InputError(f"{place}: the label is missing {_count(unlabelled)}; set `unlabelled: drop`, or give one")
+        data = data.take_samples(~blank).noting(f"unlabelled, so left out {_count(unlabelled)}")
+    if entry.classes:
+        data = choose_classes(data, entry.classes, str(source.path))
+    else:
+        data.labels = unify(data.labels or [], data, "class")
+        data.classes = sorted(set(data.labels), key=str.casefold)
+    sizes = Counter(data.labels)
+    if alone := {name: its for name, its in zip(data.samples, data.labels or [], strict=True) if sizes[its] == 1}:
+        name, its = next(iter(alone.items()))
+        raise InputError(
+            f"{source.place(position[name], j)}: no other sample has the label {its!r} of {name}, and a class needs two "
+            f"({len(alone):,} in all); mend it, choose with `classes`, or set `ignore: [{abridge(alone, 20)}]`"
+        )
+    if len(sizes) < 2:
+        raise InputError(f"{source.path}, {source.header[j]}: the samples have fewer than two classes")
+    return data
+
+
+def _count(samples: list[str]) -> str:
+    return f"({len(samples):,} in all: {abridge(samples, 10)})"

@@ -1,0 +1,80 @@
+"""Names that tools have changed: by a path and suffix, by R's dots and X, by lost zeros, or by a gene's version."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+Change = Callable[[str], str]
+
+_STEPS = r"([._]?(Aligned|sortedByCoord|out|sorted|dedup|markdup))*"
+_SUFFIX = r"\.(bam|sam|cram|cel|fastq|fq|idat|gpr|counts?|sf|txt|tsv|csv)(\.gz)?"
+_without_file: Change = partial(re.compile(rf"(?i)^(?:.*[/\\])?(.+?){_STEPS}{_SUFFIX}$").sub, r"\1")
+_without_zeros: Change = partial(re.compile(r"^X?0*(\d+)(\.0)?$").sub, r"\1")
+_without_version: Change = partial(re.compile(r"^(ENS[A-Z]*\d+)\.\d+$").sub, r"\1")
+
+
+def _as_in_r(name: str) -> str:
+    """As `make.names` writes it."""
+    return re.sub(r"[^\w.]", ".", name if re.match(r"[^\W\d_]|\.(?!\d)|$", name) else f"X{name}")
+
+
+def stems(names: list[str]) -> list[str]:
+    """What is left of each name whatever a tool did to it: enough to tell where names stand, but not to join by."""
+    bare = (_without_version(_without_file(name)) if "." in name else name for name in names)
+    return [_without_zeros(_as_in_r(name)).casefold() for name in bare]
+
+
+def match_samples(wanted: list[str], available: list[str]) -> list[int | None]:
+    return _match(wanted, available, [_without_file, _as_in_r, _without_zeros])
+
+
+def _match(wanted: list[str], available: list[str], changes: list[Change]) -> list[int | None]:
+    """Pair equal names, and then those of which one is the other changed. No name with a rival is paired."""
+    found: list[int | None] = [None] * len(wanted)
+    # One side at a time: R makes CD4. of both CD4+ and CD4-, which are not each other.
+    attempts = [(str, str), *((change, str) for change in changes), *((str, change) for change in changes)]
+    attempts += [(_without_version, _without_version)]
+    for case in (str, str.casefold):
+        for ours, theirs in attempts:
+            taken = set(found)
+            left = {i: case(ours(name)) for i, name in enumerate(wanted) if name and found[i] is None}
+            free = {j: case(theirs(name)) for j, name in enumerate(available) if left and j not in taken}
+            lefts, frees, at = Counter(left.values()), Counter(free.values()), {key: j for j, key in free.items()}
+            for i, key in left.items():
+                if lefts[key] == frees[key] == 1:
+                    found[i] = at[key]
+    return found
+
+
+def match_genes(wanted: list[str], available: list[str]) -> list[int | None]:
+    """The position in `available` of each wanted gene, or None.
+
+    Only its neighbours tell a repeated name from its twin. So it is matched only if the other genes stand in the same
+    order in both lists, and it stands equally often between the same two of them.
+    """
+    repeated = {name for names in (wanted, available) for name, count in Counter(names).items() if count > 1}
+    ours, theirs = (["" if name in repeated else name for name in names] for names in (wanted, available))
+    found = _match(ours, theirs, [_as_in_r, _without_zeros, _without_version])
+    anchors = [j for j in found if j is not None]
+    if anchors != sorted(anchors):
+        return found
+    here = _between(wanted, {i for i, j in enumerate(found) if j is not None})
+    there = _between(available, set(anchors))
+    for key, places in here.items():
+        if len(places) == len(there.get(key, [])):
+            for i, j in zip(places, there[key], strict=True):
+                found[i] = j
+    return found
+
+
+def _between(names: list[str], anchors: set[int]) -> dict[tuple[int, str], list[int]]:
+    """The positions of the other names, by how many anchors precede them and by name."""
+    places: dict[tuple[int, str], list[int]] = {}
+    passed = 0
+    for i, name in enumerate(names):
+        if i in anchors:
+            passed += 1
+        else:
+            places.setdefault((passed, name), []).append(i)
+    return places

@@ -1,0 +1,74 @@
+"""A grid's cells as floats: the decimal mark, and the numbers that pandas left as text."""
+
+import re
+
+import numpy as np
+
+from pclda.data.grid import MISSING, NO_MARK, Grid, is_numeric
+from pclda.errors import InputError
+
+_OTHER = {".": ",", ",": "."}
+_SPELLING = {
+    mark: re.compile(
+        rf"[-+−]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{other}'\s]\d{{3}})+)([{mark}]\d*)?(e[-+]?\d+)?|[-+]?inf", re.I
+    ).fullmatch
+    for mark, other in _OTHER.items()
+}
+
+
+def read_numbers(grid: Grid, columns: list[int], decimal: str | None) -> np.ndarray:
+    """One row for each of these columns, with NaN where a value is missing."""
+    mark = decimal or _find_mark(grid, columns)
+    if grid.mark not in (mark, NO_MARK):
+        grid.parse(mark)
+    written = [j for j in columns if grid.cells[j].dtype == object]
+    texts = {cell for j in written for cell in grid.cells[j][grid.rows] if isinstance(cell, str)}
+    numbers = set(filter(_SPELLING[mark], texts))
+    if grouped := {cell for cell in numbers if _OTHER[mark] in cell}:
+        # A lone 1,234 among decimal points may be a slip, so thousands separators need evidence, or the key.
+        proved = any(not _SPELLING[_OTHER[mark]](cell) for cell in grouped)
+        uses_mark = grid.mark == mark or any(mark in cell for cell in numbers)
+        if proved or (decimal and not uses_mark and not (grid.text.is_workbook and mark == ",")):
+            grid.notes.append(f"{_OTHER[mark]!r} read as a thousands separator, as in {min(grouped)}")
+        else:
+            numbers -= grouped
+    plain = str.maketrans(f"−{mark}", "-.", f"{_OTHER[mark]}' \xa0\u2009\u202f")
+    value_of = {cell: float(cell.translate(plain)) for cell in numbers}
+    value_of |= {cell: np.nan if cell.casefold() in MISSING else np.inf for cell in texts - numbers}
+    values = np.empty((len(columns), len(grid.rows)))
+    for k, j in enumerate(columns):
+        cells = grid.cells[j][grid.rows]
+        values[k] = [value_of.get(cell, cell) for cell in cells] if cells.dtype == object else cells
+    if (wrong := (values > 1e100) | (values < -1e100)).any():
+        i, k = np.argwhere(wrong.T)[0]
+        cell = grid.written(i)[columns[k]]
+        fault = f"is not a number, with {mark!r} as the decimal mark" if cell in texts - numbers else "is too large"
+        cure = "mend such cells, or list their rows or columns under `ignore`"
+        raise InputError(f"{grid.place(i, columns[k])}: {cell!r} {fault} ({wrong.sum():,} in all); {cure}")
+    return values
+
+
+def _find_mark(grid: Grid, columns: list[int]) -> str:
+    """The mark of the first value that settles it, which 1,234 does not.
+
+    If none does, the separator's usual mark holds, unless a column also has 734, as a column of counts would.
+    """
+    top = [(row.number, j, row.cells[j]) for row in grid.top for j in columns if j < len(row.cells)]
+    marked = [(line, j, cell) for line, j, cell in top if ("." in cell or "," in cell) and is_numeric(cell)]
+    if not marked:
+        written = (j for j in columns if grid.cells[j].dtype == object)
+        below = ((grid.lines[grid.rows[i]], j, cell) for j in written for i, cell in enumerate(grid.column(j)))
+        marked = [(line, j, cell) for line, j, cell in below if ("." in cell or "," in cell) and is_numeric(cell)]
+    for _, _, cell in marked:
+        if len(fitting := [mark for mark in ".," if _SPELLING[mark](cell)]) == 1:
+            return fitting[0]
+    usual = "," if grid.text.separator == ";" else "."
+    whole = {j for _, j, cell in top if cell.isdecimal() and len(cell) < 4 and not grid.text.is_workbook}
+    for line, j, cell in marked:
+        if _SPELLING[usual](cell) and (usual not in cell or j in whole):
+            mark = usual if usual in cell else _OTHER[usual]
+            raise InputError(
+                f"{grid.path}, row {line}, {grid.title(j)}: {cell!r} may have a decimal mark or a thousands separator; "
+                f'set `decimal: "{mark}"` for the first, or `decimal: "{_OTHER[mark]}"` for the second'
+            )
+    return usual
