@@ -13,9 +13,9 @@ import pytest
 import yaml
 from workspace import ROOT
 
+from pclda import load_dataset
 from pclda.data import public
 from pclda.data.catalogue import PUBLIC, PublicFile
-from pclda.data.prepare import describe
 from pclda.errors import InputError
 
 CONTENT = b"expression" * 1000
@@ -23,7 +23,7 @@ ENTRY = PublicFile("alon.RData", "", hashlib.sha256(CONTENT).hexdigest())
 FOLDER = Path(os.environ.get("PCLDA_DATA_DIR", "nowhere")).resolve()
 needs_files = pytest.mark.skipif(
     not all((FOLDER / entry.file).exists() for entry in PUBLIC.values()),
-    reason="PCLDA_DATA_DIR does not hold the six public data files",
+    reason="PCLDA_DATA_DIR does not hold the public data files",
 )
 
 
@@ -85,12 +85,24 @@ def test_a_failure_says_what_to_fetch_from_where_and_where_to_put_it(served, tmp
         ("prostate", 12600, [50, 52]),
         ("lymphoma", 7129, [58, 19]),
         ("srbct", 2308, [8, 23, 12, 20]),
+        ("huntington", 22283, [14, 17]),
+        ("christensen", 1413, [85, 113, 19]),
+        ("breast", 456, [14, 11, 13, 15, 32]),
+        ("su", 5565, [25, 26, 28, 23]),
     ],
 )
 def test_the_real_files(name, p, counts):
     data = public.read_public(name)
-    assert (data.X.shape, list(describe(data)["classes"].values())) == ((sum(counts), p), counts)
+    assert (data.X.shape, list(map(data.labels.count, data.classes))) == ((sum(counts), p), counts)
+    assert (len(set(data.samples)), len(data.genes)) == data.X.shape
     assert np.isfinite(data.X).all()
+
+
+@needs_files
+def test_load_dataset_has_the_files_names_and_takes_keys():
+    assert load_dataset("leukemia").X.columns[0] == "AFFX-BioB-5_at"
+    data = load_dataset("srbct", classes=["RMS", "EWS"], transform="normal_scores")
+    assert (data.X.shape, data.classes, data.groups) == ((43, 2308), ["RMS", "EWS"], None)
 
 
 @needs_files

@@ -20,8 +20,8 @@ from pclda.errors import InputError, abridge
 def read_cohort(entry: DatasetEntry) -> Dataset:
     has_cls = (entry.samples or "").lower().endswith(".cls")
     table = Table(entry, _read_sheet(entry) if entry.samples and not has_cls else None)
-    data = table.read()
-    sheet = read_cls(Path(str(entry.samples)), entry.label or "class", data.samples) if has_cls else table.sheet
+    data, renamed = table.read(), {}
+    sheet = read_cls(Path(str(entry.samples)), entry.label or "class", table.all_samples) if has_cls else table.sheet
     if sheet:
         if entry.label and sheet.header == [""]:
             raise InputError(f"{entry.table}: this file has no labels; give a sample sheet or .cls file as `samples`")
@@ -29,7 +29,7 @@ def read_cohort(entry: DatasetEntry) -> Dataset:
         data.notes += sheet.notes + join(sheet, j, data.samples, table.sample_place)
         others = (k for k, name in enumerate(sheet.header) if k != j and not positions(entry.label or "", [name]))
         data.annotations |= {sheet.header[k] or sheet.title(k): sheet.column(k) for k in others}
-        data.samples = sheet.column(j)
+        renamed = dict(zip(data.samples, sheet.column(j), strict=True))
     elif twice := [name for name, count in Counter(data.samples).items() if count > 1]:
         raise InputError(f"{entry.table}: the sample {twice[0]!r} appears twice")
     position = {name: i for i, name in enumerate(data.samples)}
@@ -51,9 +51,8 @@ def read_cohort(entry: DatasetEntry) -> Dataset:
         )
     copies = repeats_the_labels(data.X, data.labels) if data.labels else np.zeros(len(data.genes), dtype=bool)
     copies[[k for name in entry.keep for k in positions(name, data.genes)]] = False
-    del table, sheet  # the text and its cells, before X is copied
-    data = data.without_genes(gaps.any(axis=0), "with missing values")
-    data = data.without_genes(copies[~gaps.any(axis=0)], "that repeat the labels")
+    data.leave_out({"with missing values": gaps.any(axis=0), "that repeat the labels": copies})
+    data.samples = [renamed.get(name, name) for name in data.samples]  # last: `ignore` takes the table's spelling
     if not data.genes:
         raise InputError(f"{entry.table}: no gene is left ({'; '.join(data.notes)})")
     # Clinical columns stand at either end, and this is where a user sees that they were taken for genes.

@@ -42,12 +42,20 @@ class Dataset:
             annotations={name: [column[i] for i in at] for name, column in self.annotations.items()},
         )
 
-    def without_genes(self, unwanted: np.ndarray, reason: str) -> "Dataset":
-        """Without the genes of this mask, and with a note that says so."""
-        if not unwanted.any():
-            return self
-        names = abridge(self.genes[j] for j in np.flatnonzero(unwanted))
-        return self.take_genes(~unwanted).noting(f"{unwanted.sum():,} genes {reason} left out: {names}")
+    def leave_out(self, unwanted: dict[str, np.ndarray]) -> None:
+        """Drop the genes of these masks, and note each reason. X is overwritten, as a copy would double the memory."""
+        for reason, mask in unwanted.items():
+            if mask.any():
+                self.notes.append(self.describe_left_out(mask, reason))
+        kept = np.flatnonzero(~np.any(list(unwanted.values()), axis=0))
+        if len(kept) < len(self.genes):
+            packed = self.X.reshape(-1)[: len(self.X) * len(kept)].reshape(len(self.X), len(kept))
+            for i, row in enumerate(self.X):
+                packed[i] = row[kept]
+            self.X, self.genes = packed, [self.genes[j] for j in kept]
+
+    def describe_left_out(self, mask: np.ndarray, reason: str) -> str:
+        return f"{mask.sum():,} genes {reason} left out: {abridge(self.genes[j] for j in np.flatnonzero(mask))}"
 
     def noting(self, *notes: str) -> "Dataset":
         """A copy that shares X, with these further notes."""

@@ -13,6 +13,7 @@ from pclda.errors import InputError
 
 #: The matrix; how many of its first columns describe genes; and what the file says of its samples.
 Unpacked = tuple[Grid, int, Sheet]
+_GEO_END = "!series_matrix_table_end"
 
 
 def unpack_gct(text: Text) -> Unpacked:
@@ -31,22 +32,23 @@ def unpack_gct(text: Text) -> Unpacked:
 
 
 def unpack_geo(text: Text) -> Unpacked:
-    begin, end = (text.content.rfind(b"!series_matrix_table_" + mark) for mark in (b"begin", b"end"))
-    if not 0 <= begin < end:
-        raise InputError(f"{text.path}: !series_matrix_table_begin or _end is missing, so the file is incomplete")
-    text.content, above = text.content[: text.content.rfind(b"\n", 0, end) + 1], text.content.count(b"\n", 0, begin)
-    table = (row for row in text.rows(above + 1) if row.cells)
-    if not (head := next(table, None)) or not next(table, None):
+    rows = (row for row in text.rows() if row.cells)
+    lines = list(takewhile(lambda row: row.cells[0] != "!series_matrix_table_begin", rows))
+    head, first = next(rows, None), next(rows, None)
+    if any(row and row.cells[0] == _GEO_END for row in (head, first)):
         raise InputError(f"{text.path}: this series matrix has no values; GEO keeps them in a supplementary file")
-    grid = Grid(text, head, lambda _: False)
-    lines = [row for row in takewhile(lambda row: row.number <= above, text.rows()) if row.cells]
+    grid = Grid(text, head, lambda _: False) if head and first else None
+    if grid is None or _GEO_END not in grid.column(0):
+        raise InputError(f"{text.path}: !series_matrix_table_begin or _end is missing, so the file is incomplete")
+    grid.rows = grid.rows[: grid.column(0).index(_GEO_END)]
     columns, hints = _characteristics(lines)
     taken, repeats = {name.casefold() for name in [*columns, *hints]}, Counter[str]()
     for line, *values in (row.cells for row in lines if row.cells[0].startswith("!Sample_")):
-        name = line.removeprefix("!")[0 if line[8:].casefold() in taken else 7 :]
+        name = line.removeprefix("!Sample_")
+        name = f"Sample_{name}" if name.casefold() in taken else name
         repeats[name] += 1
         columns[name if repeats[name] == 1 else f"{name}_{repeats[name]}"] = dict(enumerate(values))
-    names = list(columns.get("geo_accession", {}).values()) or grid.header[1:]
+    names = list(columns.pop("geo_accession", {}).values()) or grid.header[1:]
     sheet = _as_sheet(text.path, names, list(columns.items()))
     sheet.hints = hints
     return grid, 1, sheet
@@ -80,7 +82,7 @@ def _characteristics(lines: list[Row]) -> tuple[dict[str, dict[int, str]], dict[
 
 def read_cls(path: Path, label: str, samples: list[str]) -> Sheet:
     """Its labels stand in the order of the table, by name or by number."""
-    parts = re.fullmatch(r"\s*(\d+)\s+\d+\s+1\s+#(.*)\n((?s:.*))", Text(path, None).content.decode())
+    parts = re.fullmatch(r"\s*(\d+)\s+\d+\s+1\s+#(.*)\n((?s:.*))", "".join(Text(path, None).lines()))
     if not parts:
         raise InputError(f"{path}: a .cls file has a line such as '6 2 1', then '# a b', then a label for each sample")
     classes, codes = parts[2].split(), parts[3].split()

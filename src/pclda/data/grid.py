@@ -1,5 +1,6 @@
 """The columns under a header, as pandas parses them."""
 
+import csv
 import re
 import warnings
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from statistics import multimode
 
 import numpy as np
 import pandas as pd
+from pandas.errors import DtypeWarning, ParserError
 
 from pclda.data.entry import MAX_VALUES
 from pclda.data.text import TOP, Row, Text
@@ -45,7 +47,7 @@ class Sheet:
 
     def column(self, j: int) -> list[str]:
         cells = self.cells[j][self.rows].tolist()
-        return [cell if isinstance(cell, str) else "" if np.isnan(cell) else f"{cell:.17g}" for cell in cells]
+        return [cell if isinstance(cell, str) else str(cell).removesuffix(".0").removesuffix("nan") for cell in cells]
 
     def title(self, j: int) -> str:
         return f"column {j + 1}" + (f" ({self.header[j]})" if self.header[j] else "")
@@ -59,55 +61,57 @@ class Sheet:
 class Grid(Sheet):
     def __init__(self, text: Text, head: Row, as_text: Callable[[str], object], skip: int = 0) -> None:
         """`as_text` picks by heading the columns whose spelling counts; `skip` lines follow the header."""
-        self.text, self.start, self.as_text = text, head.end + skip, as_text
+        self.text, self.start = text, head.end + skip
         self.top = list(islice((row for row in text.rows(self.start) if row.cells), TOP))
         super().__init__(text.path, self._headings(head), [], np.arange(0))
-        numeric = [any(j < len(r.cells) and is_numeric(r.cells[j]) for r in self.top) for j in range(len(self.header))]
-        self.texts = {j for j, name in enumerate(self.header) if j < 2 or not numeric[j] or as_text(name)}
+        self.texts = {j for j, name in enumerate(self.header) if as_text(name) or self._may_hold_names(j)}
+        # Only for speed: the columns that are asked for as numbers settle the mark.
         parsed = (cell for row in self.top for j, cell in enumerate(row.cells) if j not in self.texts)
-        marked = next((cell for cell in parsed if ("." in cell or "," in cell) and is_numeric(cell)), NO_MARK)
-        self.filled = self.parse(next((mark for mark in ".," if mark in marked), NO_MARK))
+        marked = next((cell for cell in parsed if ("." in cell or "," in cell) and is_numeric(cell)), "")
+        self.parse(next((mark for mark in ".," if mark in marked), NO_MARK))
+        self.filled = np.zeros(len(self.lines), dtype=int)  # how many cells each row has
+        for j, cells in enumerate(self.cells):
+            has_value = pd.notna(cells) & (cells != "") if cells.dtype == object else ~np.isnan(cells)
+            if j >= len(self.header) and has_value.any():
+                fault = f"{j + 1} fields, but the header has {len(self.header)}"
+                raise InputError(f"{self.path}, row {self.lines[has_value][0]}: {fault}")
+            self.filled += has_value
         self.rows = np.flatnonzero(self.filled)
         if head.number > text.top[0].number and not (text.is_gct or text.is_geo):
             self.notes.append(f"{self.path.name}: the header is row {head.number}")
 
-    def parse(self, mark: str) -> np.ndarray:
-        """Fill in the cells, and return how many of them each row has."""
-        text, width = self.text, len(self.header)
-        fields = [
-            line.count(text.separator.encode()) + 1 for line in islice(text.lines(self.start), MAX_VALUES // width)
-        ]
-        room = max(2, width, *fields)  # with too few names, pandas would shift or cut a long row
-        if len(fields) >= MAX_VALUES // room:
-            row = self.start + MAX_VALUES // room
-            raise InputError(f"{self.path}, row {row}: the table is past the limit of {MAX_VALUES:,} values")
+    def parse(self, mark: str) -> None:
+        text, width, height = self.text, max(2, len(self.header)), 0
+        for height, line in enumerate(text.lines(self.start), 1):
+            # With too few names, pandas may shift or cut a long row. NumPy counts three times as fast as `str.count`.
+            width = max(width, np.count_nonzero(np.frombuffer(line.encode(), np.uint8) == ord(text.separator)) + 1)
+            if width * (height + 1) > MAX_VALUES:
+                limit = f"the table is past the limit of {MAX_VALUES:,} values"
+                raise InputError(f"{self.path}, row {self.start + height}: {limit}")
         try:
-            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            with text.stream(self.start) as file, warnings.catch_warnings(action="ignore", category=DtypeWarning):
                 frame = pd.read_csv(
-                    text.lines(self.start), sep=text.separator, header=None, names=range(room), decimal=mark,
-                    quoting=0 if text.quoting else 3, skipinitialspace=True, skip_blank_lines=False,
-                    keep_default_na=False, na_values=[*MISSING, *map(str.upper, MISSING), "NaN", "None"],
+                    file,
+                    sep=text.separator,
+                    names=range(width),
+                    decimal=mark,
+                    quoting=csv.QUOTE_MINIMAL if text.quoting else csv.QUOTE_NONE,
+                    skipinitialspace=True,
+                    skip_blank_lines=False,
+                    keep_default_na=False,
+                    na_values=[*MISSING, *map(str.upper, MISSING), "NaN", "None"],
                     converters=dict.fromkeys(self.texts, " {}".format),  # the space keeps a name "NA" as text
-                )  # fmt: skip
-        except pd.errors.ParserError as error:
+                )
+        except ParserError as error:
             last = max(row.number for row in text.rows(self.start))  # raises at a stray quotation mark
             raise InputError(f"{self.path}: rows {self.start + 1} to {last} are no table ({error})") from None
-        self.mark, self.lines = mark, self.start + 1 + np.arange(len(frame))
-        if len(frame) != len(fields):  # a cell holds a line break, or a stray quotation mark has swallowed rows
+        self.mark, self.lines = mark, self.start + 1 + np.arange(height)
+        if len(frame) != height:  # a cell holds a line break, or a stray quotation mark has swallowed rows
             self.lines = np.array([row.number for row in text.rows(self.start)])
-        self.cells, filled = [column.to_numpy() for _, column in frame.items()], np.zeros(len(frame), dtype=int)
-        for j, cells in enumerate(self.cells):
-            if cells.dtype.kind not in "iuf":
-                cells = np.array(
-                    [text.trim(str(c)) if isinstance(c, str | bool) else c for c in cells.tolist()], object
-                )
-            self.cells[j], has_value = cells, pd.notna(cells) & (cells != "" if cells.dtype == object else True)
-            if j >= width and has_value.any():
-                raise InputError(
-                    f"{self.path}, row {self.lines[has_value][0]}: {j + 1} fields, but the header has {width}"
-                )
-            filled += has_value
-        return filled
+        self.cells = [column.to_numpy() for _, column in frame.items()]
+        for j in (j for j, cells in enumerate(self.cells) if cells.dtype.kind not in "iuf"):
+            trimmed = [text.trim(str(c)) if isinstance(c, str | bool) else c for c in self.cells[j].tolist()]
+            self.cells[j] = np.array(trimmed, dtype=object)
 
     def leave_out(self, rows: list[int], reason: str) -> None:
         if rows:
@@ -116,6 +120,14 @@ class Grid(Sheet):
 
     def written(self, i: int) -> list[str]:
         return next(self.text.rows(self.lines[self.rows[i]] - 1)).cells
+
+    def _may_hold_names(self, j: int) -> bool:
+        """The first column does, or the second after row numbers, and any that starts as text."""
+        follows_count = j == 1 and [row.cells[0] for row in self.top[:2]] in (["", ""], ["0", "1"], ["1", "2"])
+        if j == 0 or (follows_count and has_own_shape(self.header, j)):
+            return True
+        cells = [row.cells[j] for row in self.top[:9] if j < len(row.cells) and row.cells[j].casefold() not in MISSING]
+        return sum(map(bool, map(is_numeric, cells))) <= len(cells) / 2
 
     def _headings(self, head: Row) -> list[str]:
         if not self.top:
@@ -139,3 +151,9 @@ def usual_width(rows: list[Row]) -> int:
 def positions(name: str, names: list[str]) -> list[int]:
     found = [j for j, cell in enumerate(names) if cell.casefold() == name.strip().casefold()]
     return [j for j in found if names[j] == name] or found
+
+
+def has_own_shape(header: list[str], j: int) -> bool:
+    """Whether a heading is no member of a series such as s1, s2, s3."""
+    shapes = [re.sub(r"\d+", "0", name) for name in header]
+    return shapes.count(shapes[j]) == 1

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from pclda.data.grid import MISSING, Grid, is_numeric
+from pclda.data.grid import MISSING, Grid, has_own_shape, is_numeric
 
 _SAMPLE = r"samples?|patient|subject|specimen|case|donor|participant|individual|mouse|animal|array|barcode"
 _TAG = r"id|names?|no\.?|nr\.?|num|number|code|#"
@@ -55,8 +55,7 @@ def is_no_sample(grid: Grid, j: int) -> bool:
         return False
     entries = [entry for entry in grid.column(j) if entry.casefold() not in MISSING]
     if j == 0 and all(entry.isdecimal() for entry in entries):  # Entrez identifiers, row numbers, or a sample's counts
-        shapes = [re.sub(r"\d+", "0", name) for name in grid.header]
-        return shapes.count(shapes[0]) == 1 and len(set(entries)) > len(entries) / 2
+        return has_own_shape(grid.header, j) and len(set(entries)) > len(entries) / 2
     return sum(not is_numeric(entry) for entry in entries) > len(entries) / 4  # Excel turns some symbols into dates
 
 
@@ -64,7 +63,7 @@ def numbers_the_samples(X: np.ndarray, suspect_first: bool) -> np.ndarray:
     """Which columns are row numbers or numeric sample names, going by their values."""
     n, is_whole = len(X), (np.round(X) == X).all(axis=0)
     numbering, is_distinct = np.zeros((2, X.shape[1]), dtype=bool)
-    for k in np.flatnonzero(is_whole):
+    for k in np.flatnonzero(is_whole) if n >= 4 else []:
         gaps = np.diff(np.sort(X[:, k]))
         is_distinct[k] = gaps.all()
         # In a few rows of counts, a shuffled run of whole numbers could be chance.

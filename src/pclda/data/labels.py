@@ -56,7 +56,11 @@ def join(sheet: Sheet, j: int, names: list[str], place_of: Callable[[int], str])
     notes = [f"joined by the sample names in {sheet.title(j)} of {sheet.path.name}"] if sheet.lines.size else []
     if changed := [f"{ours} to {its}" for ours, its in zip(names, sheet.column(j), strict=True) if ours != its]:
         notes.append(f"names that differ were joined: {abridge(changed)}")
-    return [*notes, f"in {sheet.path.name} but not in the table, so left out: {abridge(unused)}"] if unused else notes
+    return (
+        [*notes, f"in {sheet.path.name} but not read from the table, so left out: {abridge(unused)}"]
+        if unused
+        else notes
+    )
 
 
 def unify(entries: list[str], data: Dataset, what: str) -> list[str]:

@@ -32,17 +32,16 @@ def find_header(text: Text, known: list[set[str]]) -> Row:
     # Below the first row that could be a header, numbers are values and never names.
     rows = [row for row in text.top if row.number <= first.number or not any(map(is_numeric, row.cells[1:]))]
     best = max(rows, key=lambda row: matches(row.cells, known))
-    return best if matches(best.cells, known) > len(best.cells) / 2 else first
+    return best if matches(best.cells, known) >= 2 else wide[0]
 
 
 def find_names(grid: Grid, known: list[set[str]], in_header: bool | None, are_genes: bool = False) -> int | None:
     """The column in which the known names stand, or None for the header. `in_header` settles which."""
     headings, shares = stems(grid.header), dict[int, float]()
     for j in sorted(grid.texts):
-        heading, entries = grid.header[j], grid.column(j)
-        may_name = j != 1 or is_text(grid, j) or grid.as_text(heading) or is_row_numbers("", grid.column(0))
-        if j == 0 or (may_name and not any(headings[j] in names for names in known)):
-            found = matches(entries, known) - 0.5 * is_row_numbers(heading, entries)  # they lose a tie
+        if j == 0 or not any(headings[j] in names for names in known):  # under a known name stand values
+            entries = grid.column(j)[: None if are_genes else 1000]
+            found = matches(entries, known) - 0.5 * is_row_numbers(grid.header[j], entries)  # they lose a tie
             shares[j] = found / (len(known[0]) if are_genes else len(entries))
     best = max(shares, key=shares.__getitem__)
     across = matches(grid.header, known) / (len(known[0]) if are_genes else max(1, len(grid.header) - 1))

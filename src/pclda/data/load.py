@@ -49,7 +49,8 @@ def preprocess(data: Dataset, chain: list[DatasetEntry], *, filter_genes: bool =
             reason = f"that reach {entry.min_count:g} in fewer than {least} samples"
             if rare.all():
                 raise InputError(f"{source}: there are only genes {reason}; lower `min_count`")
-            data = data.without_genes(rare, reason)
+            if rare.any():
+                data = data.take_genes(~rare).noting(data.describe_left_out(rare, reason))
         if entry.transform:
             try:
                 X = apply_transform(data, entry.transform)

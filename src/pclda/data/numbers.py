@@ -8,9 +8,11 @@ from pclda.data.grid import MISSING, NO_MARK, Grid, is_numeric
 from pclda.errors import InputError
 
 _OTHER = {".": ",", ",": "."}
+_SPACERS = "' \xa0\u2009\u202f"  # these can only separate thousands
 _SPELLING = {
     mark: re.compile(
-        rf"[-+−]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{other}'\s]\d{{3}})+)([{mark}]\d*)?(e[-+]?\d+)?|[-+]?inf", re.I
+        rf"[-+−]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{other}{_SPACERS}]\d{{3}})+)([{mark}]\d*)?(e[-+]?\d+)?|[-+]?inf",
+        re.I,
     ).fullmatch
     for mark, other in _OTHER.items()
 }
@@ -27,19 +29,20 @@ def read_numbers(grid: Grid, columns: list[int], decimal: str | None) -> np.ndar
     if grouped := {cell for cell in numbers if _OTHER[mark] in cell}:
         # A lone 1,234 among decimal points may be a slip, so thousands separators need evidence, or the key.
         proved = any(not _SPELLING[_OTHER[mark]](cell) for cell in grouped)
-        uses_mark = grid.mark == mark or any(mark in cell for cell in numbers)
+        uses_mark = any(mark in cell for cell in numbers.union(cell for _, _, cell in _top(grid, columns)))
         if proved or (decimal and not uses_mark and not (grid.text.is_workbook and mark == ",")):
             grid.notes.append(f"{_OTHER[mark]!r} read as a thousands separator, as in {min(grouped)}")
         else:
             numbers -= grouped
-    plain = str.maketrans(f"−{mark}", "-.", f"{_OTHER[mark]}' \xa0\u2009\u202f")
+    plain = str.maketrans(f"−{mark}", "-.", _OTHER[mark] + _SPACERS)
     value_of = {cell: float(cell.translate(plain)) for cell in numbers}
     value_of |= {cell: np.nan if cell.casefold() in MISSING else np.inf for cell in texts - numbers}
     values = np.empty((len(columns), len(grid.rows)))
     for k, j in enumerate(columns):
         cells = grid.cells[j][grid.rows]
         values[k] = [value_of.get(cell, cell) for cell in cells] if cells.dtype == object else cells
-    if (wrong := (values > 1e100) | (values < -1e100)).any():
+    if np.fmax.reduce(values, axis=None, initial=0) > 1e100 or np.fmin.reduce(values, axis=None, initial=0) < -1e100:
+        wrong = np.abs(values) > 1e100
         i, k = np.argwhere(wrong.T)[0]
         cell = grid.written(i)[columns[k]]
         fault = f"is not a number, with {mark!r} as the decimal mark" if cell in texts - numbers else "is too large"
@@ -53,8 +56,8 @@ def _find_mark(grid: Grid, columns: list[int]) -> str:
 
     If none does, the separator's usual mark holds, unless a column also has 734, as a column of counts would.
     """
-    top = [(row.number, j, row.cells[j]) for row in grid.top for j in columns if j < len(row.cells)]
-    marked = [(line, j, cell) for line, j, cell in top if ("." in cell or "," in cell) and is_numeric(cell)]
+    top = _top(grid, columns)
+    marked = [(line, j, cell) for line, j, cell in top if "." in cell or "," in cell]
     if not marked:
         written = (j for j in columns if grid.cells[j].dtype == object)
         below = ((grid.lines[grid.rows[i]], j, cell) for j in written for i, cell in enumerate(grid.column(j)))
@@ -72,3 +75,9 @@ def _find_mark(grid: Grid, columns: list[int]) -> str:
                 f'set `decimal: "{mark}"` for the first, or `decimal: "{_OTHER[mark]}"` for the second'
             )
     return usual
+
+
+def _top(grid: Grid, columns: list[int]) -> list[tuple[int, int, str]]:
+    """The row, column and spelling of the first numbers."""
+    cells = ((row.number, j, row.cells[j]) for row in grid.top for j in columns if j < len(row.cells))
+    return [(line, j, cell) for line, j, cell in cells if is_numeric(cell)]

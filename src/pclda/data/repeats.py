@@ -15,7 +15,8 @@ _names_traits = re.compile(
     r"|status|well|lane|position)s?($|[\W_])",
     re.I,
 )
-_is_code = re.compile(r"[A-Za-z][A-Za-z ]*[-_. ]?\d[\w.-]*|0\d+|\d{4,}|\d+-\d{2,}|TCGA-\w\w-\w{4}").fullmatch
+_is_code = re.compile(r"[A-Za-z][A-Za-z ]*[-_. ]?\d[\w.-]*|0\d+|\d+-\d{2,}|TCGA-\w\w-\w{4}").fullmatch
+_is_long_number = re.compile(r"(?!(19|20)\d\d$)\d{4,}").fullmatch  # and no year
 # A patient, then what tells the patient's samples apart: TCGA-A1-A0SB-01A, P01_a, P01-pre, P01T.
 _SAMPLE_NAMES = [
     r"(TCGA[-.]\w\w[-.]\w{4})[-.].+",
@@ -58,8 +59,9 @@ def _holds_patients(heading: str, entries: list[str]) -> bool:
     if _names_traits.search(heading) or not _are_small_groups(counts, len(entries)):
         return False
     # Measurements and traits repeat by chance, and so unevenly. Patients have codes, or a planned number of samples.
-    planned = len(set(counts.values())) == 1 and len(counts) >= 5
-    return planned or all(map(_is_code, counts))
+    planned = len(set(counts.values())) == 1
+    numbered = all(map(_is_long_number, counts)) and len(counts) <= 0.75 * counts.total()
+    return len(counts) >= 5 and (planned or numbered or all(map(_is_code, counts)))
 
 
 def _counts(entries: list[str]) -> Counter[str]:

@@ -25,6 +25,7 @@ class Table:
         self.entry, self.sheet = entry, sheet
         self.key: int | None = None  # the column in which those names stand
         self.columns: list[int] = []  # those of the values
+        self.all_samples: list[str] = []  # with those under `ignore`
         self.described = 0  # how many columns the format says are no samples
         self.roles = {name.strip().casefold() for name in (entry.label, entry.groups) if name}
         named = [*self.roles, *entry.ignore, entry.sample_column or "", *(sheet.header if sheet else [])]
@@ -40,8 +41,11 @@ class Table:
                 f"the sheet starts {abridge(its)}; row numbers count as names only if `sample_column` names their column"
             )
         grid.notes.insert(0, "genes in rows" if self.genes_in_rows else "samples in rows")
-        lone = {i: grid.cells[0][at] or grid.cells[1][at] for i, at in enumerate(grid.rows) if grid.filled[at] == 1}
-        grid.leave_out([i for i, cell in lone.items() if cell and not is_numeric(cell)], "hold no values")
+        if genes and self.genes_in_rows:
+            return  # only the wanted rows will be read
+        lone = np.flatnonzero(grid.filled[grid.rows] == 1)  # such as a footnote
+        cells = [(i, grid.cells[j][grid.rows[i]]) for i in lone for j in grid.texts]
+        grid.leave_out([i for i, cell in cells if cell and not is_numeric(cell)], "hold no values")
 
     def _orient(self, text: Text, by_genes: bool) -> tuple[Grid, bool]:
         entry, stated = self.entry, self.entry.orientation and self.entry.orientation == "genes_in_rows"
@@ -88,6 +92,7 @@ class Table:
         others = [j for j in everything if not self.described and headings[j] not in listed]
         others = [*range(self.described), *(j for j in others if j == self.key or guesses.is_no_sample(grid, j))]
         self.columns = sorted(set(everything) - set(others) - self._ignored_columns())
+        self.all_samples = [grid.header[j] for j in everything if j not in others]
         self._report("samples")
         return others
 
@@ -120,6 +125,7 @@ class Table:
         if self.key is not None and (self.sheet or self.key in distinct):
             names_at.insert(0, self.key)
         names = grid.column(names_at[0]) if names_at else [f"row {line}" for line in grid.lines[grid.rows]]
+        self.all_samples = names
         annotations = {grid.header[j] or grid.title(j): entries[j] for j in others if j not in names_at[:1]}
         data = Dataset(X, names, [grid.header[j] for j in self.columns], annotations=annotations, notes=grid.notes)
         if ignored := sorted(self.ignored(names)):
@@ -155,7 +161,7 @@ class Table:
     def _report(self, role: str) -> list[int]:
         grid, label = self.grid, (self.entry.label or "").strip().casefold()
         others = sorted(set(range(len(grid.header))) - set(self.columns))
-        others = [j for j in others if not label or grid.header[j].casefold() != label]
+        others = [j for j in others if self.sheet or not label or grid.header[j].casefold() != label]
         if others:
             grid.notes.append(f"not read as {role}: {abridge(map(grid.title, others), 20)}")
         return others

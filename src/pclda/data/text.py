@@ -8,15 +8,17 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from statistics import multimode
-from typing import NamedTuple
+from typing import Any, NamedTuple, TextIO
 
-from pclda.data.workbook import workbook_lines
+from pclda.data.entry import MAX_VALUES
+from pclda.data.workbook import worksheet_as_text
 from pclda.errors import InputError
 
-MAX_BYTES = 2_000_000_000
+MAX_CHARACTERS = 2_000_000_000
 MAX_LINE = 50_000_000
 TOP = 50  # how many rows are searched for a separator, a header or a decimal mark
 
@@ -41,26 +43,53 @@ class Row(NamedTuple):
 
 
 class Text:
+    """It is read again for each use, since holding it could take more memory than its numbers do."""
+
     def __init__(self, path: Path, worksheet: str | None) -> None:
-        self.path, self.is_workbook = path, path.suffix.lower() in (".xlsx", ".xlsm")
-        self.content = self._read(worksheet)
-        self.is_gct = bool(re.match(rb'\s*"?#1\.[23]', self.content))
-        self.is_geo = bool(re.search(rb'(?m)^"?!(Series_|Sample_|series_matrix)', self.content[:4096]))
+        self.path, self.opener = path, gzip.open if path.suffix.lower() == ".gz" else open
+        self.is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
+        with self._explaining(), self.opener(path, "rb") as file:
+            start = Path(path.name.lower().removesuffix(".gz")).suffix.encode() + b"\n" + file.read(4096)
+            if name := next((name for name, sign in _NOT_READ.items() if re.match(sign, start, re.I)), None):
+                cure = "use the series matrix file" if name == "GEO SOFT" else "save the table as CSV or xlsx"
+                raise InputError(f"{path}: {name} files are not read; {cure}")
+            self._worksheet = worksheet_as_text(path, worksheet) if self.is_workbook else b""
+        lines = list(islice(filter(str.strip, self.lines()), TOP))
+        self.is_gct = any(re.match(r'\s*"?#1\.[23]', line) for line in lines[:1])
+        self.is_geo = any(re.match(r'"?!(Series_|Sample_|series_matrix)', line) for line in lines[:5])
         csv.field_size_limit(MAX_LINE)
-        self.separator = "\t" if self.is_workbook or (self.is_geo and b"\t" in self.content) else self._find_separator()
+        # The long preamble of a series matrix says nothing of its width.
+        self.separator = "\t" if self.is_workbook or (self.is_geo and "\t" in "".join(lines)) else _separator(lines)
         # GCT and GEO files do not escape the quotation marks inside their text.
-        self.quoting = not (self.is_gct or self.is_geo) or self.separator != "\t" or self.is_workbook
+        self.quoting = self.is_workbook or self.separator != "\t" or not (self.is_gct or self.is_geo)
         self.top = list(islice((row for row in self.rows() if row.cells), TOP))
         if not self.top:
             raise InputError(f"{path}: the file is empty")
 
-    def lines(self, after: int = 0) -> io.BytesIO:
-        stream = io.BytesIO(self.content)
-        stream.seek(sum(map(len, islice(stream, after))))
-        return stream
+    @contextmanager
+    def stream(self, after: int) -> Iterator[TextIO]:
+        """The text below this many lines."""
+        with self._explaining():
+            raw: Any = io.BytesIO(self._worksheet) if self.is_workbook else self.opener(self.path, "rb")
+            with io.TextIOWrapper(raw, encoding="utf-8-sig") as file:
+                for _ in range(after):
+                    file.readline(MAX_LINE)
+                yield file
+
+    def lines(self, after: int = 0) -> Iterator[str]:
+        with self.stream(after) as file:
+            size = 0
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), after + 1):
+                size += len(line)
+                if len(line) == MAX_LINE or size > MAX_CHARACTERS or number > MAX_VALUES:
+                    limits = f"{MAX_LINE:,} characters in a line, or {MAX_CHARACTERS:,} in all"
+                    raise InputError(f"{self.path}, row {number}: the file is past the limit of {limits}")
+                if "\0" in line:  # pandas would end a cell there
+                    raise InputError(f"{self.path}, row {number}: the file is damaged, or is not UTF-8 text")
+                yield line
 
     def rows(self, after: int = 0) -> Iterator[Row]:
-        lines = (line.decode().rstrip(" \n") + "\n" for line in self.lines(after))  # a space may follow a last quote
+        lines = (line.rstrip(" \n") + "\n" for line in self.lines(after))  # a space may follow a last quote
         quote, start = '"' if self.quoting else None, after + 1
         reader = csv.reader(lines, delimiter=self.separator, quotechar=quote, skipinitialspace=True, strict=True)
         try:
@@ -74,43 +103,27 @@ class Text:
             raise InputError(f"{self.path}, row {start}: a quotation mark is unmatched or misplaced") from error
 
     def trim(self, cell: str) -> str:
-        return cell.strip() if self.quoting else cell.strip().strip('"').strip()
+        return unicodedata.normalize("NFC", cell.strip() if self.quoting else cell.strip().strip('"').strip())
 
-    def _read(self, worksheet: str | None) -> bytes:
-        path, content = self.path, io.BytesIO()
-        opener = gzip.open if path.suffix.lower() == ".gz" else open
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
         try:
-            with opener(path, "rb") as file:
-                start = Path(path.name.lower().removesuffix(".gz")).suffix.encode() + b"\n" + file.read(4096)
-            if name := next((name for name, sign in _NOT_READ.items() if re.match(sign, start, re.I)), None):
-                cure = "use the series matrix file" if name == "GEO SOFT" else "save the table as CSV or xlsx"
-                raise InputError(f"{path}: {name} files are not read; {cure}")
-            with opener(path, "rt", encoding="utf-8-sig") as file:
-                blocks = iter(lambda: file.read(2**20) + file.readline(MAX_LINE), "")
-                for block in workbook_lines(path, worksheet) if self.is_workbook else blocks:
-                    content.write(unicodedata.normalize("NFC", block).encode())
-                    if len(block) > MAX_LINE or content.tell() > MAX_BYTES:
-                        raise InputError(
-                            f"{path}: past the limit of {MAX_LINE:,} bytes a line, or {MAX_BYTES:,} in all"
-                        )
+            yield
         except UnicodeDecodeError:
-            raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8 (in Excel, 'CSV UTF-8')") from None
+            raise InputError(f"{self.path}: the file is not UTF-8 text; save it so (in Excel, 'CSV UTF-8')") from None
         except (EOFError, gzip.BadGzipFile, zlib.error, zipfile.BadZipFile, KeyError, SyntaxError) as error:
-            raise InputError(f"{path}: the file is damaged, or is no {path.suffix} file ({error})") from None
+            raise InputError(f"{self.path}: the file is damaged, or is no {self.path.suffix} file ({error})") from None
         except OSError as error:
-            raise InputError(f"{path}: the file cannot be opened ({error.strerror or error})") from None
-        if b"\0" in content.getvalue():  # pandas would end a cell there
-            raise InputError(f"{path}: the file is not UTF-8 text, or is damaged; save it again as CSV")
-        return content.getvalue()
+            raise InputError(f"{self.path}: the file cannot be opened ({error.strerror or error})") from None
 
-    def _find_separator(self) -> str:
-        """The one that gives the most rows a common width. Decimal commas lose, because the header has none."""
-        lines = [line.decode() for line in islice(filter(bytes.strip, self.lines()), TOP)]
 
-        def regular_rows(separator: str) -> int:
-            widths = [len(cells) for cells in csv.reader(lines, delimiter=separator)]
-            usual = max(multimode(widths), default=0)
-            return sum(width >= max(2, usual - 1) for width in widths) if usual > 1 else 0
+def _separator(lines: list[str]) -> str:
+    """The one that gives the most rows a common width. Decimal commas lose, because the header has none."""
 
-        best = max("\t;,|", key=regular_rows)
-        return best if regular_rows(best) else " "
+    def regular_rows(separator: str) -> int:
+        widths = [len(cells) for cells in csv.reader(lines, delimiter=separator)]
+        usual = max(multimode(widths), default=0)
+        return sum(width >= max(2, usual - 1) for width in widths) if usual > 1 else 0
+
+    best = max("\t;,|", key=regular_rows)
+    return best if regular_rows(best) else " "

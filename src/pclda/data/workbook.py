@@ -1,13 +1,15 @@
-"""A worksheet as lines of tab-separated text."""
+"""A worksheet as tab-separated text."""
 
-from collections.abc import Iterator
+import csv
+import io
 from pathlib import Path
 from typing import Any
 
+from pclda.data.entry import MAX_VALUES
 from pclda.errors import InputError, suggest
 
 
-def workbook_lines(path: Path, name: str | None) -> Iterator[str]:
+def worksheet_as_text(path: Path, name: str | None) -> bytes:
     from openpyxl import load_workbook  # slow to import
 
     with path.open("rb") as file:
@@ -22,14 +24,18 @@ def workbook_lines(path: Path, name: str | None) -> Iterator[str]:
         if name not in book:
             raise InputError(f"{path}: there is no worksheet {name!r}; {suggest(name, book.sheetnames)}")
         stored_rows = enumerate(stored_book[name].iter_rows())  # read only as far as there are formulas
+        text, values = io.StringIO(), 0
         for i, row in enumerate(book[name].iter_rows()):
+            if (values := values + len(row)) > MAX_VALUES:
+                raise InputError(f"{path}, row {i + 1}: the table is past the limit of {MAX_VALUES:,} values")
             if formulas := [j for j, cell in enumerate(row) if cell.data_type == "f"]:
                 row = next(stored for at, stored in stored_rows if at == i)
             if unstored := [row[j].coordinate for j in formulas if row[j].value is None and row[j].data_type == "n"]:
                 cure = "open the workbook in Excel or LibreOffice, and save it"
                 raise InputError(f"{path}, cell {unstored[0]}: the formula has no stored value; {cure}")
-            cells = ("" if cell.value is None else str(cell.value).replace('"', '""') for cell in row)
-            yield "\t".join('"' + cell.replace("\n", " ") + '"' for cell in cells) + "\n"
+            cells = ("" if cell.value is None else " ".join(str(cell.value).splitlines()) for cell in row)
+            csv.writer(text, delimiter="\t").writerow(cells)
+    return text.getvalue().encode()
 
 
 def _holds_table(sheet: Any) -> bool:
