@@ -141,14 +141,22 @@ def test_values_are_never_taken_for_names(tmp_path):
         read(tmp_path, table.to_csv(), sheet=sheet)
 
 
+def test_row_numbers_are_not_taken_for_the_sheets_ages(tmp_path):
+    names = [str(100 + i) for i in range(12)]
+    sheet = pd.DataFrame({"tube": names, "age": [1, 2, 3, 4] * 3, "group": LABELS})
+    assert_clean(read(tmp_path, pd.DataFrame(X.T, range(1, 6), names).to_csv(), sheet=sheet))
+
+
 def test_orientation_settles_a_table_that_is_numbered_both_ways(tmp_path):
-    sheet = pd.DataFrame({"patient": range(1, 13), "group": LABELS})
+    sheet = pd.DataFrame({"patient": range(1, 25), "group": LABELS * 2})
     table = pd.DataFrame(X, range(1, 13), range(1, 6))
     with pytest.raises(InputError, match="set `orientation`"):
         read(tmp_path, table.to_csv(), sheet=sheet)
     assert_clean(read(tmp_path, table.to_csv(), sheet=sheet, orientation="samples_in_rows"))
     assert_clean(read(tmp_path, table.T.to_csv(), sheet=sheet, orientation="genes_in_rows"))
-    assert_clean(read(tmp_path, table.to_csv(index_label="patient"), sheet=sheet))
+    assert_clean(read(tmp_path, table.to_csv(), sheet=sheet[:12]))
+    assert_clean(read(tmp_path, table.add_prefix("X").to_csv(index_label="patient"), sheet=sheet))
+    assert_clean(read(tmp_path, table.add_prefix("X").T.to_csv(index_label="sample"), sheet=sheet))
     assert_clean(read(tmp_path, table.T.to_csv(index_label="gene"), sheet=sheet))
 
 

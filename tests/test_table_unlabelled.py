@@ -25,6 +25,7 @@ TABLES = {
     "genes in rows": TALL.to_csv(sep="\t"),
     "R's short header": TALL.to_csv(sep="\t", index_label=False),
     "names in the second column": "# Program:featureCounts\n" + ANNOTATED.to_csv(sep="\t", index_label="Geneid"),
+    "many genes of text": pd.concat([pd.DataFrame("ND", list("abcdefghij"), NAMES), TALL]).to_csv(),
     "after many other genes": pd.concat([pd.DataFrame(7, range(1000, 3000), NAMES), TALL]).to_csv(),
 }
 

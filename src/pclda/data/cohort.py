@@ -21,6 +21,8 @@ def read_cohort(entry: DatasetEntry) -> Dataset:
     has_cls = (entry.samples or "").lower().endswith(".cls")
     table = Table(entry, _read_sheet(entry) if entry.samples and not has_cls else None)
     data, renamed = table.read(), {}
+    if not data.samples:
+        raise InputError(f"{entry.table}: no sample is left ({'; '.join(data.notes)})")
     sheet = read_cls(Path(str(entry.samples)), entry.label or "class", table.all_samples) if has_cls else table.sheet
     if sheet:
         if entry.label and sheet.header == [""]:
@@ -84,8 +86,8 @@ def _label(data: Dataset, source: Sheet, label: str, entry: DatasetEntry, positi
     if alone := {name: its for name, its in zip(data.samples, data.labels or [], strict=True) if sizes[its] == 1}:
         name, its = next(iter(alone.items()))
         raise InputError(
-            f"{source.place(position[name], j)}: no other sample has the label {its!r} of {name}, and a class needs two "
-            f"({len(alone):,} in all); mend it, choose with `classes`, or set `ignore: [{abridge(alone, 20)}]`"
+            f"{source.place(position[name], j)}: no other sample has the label {its!r} of {name}, and a class needs "
+            f"two ({len(alone):,} in all); mend it, choose with `classes`, or set `ignore: [{abridge(alone, 20)}]`"
         )
     if len(sizes) < 2:
         raise InputError(f"{source.path}, {source.header[j]}: the samples have fewer than two classes")

@@ -72,6 +72,8 @@ class DatasetEntry(Section):
             raise ValueError("`classes` needs two or more names, as in [normal, tumour]")
         if self.classes and self.table and not self.label:
             raise ValueError("`classes` needs `label`, the column that holds them")
+        if self.label and self.label.casefold() == (self.sample_column or "").casefold():
+            raise ValueError("`label` and `sample_column` name the same column")
         if both := set(self.keep) & set(self.ignore):
             raise ValueError(f"{min(both)!r} is under both `keep` and `ignore`")
         return self

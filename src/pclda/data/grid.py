@@ -84,7 +84,8 @@ class Grid(Sheet):
         text, width, height = self.text, max(2, len(self.header)), 0
         for height, line in enumerate(text.lines(self.start), 1):
             # With too few names, pandas may shift or cut a long row. NumPy counts three times as fast as `str.count`.
-            width = max(width, np.count_nonzero(np.frombuffer(line.encode(), np.uint8) == ord(text.separator)) + 1)
+            separators = np.count_nonzero(np.frombuffer(line.encode(), np.uint8) == ord(text.separator))
+            width = max(width, int(separators) + 1)
             if width * (height + 1) > MAX_VALUES:
                 limit = f"the table is past the limit of {MAX_VALUES:,} values"
                 raise InputError(f"{self.path}, row {self.start + height}: {limit}")
@@ -122,8 +123,8 @@ class Grid(Sheet):
         return next(self.text.rows(self.lines[self.rows[i]] - 1)).cells
 
     def _may_hold_names(self, j: int) -> bool:
-        """The first column does, or the second after row numbers, and any that starts as text."""
-        follows_count = j == 1 and [row.cells[0] for row in self.top[:2]] in (["", ""], ["0", "1"], ["1", "2"])
+        """The first column does, or one after row numbers, and any that starts as text."""
+        follows_count = j < 3 and all(set(row.cells[:j]) <= {"", "0", "1", "2"} for row in self.top[:2])
         if j == 0 or (follows_count and has_own_shape(self.header, j)):
             return True
         cells = [row.cells[j] for row in self.top[:9] if j < len(row.cells) and row.cells[j].casefold() not in MISSING]

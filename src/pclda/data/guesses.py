@@ -41,17 +41,17 @@ def is_text(grid: Grid, j: int) -> bool:
 def is_no_gene(grid: Grid, j: int) -> bool:
     """With samples in rows. A column of decimals is a measurement, unless it is headed as the samples' names."""
     heading = grid.header[j]
-    if is_text(grid, j) or names_samples(heading) or heading.casefold() in ("", "id") or is_summary(heading):
+    if is_text(grid, j) or names_samples(heading) or heading.casefold() in ("", "id", "name") or is_summary(heading):
         return True
     return bool(is_identifier(heading)) and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", e) for e in grid.column(j))
 
 
-def is_no_sample(grid: Grid, j: int) -> bool:
+def is_no_sample(grid: Grid, j: int, has_sheet: bool) -> bool:
     """With genes in rows, for a column that no sheet names."""
     heading = grid.header[j]
     if not heading or names_genes(heading) or describes_genes(heading) or is_summary(heading) or is_text(grid, j):
         return True
-    if grid.cells[j].dtype != object:
+    if grid.cells[j].dtype != object or not (j == 0 or has_sheet):
         return False
     entries = [entry for entry in grid.column(j) if entry.casefold() not in MISSING]
     if j == 0 and all(entry.isdecimal() for entry in entries):  # Entrez identifiers, row numbers, or a sample's counts

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+import numpy as np
+
 from pclda.data.dataset import Dataset
 from pclda.data.grid import Sheet
-from pclda.data.guesses import is_row_numbers
+from pclda.data.guesses import is_identifier, is_row_numbers
 from pclda.data.names import match_samples, stems
 from pclda.errors import InputError, abridge, suggest
 
@@ -16,17 +18,24 @@ is_blank = re.compile(
 ).fullmatch
 
 
-def name_columns(sheet: Sheet, label: str | None, sample_column: str | None) -> dict[int, list[str]]:
-    """The columns that could name the samples, as stems. A join by row numbers would be a join by position."""
+def name_columns(sheet: Sheet, label: str | None, sample_column: str | None) -> list[int]:
+    """The columns that could name the samples."""
     if sample_column or not sheet.lines.size:
         columns = [sheet.find(sample_column) if sample_column else 0]
     else:
-        columns = [j for j, name in enumerate(sheet.header) if not is_row_numbers(name, sheet.column(j))]
-    return {j: stems(sheet.column(j)) for j in columns if not label or j != sheet.find(label)}
+        columns = [j for j, name in enumerate(sheet.header) if _could_be_names(name, sheet.column(j))]
+    return [j for j in columns if not label or j != sheet.find(label)]
 
 
-def best_column(sheet: Sheet, columns: dict[int, list[str]], names: list[str]) -> int:
-    found = set(stems(names)) - {""}
+def _could_be_names(heading: str, entries: list[str]) -> bool:
+    """A join by row numbers would be a join by position, and numbers that repeat, such as ages, name no sample."""
+    filled = [entry for entry in entries if not is_blank(entry)]
+    is_trait = all(map(str.isdecimal, filled)) and len(set(filled)) < 0.9 * len(filled) and not is_identifier(heading)
+    return not is_trait and not is_row_numbers(heading, entries)
+
+
+def best_column(sheet: Sheet, candidates: list[int], names: list[str]) -> int:
+    found, columns = set(stems(names)) - {""}, {j: stems(sheet.column(j)) for j in candidates}
     counts = {j: len(found & set(entries)) for j, entries in columns.items()}
     best, *tied = [j for j in columns if counts[j] == max(counts.values())]
     if rivals := [j for j in tied if columns[j] != columns[best]]:
@@ -52,7 +61,7 @@ def join(sheet: Sheet, j: int, names: list[str], place_of: Callable[[int], str])
             f"{place}: the sample {name!r} is not in {sheet.path} ({len(lost):,} in all: "
             f"{abridge(repr(names[k]) for k in lost)}).{spellings} Spell them alike, add them, or list them in `ignore`"
         )
-    sheet.rows = sheet.rows[found]
+    sheet.rows = sheet.rows[np.array(found, dtype=int)]
     notes = [f"joined by the sample names in {sheet.title(j)} of {sheet.path.name}"] if sheet.lines.size else []
     if changed := [f"{ours} to {its}" for ours, its in zip(names, sheet.column(j), strict=True) if ours != its]:
         notes.append(f"names that differ were joined: {abridge(changed)}")

@@ -1,12 +1,23 @@
 """Where a table's header is, and which way round it is, from where known names stand in it."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from pclda.data.grid import Grid, is_numeric, positions, usual_width
-from pclda.data.guesses import is_row_numbers, is_text, names_genes, names_samples
-from pclda.data.names import stems
+from pclda.data.guesses import is_row_numbers, names_genes
+from pclda.data.names import by_stem, stems
 from pclda.data.text import Row, Text
 from pclda.errors import InputError, suggest
+
+#: Each list of names that may stand in the table, by stem.
+Known = list[dict[str, str]]
+
+
+class _Evidence(NamedTuple):
+    share: float
+    has_words: bool
+    is_exact: bool
+    has_all: bool
 
 
 def with_column(text: Text, name: str, as_text: Callable[[str], object], hint: str = "") -> Grid:
@@ -22,7 +33,7 @@ def with_column(text: Text, name: str, as_text: Callable[[str], object], hint: s
     raise InputError(f"{text.path}, row {wide[0].number}: no column {name!r}; {suggest(name, wide[0].cells)}{hint}")
 
 
-def find_header(text: Text, known: list[set[str]]) -> Row:
+def find_header(text: Text, known: Known) -> Row:
     """The row that has the most of one set of names, or else the first that is as wide as the table."""
     least = usual_width(text.top) - 1
     wide = [row for row in text.top if len(row.cells) >= least]
@@ -35,27 +46,46 @@ def find_header(text: Text, known: list[set[str]]) -> Row:
     return best if matches(best.cells, known) >= 2 else wide[0]
 
 
-def find_names(grid: Grid, known: list[set[str]], in_header: bool | None, are_genes: bool = False) -> int | None:
+def find_names(grid: Grid, known: Known, in_header: bool | None, are_genes: bool = False) -> int | None:
     """The column in which the known names stand, or None for the header. `in_header` settles which."""
-    headings, shares = stems(grid.header), dict[int, float]()
+    headings, columns = stems(grid.header), {}
     for j in sorted(grid.texts):
         if j == 0 or not any(headings[j] in names for names in known):  # under a known name stand values
             entries = grid.column(j)[: None if are_genes else 1000]
-            found = matches(entries, known) - 0.5 * is_row_numbers(grid.header[j], entries)  # they lose a tie
-            shares[j] = found / (len(known[0]) if are_genes else len(entries))
-    best = max(shares, key=shares.__getitem__)
-    across = matches(grid.header, known) / (len(known[0]) if are_genes else max(1, len(grid.header) - 1))
-    if in_header is None and min(across, shares[best]) > 0.5:
-        if names_samples(grid.header[best]) or names_genes(grid.header[best]):
-            in_header = bool(names_genes(grid.header[best])) != are_genes
-        elif not is_text(grid, best):
-            both = f"the header and {grid.title(best)} could both hold the names"
-            raise InputError(f"{grid.path}: {both}; set `orientation` to genes_in_rows or samples_in_rows")
-        else:
-            in_header = False
-    return None if in_header or (in_header is None and across >= shares[best]) else best
+            columns[j] = _weigh(entries, known, are_genes), not is_row_numbers(grid.header[j], entries)
+    best = max(columns, key=lambda j: (columns[j][0].share, columns[j][1]))
+    across, (down, is_no_count) = _weigh(grid.header[1:], known, are_genes), columns[best]
+    if in_header is not None:
+        return None if in_header else best
+    if min(across.share, down.share) <= 0.5:
+        return None if across.share >= down.share else best
+    # Numbers can match both ways by chance. The first clue that holds for only one of them decides.
+    rows_are_genes = bool(names_genes(grid.header[best]))
+    for for_header, for_column in [
+        (across.has_words, down.has_words),
+        (rows_are_genes and not are_genes, rows_are_genes and are_genes),
+        (across.is_exact and not down.is_exact, down.is_exact and not across.is_exact and is_no_count),
+        (across.has_all, down.has_all),
+    ]:
+        if for_header != for_column:
+            return None if for_header else best
+    both = f"the header and {grid.title(best)} could both hold the names"
+    raise InputError(f"{grid.path}: {both}; set `orientation` to genes_in_rows or samples_in_rows")
 
 
-def matches(names: list[str], known: list[set[str]]) -> int:
-    found = set(stems(names)) - {""}
-    return max((len(found & wanted) for wanted in known), default=0)
+def matches(entries: list[str], known: Known) -> int:
+    found = set(stems(entries))
+    return max((len(found & names.keys()) for names in known), default=0)
+
+
+def _weigh(entries: list[str], known: Known, are_genes: bool) -> _Evidence:
+    """All of a table's samples are to be known, but all known genes are to be in the table."""
+    entry_of = by_stem(entries)
+    names = max(known, key=lambda names: len(names.keys() & entry_of.keys()))
+    found = names.keys() & entry_of.keys()
+    return _Evidence(
+        share=len(found) / max(1, len(names if are_genes else entries)),
+        has_words=not all(stem.isdecimal() for stem in found),
+        is_exact=all(names[stem] == entry_of[stem] for stem in found),
+        has_all=len(found) == len(names),
+    )

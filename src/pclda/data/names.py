@@ -25,6 +25,10 @@ def stems(names: list[str]) -> list[str]:
     return [_without_zeros(_as_in_r(name)).casefold() for name in bare]
 
 
+def by_stem(names: list[str]) -> dict[str, str]:
+    return {stem: name for stem, name in zip(stems(names), names, strict=True) if name}
+
+
 def match_samples(wanted: list[str], available: list[str]) -> list[int | None]:
     return _match(wanted, available, [_without_file, _as_in_r, _without_zeros])
 

@@ -11,7 +11,7 @@ from pclda.data.formats import unpack_gct, unpack_geo
 from pclda.data.grid import Grid, Sheet, is_numeric, positions
 from pclda.data.labels import is_blank, name_columns
 from pclda.data.layout import find_header, find_names, matches, with_column
-from pclda.data.names import stems
+from pclda.data.names import by_stem, stems
 from pclda.data.numbers import read_numbers
 from pclda.data.text import Text
 from pclda.errors import InputError, abridge, suggest
@@ -30,20 +30,20 @@ class Table:
         self.roles = {name.strip().casefold() for name in (entry.label, entry.groups) if name}
         named = [*self.roles, *entry.ignore, entry.sample_column or "", *(sheet.header if sheet else [])]
         self.named = {name.strip().casefold() for name in named}
-        listed = name_columns(sheet, entry.label, entry.sample_column) if sheet else {}
-        self.known = [set(stems(genes))] if genes else [set(names) - {""} for names in listed.values()]
+        listed = list(map(sheet.column, name_columns(sheet, entry.label, entry.sample_column))) if sheet else []
+        self.known = [by_stem(names) for names in ([genes] if genes else listed)]
         self.grid, self.genes_in_rows = self._orient(Text(Path(str(entry.table)), entry.worksheet), bool(genes))
         grid = self.grid
         if sheet and matches(grid.header if self.key is None else grid.column(self.key), self.known) < 2:
-            ours, its = [*grid.header[1:4], *grid.column(0)[:3]], [sheet.column(j)[0] for j in listed]
+            ours, its = [*grid.header[1:4], *grid.column(0)[:3]], [names[0] for names in listed]
             raise InputError(
                 f"{grid.path}: no column of {sheet.path} has the sample names; the table has {abridge(ours, 6)}, and "
-                f"the sheet starts {abridge(its)}; row numbers count as names only if `sample_column` names their column"
+                f"the sheet has {abridge(its)}; row numbers count as names only if `sample_column` says so"
             )
         grid.notes.insert(0, "genes in rows" if self.genes_in_rows else "samples in rows")
         if genes and self.genes_in_rows:
             return  # only the wanted rows will be read
-        lone = np.flatnonzero(grid.filled[grid.rows] == 1)  # such as a footnote
+        lone = np.flatnonzero(grid.filled[grid.rows] == 1).tolist()  # such as a footnote
         cells = [(i, grid.cells[j][grid.rows[i]]) for i in lone for j in grid.texts]
         grid.leave_out([i for i, cell in cells if cell and not is_numeric(cell)], "hold no values")
 
@@ -88,9 +88,12 @@ class Table:
         """With genes in rows. It returns the columns that describe genes."""
         grid, everything = self.grid, range(len(self.grid.header))
         headings = stems(grid.header)
-        listed = max(self.known if self.sheet else [], key=lambda names: len(names & set(headings)), default=set())
+        listed = max(self.known if self.sheet else [], key=lambda names: len(names.keys() & headings), default={})
         others = [j for j in everything if not self.described and headings[j] not in listed]
-        others = [*range(self.described), *(j for j in others if j == self.key or guesses.is_no_sample(grid, j))]
+        others = [
+            *range(self.described),
+            *(j for j in others if j == self.key or guesses.is_no_sample(grid, j, bool(self.sheet))),
+        ]
         self.columns = sorted(set(everything) - set(others) - self._ignored_columns())
         self.all_samples = [grid.header[j] for j in everything if j not in others]
         self._report("samples")
@@ -98,11 +101,7 @@ class Table:
 
     def _read_samples_in_rows(self) -> Dataset:
         grid, entry = self.grid, self.entry
-        first = grid.column(self.key or next(j for j in range(len(grid.header)) if any(grid.column(j))))
-        labels = grid.column(grid.find(entry.label)) if entry.label and not self.sheet else first
-        totals = [i for i, name in enumerate(first) if guesses.is_summary(name) and first.count(name) == 1]
-        totals = [i for i in totals if is_blank(labels[i]) or labels[i] == first[i]]
-        grid.leave_out([i for i in totals if not matches([first[i]], self.known)], "are totals")
+        self.leave_out_totals()
         if entry.sample_column and not self.sheet:
             self.key = grid.find(entry.sample_column)
         kept, unwanted = self._kept(grid.header), self._ignored_columns() | {self.key}
@@ -113,6 +112,15 @@ class Table:
         numbering = guesses.numbers_the_samples(X, suspect_first=self.key is None) & ~np.isin(columns, list(kept))
         self.columns = [j for j, no_gene in zip(columns, numbering, strict=True) if not no_gene]
         return self.with_row_names(X.compress(~numbering, axis=1), self._report("genes"))
+
+    def leave_out_totals(self) -> None:
+        """With samples in rows. A row with a label of its own, or that the sheet names, is a sample."""
+        grid, entry = self.grid, self.entry
+        first = grid.column(self.key or int(not any(grid.column(0))))
+        labels = grid.column(grid.find(entry.label)) if entry.label and not self.sheet else first
+        totals = [i for i, name in enumerate(first) if guesses.is_summary(name) and first.count(name) == 1]
+        totals = [i for i in totals if is_blank(labels[i]) or labels[i] == first[i]]
+        grid.leave_out([i for i in totals if not (self.sheet and matches([first[i]], self.known))], "are totals")
 
     def with_row_names(self, X: np.ndarray, others: list[int]) -> Dataset:
         """With samples in rows. One of the other columns may name them."""

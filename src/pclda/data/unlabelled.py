@@ -6,7 +6,7 @@ import numpy as np
 
 from pclda.data.dataset import Dataset
 from pclda.data.entry import DatasetEntry
-from pclda.data.guesses import is_no_gene, is_summary
+from pclda.data.guesses import is_no_gene
 from pclda.data.layout import find_names
 from pclda.data.names import match_genes
 from pclda.data.numbers import read_numbers
@@ -49,8 +49,7 @@ def _samples_in_rows(table: Table, genes: list[str]) -> Dataset:
     table.columns = _locate(table, genes, grid.header)
     table.key = grid.find(name_column) if name_column else None
     others = [j for j in sorted(grid.texts - set(table.columns)) if j == table.key or is_no_gene(grid, j)]
-    if others:
-        grid.leave_out([i for i, name in enumerate(grid.column(others[0])) if is_summary(name)], "are totals")
+    table.leave_out_totals()
     return table.with_row_names(np.ascontiguousarray(read_numbers(grid, table.columns, table.entry.decimal).T), others)
 
 
