@@ -1,22 +1,62 @@
-"""A labelled data set, whatever it was read from."""
+"""A data set, whatever it was read from."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from pclda.errors import abridge
 
+#: Positions, or a mask.
+Index = Sequence[int] | np.ndarray
+
 
 @dataclass
 class Dataset:
-    X: np.ndarray  # (n, p)
-    labels: list[str]
-    genes: list[str]
+    X: np.ndarray  # (n, p), float64
+    samples: list[str]  # unique
+    genes: list[str]  # may repeat
+    labels: list[str] | None = None
+    #: In the order in which the methods number them.
+    classes: list[str] = field(default_factory=list)
+    groups: list[str] | None = None
+    #: What else the sheet or the table says of each sample, by column.
+    annotations: dict[str, list[str]] = field(default_factory=dict)
     #: How it was read, and each rule that was applied to it, for the log and the report.
     notes: list[str] = field(default_factory=list)
+    #: What may make its results mislead.
+    warnings: list[str] = field(default_factory=list)
 
-    def leave_out(self, unwanted: np.ndarray, reason: str) -> None:
-        """Drop the genes of this mask, and say so."""
-        names = abridge(self.genes[j] for j in np.flatnonzero(unwanted))
-        self.notes.append(f"{unwanted.sum():,} genes {reason} left out: {names}")
-        self.X, self.genes = self.X[:, ~unwanted], [self.genes[j] for j in np.flatnonzero(~unwanted)]
+    def take_genes(self, index: Index) -> "Dataset":
+        at = np.arange(len(self.genes))[index]
+        return replace(self.noting(), X=self.X.take(at, axis=1), genes=[self.genes[j] for j in at])
+
+    def take_samples(self, index: Index) -> "Dataset":
+        at = np.arange(len(self.samples))[index]
+        return replace(
+            self.noting(),
+            X=self.X[at],
+            samples=[self.samples[i] for i in at],
+            labels=self.labels and [self.labels[i] for i in at],
+            groups=self.groups and [self.groups[i] for i in at],
+            annotations={name: [column[i] for i in at] for name, column in self.annotations.items()},
+        )
+
+    def leave_out(self, unwanted: dict[str, np.ndarray]) -> None:
+        """Drop the genes of these masks, and note each reason. X is overwritten, as a copy would double the memory."""
+        for reason, mask in unwanted.items():
+            if mask.any():
+                self.notes.append(self.describe_left_out(mask, reason))
+        kept = np.flatnonzero(~np.any(list(unwanted.values()), axis=0))
+        if len(kept) < len(self.genes):
+            packed = self.X.reshape(-1)[: len(self.X) * len(kept)].reshape(len(self.X), len(kept))
+            for i, row in enumerate(self.X):
+                packed[i] = row[kept]
+            self.X, self.genes = packed, [self.genes[j] for j in kept]
+
+    def describe_left_out(self, mask: np.ndarray, reason: str) -> str:
+        return f"{mask.sum():,} genes {reason} left out: {abridge(self.genes[j] for j in np.flatnonzero(mask))}"
+
+    def noting(self, *notes: str) -> "Dataset":
+        """A copy that shares X, with these further notes."""
+        return replace(self, notes=[*self.notes, *notes], warnings=list(self.warnings))
