@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from pclda.report.rates import fit_slope
+from pclda.report.results import Results
 from workspace import Workspace
 
 from pclda import theory
@@ -15,8 +17,6 @@ from pclda.files import read_json
 from pclda.linear.gls import fit_gls
 from pclda.linear.ridge import fit_ridge
 from pclda.models.factor import normal_cdf
-from pclda.report.rates import fit_slope
-from pclda.report.results import Results
 
 
 def ridge_instead(spectrum, y, intercept, coding="zero_one"):

@@ -4,16 +4,16 @@ import numpy as np
 import oracles
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import stats
-from sklearn.metrics import balanced_accuracy_score
-
-import pclda
 from pclda.engine.methods import BUILT_IN
 from pclda.engine.replicate import evaluate, outcome
 from pclda.engine.seeds import cell_key, random_stream
 from pclda.engine.simulated import SimulatedTrial
 from pclda.engine.split import SplitTrial
 from pclda.engine.trial import Rows
+from scipy import stats
+from sklearn.metrics import balanced_accuracy_score
+
+import pclda
 from pclda.models import reduced
 
 CELL = {"n": 30, "p": 80, "K": 3, "eta": 6, "sigma_A": 0.6, "pi1": 0.4}

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pclda.data.frames import load_dataset, read_table
     from pclda.estimators import (
         DSDA,
         GLS,
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
     )
     from pclda.models.factor import FactorModel
     from pclda.models.gaussian import GaussianModel
+    from pclda.summary.loading import load_results
+
+__version__ = "0.2.0"
 
 __all__ = [
     "DSDA",
@@ -31,17 +35,29 @@ __all__ = [
     "NormalScores",
     "PenalizedLDA",
     "RidgeLDA",
+    "load_dataset",
+    "load_results",
+    "read_table",
 ]
-#: Where each name lives, unless it is in `pclda.estimators`.
-_MODULES = {"FactorModel": "pclda.models.factor", "GaussianModel": "pclda.model.gaussian"}
+
+#: Where each name is, unless it is an estimator.
+_MODULES = {
+    "FactorModel": "pclda.models.factor",
+    "GaussianModel": "pclda.models.gaussian",
+    "load_dataset": "pclda.data.frames",
+    "load_results": "pclda.summary.loading",
+    "read_table": "pclda.data.frames",
+}
 
 
 def __getattr__(name: str) -> Any:
     # Lazy, because importing scikit-learn would cost a simulation job more than its work.
+    if name == "theory":
+        return import_module("pclda.theory")
     if name not in __all__:
         raise AttributeError(f"module 'pclda' has no attribute {name!r}")
     return getattr(import_module(_MODULES.get(name, "pclda.estimators")), name)
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return sorted({*globals(), *__all__, "theory"})

@@ -84,7 +84,9 @@ class Rows:
 
     def take(self, index: np.ndarray) -> "Rows":
         has_groups = self.groups is not None and (self.groups[index] != NO_GROUP).any()
-        return Rows(self.X[index], self.y[index], self.groups[index] if self.groups is not None and has_groups else None)
+        return Rows(
+            self.X[index], self.y[index], self.groups[index] if self.groups is not None and has_groups else None
+        )
 
 
 @dataclass

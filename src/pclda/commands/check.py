@@ -22,7 +22,9 @@ def check(path: Path) -> None:
         keys = plan.scenarios[name].blocks
         memory = max(plan.costs[key].memory_mb for key in keys)
         note = "  (on request)" if settings.config.scenarios[name].on_request else ""
-        print(f"{name:{width}}  {len(outline.cells):6,}  {outline.replicates:10,}  {len(keys):6,}  {memory:9,} MB{note}")
+        print(
+            f"{name:{width}}  {len(outline.cells):6,}  {outline.replicates:10,}  {len(keys):6,}  {memory:9,} MB{note}"
+        )
     cells = sum(len(outline.cells) for outline in settings.outlines.values())
     print(
         f"{path} is valid: {cells:,} cells in {len(plan.costs):,} jobs, each needing up to about "

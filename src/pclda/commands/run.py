@@ -51,7 +51,9 @@ def _take_config(words: list[str]) -> Path | None:
         and not (at and words[at - 1].endswith("profile"))
     ]
     if len(places) > 1:
-        raise InputError(f"give one config, and not both {words[places[0]]} and {words[places[1]]}: they are not merged")
+        raise InputError(
+            f"give one config, and not both {words[places[0]]} and {words[places[1]]}: they are not merged"
+        )
     if not places:
         return None
     word = words.pop(at := places[0])

@@ -50,7 +50,9 @@ def simulated_cells(scenario: Scenario, parts: Parts, document: Document, place:
             model: NamedModel = parts.find("models", name, (*here, "use"))
             for point in model.kind.points(_complete(model, name, given, document, here)):
                 # A named model's own values go without saying, and so do the defaults that it leaves alone.
-                coordinates = {key: value for key, value in point.coordinates.items() if key in given or not model.params}
+                coordinates = {
+                    key: value for key, value in point.coordinates.items() if key in given or not model.params
+                }
                 columns = {k: v for k, v in point.columns.items() if k in given or k in model.kind.standing_columns}
                 named = {"model": name} if names_models else {}
                 offers = model.kind.offers(point) | ({Need.FEATURES} if scenario.sampler == "full" else set())

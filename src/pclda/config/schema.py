@@ -133,7 +133,6 @@ class ModelEntry(Section):
     depends_on: Names = []
     """Files that it reads out of pclda's sight, say in compiled code or another process."""
 
-
     def describe(self) -> str:
         return _with_arguments(self.base or Path(self.generator or "").name, self.params)
 

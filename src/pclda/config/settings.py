@@ -54,7 +54,7 @@ class Settings:
 
     def resolved(self) -> str:
         """The config with its defaults filled in and its paths absolute, as YAML that runs again as it is."""
-        config = self.config.model_dump(exclude_none=True) | {"output": str(self.output)}
+        config: dict[str, Any] = self.config.model_dump(exclude_none=True) | {"output": str(self.output)}
         for section in ("methods", "models", "metrics"):
             for name, entry in config[section].items():
                 self._resolve_code(entry, (section, name))

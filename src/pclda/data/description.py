@@ -54,13 +54,17 @@ def as_cohort(data: Dataset, n_external: int = 0) -> Cohort:
     groups = None
     if data.groups is not None:
         groups = np.where(np.equal(data.groups, ""), NO_GROUP, np.unique(data.groups, return_inverse=True)[1])
-    return Cohort(Rows(np.ascontiguousarray(data.X), np.array([number[label] for label in data.labels]), groups), n_external)
+    return Cohort(
+        Rows(np.ascontiguousarray(data.X), np.array([number[label] for label in data.labels]), groups), n_external
+    )
 
 
 def save_cohort(cohort: Cohort, path: Path) -> None:
     rows = cohort.rows
     with atomic(path, "wb") as file:
-        np.savez(file, X=rows.X, y=rows.y, groups=[] if rows.groups is None else rows.groups, n_external=cohort.n_external)
+        np.savez(
+            file, X=rows.X, y=rows.y, groups=[] if rows.groups is None else rows.groups, n_external=cohort.n_external
+        )
 
 
 def load_cohort(path: Path) -> Cohort:

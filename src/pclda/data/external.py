@@ -61,8 +61,12 @@ def _warn_of_overlap(train: Dataset, test: Dataset, name: str) -> list[str]:
     """A name alone may be chance, since two cohorts often number their samples alike."""
     warnings = []
     if both := sorted(set(train.groups or []) & set(test.groups or [])):
-        warnings.append(f"{name} has groups of the same names ({abridge(both)}): if they are the same, its error is too low")
+        warnings.append(
+            f"{name} has groups of the same names ({abridge(both)}): if they are the same, its error is too low"
+        )
     seen = {row.tobytes() for row in train.X}
     if copies := [sample for sample, row in zip(test.samples, test.X, strict=True) if row.tobytes() in seen]:
-        warnings.append(f"{len(copies):,} samples of {name} are also training samples ({abridge(copies)}): its error is too low")
+        warnings.append(
+            f"{len(copies):,} samples of {name} are also training samples ({abridge(copies)}): its error is too low"
+        )
     return warnings

@@ -19,7 +19,9 @@ def find_rule(classifier: Any, X: np.ndarray, n_classes: int) -> LinearRule | No
     if hasattr(classifier, "best_estimator_"):
         return find_rule(classifier.best_estimator_, X, n_classes)
     if hasattr(classifier, "steps") and not hasattr(classifier, "coef_"):
-        return _through_pipeline([step for _, step in classifier.steps if step not in (None, "passthrough")], X, n_classes)
+        return _through_pipeline(
+            [step for _, step in classifier.steps if step not in (None, "passthrough")], X, n_classes
+        )
     try:
         coef = classifier.coef_
         coef = np.asarray(coef.toarray() if hasattr(coef, "toarray") else coef, dtype=float)
@@ -28,7 +30,9 @@ def find_rule(classifier: Any, X: np.ndarray, n_classes: int) -> LinearRule | No
             return LinearRule(coef.reshape(n_classes, X.shape[1]), intercept.reshape(n_classes))
         # Our own estimators' rules say more about themselves, and must be measured as the built-in methods are.
         ours = getattr(classifier, "_rule", None)
-        details = {"tolerance": ours.tolerance, "on_beta_scale": ours.on_beta_scale} if type(ours) is LinearRule else {}
+        details: dict[str, Any] = (
+            {"tolerance": ours.tolerance, "on_beta_scale": ours.on_beta_scale} if type(ours) is LinearRule else {}
+        )
         return LinearRule(coef.reshape(X.shape[1]), intercept.item(), **details)
     except (AttributeError, TypeError, ValueError):
         return None
@@ -75,7 +79,7 @@ def _pulled_back(step: Any, coef: np.ndarray, X: np.ndarray) -> Iterator[np.ndar
         spread = np.zeros((*coef.shape[:-1], p))
         spread[..., step.get_support()] = coef
         yield spread
-    if np.shape(getattr(step, "components_", None)) == (coef.shape[-1], p):
+    if np.shape(getattr(step, "components_", [])) == (coef.shape[-1], p):
         yield coef @ step.components_
     nudge = np.maximum(np.ptp(X, axis=0), 1e-6 * np.abs(X).max() or 1)
     if len(at_origin) == p:  # each feature rescaled by itself

@@ -20,7 +20,7 @@ def pclda(n_components: Any, look: Look, split: bool = False, theorem: str | Non
 
 
 def gls(intercept: str | float, look: Look, theorem: str | None = None) -> Method:
-    params = {"intercept": intercept, "center": "auto", "coding": "zero_one"}
+    params: dict[str, Any] = {"intercept": intercept, "center": "auto", "coding": "zero_one"}
     params |= {"holdout_size": _HOLDOUT_SHARE, "random_state": None}
     check = partial(check_built_in, may_center_itself=True)
     return Method(_fit_gls, params, _gls_needs, check, theorem=theorem, look=look)

@@ -15,7 +15,9 @@ METRICS: dict[str, Metric] = {
     "beta0_error": Metric("Error of estimating β₀", exact.beta0_error, unit="plain", needs=_FACTORS, when="always"),
     "train_error": Metric("Training error", fitted.train_error, when="listed"),
     "rank": Metric("Components chosen", fitted.rank, better=None, unit="count", is_whole=True, when="always"),
-    "finds_K": Metric("Share that finds K", exact.finds_K, None, "higher", is_whole=True, needs=_FACTORS, when="always"),
+    "finds_K": Metric(
+        "Share that finds K", exact.finds_K, None, "higher", is_whole=True, needs=_FACTORS, when="always"
+    ),
     "labelled_rows": Metric("Labelled rows used", fitted.labelled_rows, None, None, "count", True, when="always"),
     "auc": Metric("Area under the ROC curve", of_predictions=calls.auc, better="higher", unit="plain"),
     "sensitivity": Metric("Sensitivity", of_predictions=calls.sensitivity, better="higher"),

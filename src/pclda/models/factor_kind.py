@@ -79,8 +79,8 @@ class FactorKind(ModelKind):
         noises = [(noise, df) for noise in grid["noise"] for df in (grid["noise_df"] if noise == "student_t" else [0])]
         others = {key: values for key, values in grid.items() if key not in ("noise", "noise_df")}
         for *combination, (noise, df) in product(*others.values(), noises):
-            coordinates = dict(zip(others, combination, strict=True))
-            columns = coordinates | {"noise": noise, "noise_df": df or None}
+            coordinates: dict[str, Any] = dict(zip(others, combination, strict=True))
+            columns: dict[str, Any] = coordinates | {"noise": noise, "noise_df": df or None}
             if "loading_norm" in columns:
                 # Rounded, so that 3/√100 is the same cell as sigma_A: 0.3 whatever the last bit.
                 columns["sigma_A"] = float(f"{columns['loading_norm'] / math.sqrt(columns['p']):.15g}")

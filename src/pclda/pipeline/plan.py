@@ -7,7 +7,7 @@ from typing import Any
 
 from pclda.config.checks import why_not_reduced
 from pclda.config.settings import Settings
-from pclda.contracts import Look, Metric, Need, Variant
+from pclda.contracts import Look, Method, Metric, Need, Variant
 from pclda.data.entry import DatasetEntry
 from pclda.models.simulation import Simulation
 from pclda.pipeline import tasks
@@ -89,7 +89,9 @@ class Plan:
         if with_theory:
             upstream.append(f"theory-{self.theory}")
         sources, page = Sources.of(*_PRESENTATION, "__init__.py"), self.store.results / "report.html"
-        return Job("report", task, self._key(task, sources, [*packages, "jinja2"]), sources, page, "the report", upstream)
+        return Job(
+            "report", task, self._key(task, sources, [*packages, "jinja2"]), sources, page, "the report", upstream
+        )
 
     def dataset(self, name: str, test_name: str | None = None) -> tasks.ReadDataset:
         """The task that reads a data set. Its name is no part of its key, and neither is its files' folder."""
@@ -207,7 +209,7 @@ def _teams(outline: Outline) -> list[_Team]:
     for name, places in members.items():
         given = [outline.competitors[at].variant for at in places]
         variants = tuple(replace(variant, method=replace(variant.method, look=Look())) for variant in given)
-        parts = [*(variant.method for variant in variants), *metrics.values()]
+        parts: list[Method | Metric] = [*(variant.method for variant in variants), *metrics.values()]
         surroundings = [part.surroundings() for part in parts if part.surroundings]
         key = fingerprint([variants, metrics])
         teams.append(_Team(tuple(places), variants, metrics, key, name is None, surroundings))

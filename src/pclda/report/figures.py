@@ -16,8 +16,8 @@ from matplotlib.lines import Line2D
 
 from pclda.files import atomic
 from pclda.report import panels
-from pclda.report.view import View
 from pclda.report.style import RC, as_label, method_style
+from pclda.report.view import View
 
 MAX_PANELS = 36
 
@@ -68,9 +68,7 @@ def draw_figure(results: View, slopes: pd.DataFrame | None = None) -> Figure:
     figure.text(0.5, 1 - 0.08 / total, as_label("\n".join(title)), ha="center", va="top", fontsize=10.5)
     figure.text(0.5, 0.05 / total, as_label("\n".join(caption)), ha="center", va="bottom", fontsize=7, color="0.3")
     if has_legend:
-        handles = [
-            Line2D([], [], **method_style(method, results)) for method in results.methods
-        ]
+        handles = [Line2D([], [], **method_style(method, results)) for method in results.methods]
         place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, bottom / total), "borderaxespad": 0}
         figure.legend(handles, map(as_label, results.methods), ncols=legend_columns, columnspacing=1.2, **place)
     return figure
@@ -96,7 +94,9 @@ def _choose_panels(results: View, slopes: pd.DataFrame | None) -> tuple[list[Pan
         on_axis = results.outline.quantity(x).follows or (x,)
         facets: dict[str, list[int]] = {}
         for cell, position in enumerate(results.positions):
-            facets.setdefault(results.outline.setting({k: v for k, v in position.items() if k not in on_axis}), []).append(cell)
+            facets.setdefault(
+                results.outline.setting({k: v for k, v in position.items() if k not in on_axis}), []
+            ).append(cell)
         for name, cells in facets.items():
             chosen += [(name, metric, partial(panels.sweep, results, cells, x, metric)) for metric in metrics]
     if 1 < len(metrics) < len(chosen) and slopes is None:
@@ -117,7 +117,7 @@ def _caption(results: View, shown: int, panels_in_all: int, has_rates: bool) -> 
     if has_rates:
         sentences.append("Slopes, with 95% intervals, are fitted in the shaded range. A bound's constant is unknown")
     if results.count("failed"):
-        sentences.append(f"{results.count("failed"):,} failed fits are left out")
+        sentences.append(f"{results.count('failed'):,} failed fits are left out")
     if results.plot.yscale == "log" or has_rates:
         plotted = results.summary[results.summary["metric"].isin(results.metrics)]
         sentences += ["Means of zero have no place on a log axis"] * bool((plotted["mean"] <= 0).any())

@@ -42,7 +42,9 @@ class Overview:
         if leftovers := sorted(str(path.relative_to(self.folder)) for path in (folders | files) - current):
             lines.append(f"note: not from this run, and left out of the report: {abridge(leftovers)} in {self.folder}")
         if len(self.published):
-            lines.append(f"{self.published['agrees'].sum()} of {len(self.published)} published numbers agree with ours.")
+            lines.append(
+                f"{self.published['agrees'].sum()} of {len(self.published)} published numbers agree with ours."
+            )
         if self.claims:
             lines.append(f"{sum(claim['holds'] for claim in self.claims)} of {len(self.claims)} claims hold.")
         return lines

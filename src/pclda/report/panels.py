@@ -9,8 +9,8 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 from matplotlib.transforms import offset_copy
 
-from pclda.report.view import View
 from pclda.report.style import as_label, method_style
+from pclda.report.view import View
 from pclda.summary.wording import number
 
 _BAR: dict[str, Any] = {"elinewidth": 0.8, "capsize": 0}
@@ -59,16 +59,14 @@ def dots(results: View, cell: int, metric: str, splits: pd.DataFrame | None, axe
             axes.plot([low, high], [at, at], color="0.7", linewidth=0.8, zorder=1)
             axes.fill_betweenx([at - 0.28, at + 0.28], lower, upper, facecolor="0.93", edgecolor="0.7", linewidth=0.8)
             axes.plot([median, median], [at - 0.28, at + 0.28], color="0.55", linewidth=0.8)
-        axes.errorbar(
-            mean, [at], xerr=bar, **method_style(method, results), elinewidth=1.4, zorder=3
-        )
+        axes.errorbar(mean, [at], xerr=bar, **method_style(method, results), elinewidth=1.4, zorder=3)
     axes.set_yticks(range(len(results.methods)), [as_label(method) for method in results.methods])
     axes.set(ylim=(len(results.methods) - 0.4, -0.6), xlabel=results.outline.metrics[metric].label)
     axes.grid(False, axis="y")
 
 
 def rate(results: View, method: str, slope: pd.DataFrame, axes: Axes) -> None:
-    x_key = results.plot.x
+    x_key = str(results.plot.x)
     x = np.array(results.values_of(x_key), dtype=float)
     cells = np.argsort(x).tolist()
     _scale_x(axes, x[cells], "log", x_key)
@@ -143,7 +141,9 @@ def _scale_values(axis: Axis, results: View, metric: str) -> bool:
     if is_log:
         _use_log(axis)
     else:  # the default ticks follow the panel's size, and would change after the layout is made
-        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=results.outline.metrics[metric].unit == "count", min_n_ticks=1))
+        axis.set_major_locator(
+            MaxNLocator(7, steps=[1, 2, 5, 10], integer=results.outline.metrics[metric].unit == "count", min_n_ticks=1)
+        )
     return is_log
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from pclda.contracts import Cohort, Examined, Fit, Rows, Split, Splitter, Trial, share_wrong
 from pclda.errors import InputError
 from pclda.linear.resampling import Random, stratified_split

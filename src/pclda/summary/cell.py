@@ -91,17 +91,21 @@ class CellSummary:
             columns = [block.metrics.index(metric) for metric in self.outline.metrics]
             remarks: dict[int, list[Remark]] = {}
             for remark in block.remarks:
-                remarks.setdefault(remark.replicate, []).append(remark._replace(variant=strand.competitors[remark.variant]))
+                remarks.setdefault(remark.replicate, []).append(
+                    remark._replace(variant=strand.competitors[remark.variant])
+                )
             for competitor, reasons in zip(strand.competitors, block.reasons, strict=True):
                 self.reasons[competitor] = reasons | self.reasons[competitor]
-            for at, (values, pieces) in enumerate(zip(block.values[..., columns], block.pieces[..., columns], strict=True)):
+            for at, (values, pieces) in enumerate(
+                zip(block.values[..., columns], block.pieces[..., columns], strict=True)
+            ):
                 facts = {name: column[at] for name, column in block.facts.items()}
                 yield _Replicate(values, pieces, facts, remarks.get(block.first + at, []))
 
     def _note(self, parts: tuple[_Replicate, ...]) -> list[dict[str, str]]:
         """Count one replicate's remarks, and return each competitor's first of each kind."""
         said: list[dict[str, str]] = [{} for _ in self.outline.competitors]
-        for replicate, competitor, kind, text in (remark for part in parts for remark in part.remarks):
+        for replicate, competitor, kind, text in sorted(remark for part in parts for remark in part.remarks):
             self.counts[competitor, kind] += kind not in said[competitor]
             self.remarks.setdefault((competitor, kind, text), [0, replicate])[0] += 1
             said[competitor].setdefault(kind, text)

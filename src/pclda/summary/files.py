@@ -47,7 +47,9 @@ class ScenarioFiles:
             self._write("cells", 0, outline.facts, [(c.cell, (), list(map(c.fact, outline.facts))) for c in cells])
             return
         described = [(cell, descriptions[cell.cell.id]) for cell in cells]
-        self._write("datasets", 0, samples.DATASET_COLUMNS, [(c.cell, (), samples.dataset_row(d)) for c, d in described])
+        self._write(
+            "datasets", 0, samples.DATASET_COLUMNS, [(c.cell, (), samples.dataset_row(d)) for c, d in described]
+        )
         self._write("predictions", 1, *samples.predictions(described))
         self._write("features", 1, *samples.features(described))
 

@@ -46,7 +46,10 @@ def errors(outline: Outline, cells: list[CellSummary], replay: list[str]) -> Ite
         has_failed = any(cell.counts[at, "failure"] for cell in cells for at in own)
         if has_failed and not any(cell.successes[own].any() for cell in cells):
             usual = _commonest(cells, "failure", own, replay)
-            yield f"{name} failed in every replicate of {outline.name}: {usual.text}\nFor the traceback: {usual.replay}", own
+            yield (
+                f"{name} failed in every replicate of {outline.name}: {usual.text}\nFor the traceback: {usual.replay}",
+                own,
+            )
     for k, metric in enumerate(outline.metrics):
         reasons = (said.get(metric, "") for cell in cells for said in cell.reasons)
         cause = next((reason for reason in reasons if reason.startswith(SCORER_FAILED)), None)

@@ -35,9 +35,7 @@ def slopes(results: Results, key: str, low: float | None, high: float | None) ->
             row |= {"slope_low": slope - 1.96 * error, "slope_high": slope + 1.96 * error}
             # A variant of the user's may have left the theorem's conditions.
             if competitor.own_number is None and (theorem := competitor.variant.method.theorem):
-                terms = pd.DataFrame(
-                    theory.rate_terms(theorem, c.n, c.p, c.K, c.xi) for c in points.itertuples()
-                )
+                terms = pd.DataFrame(theory.rate_terms(theorem, c.n, c.p, c.K, c.xi) for c in points.itertuples())
                 row["term"] = np.log(terms).mean().idxmax()
                 row["term_slope"] = round(fit_slope(x, terms[row["term"]].to_numpy(), 0 * x)[0], 6) + 0
         rows.append(row)
