@@ -89,7 +89,7 @@ class Document:
 
     @contextmanager
     def blaming(self, *place: str | int, elsewhere: Mapping[Any, Place] | None = None) -> Iterator[None]:
-        """Give a complaint about the keys at `place` its file and line. `elsewhere` has the keys set in other places."""
+        """Give a complaint about the keys at `place` its file and line. `elsewhere` has keys that stand apart."""
         problems: list[tuple[Place, str]] = []
         try:
             yield

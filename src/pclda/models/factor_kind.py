@@ -1,4 +1,4 @@
-"""The factor model's keys. Two of them are special: `loading_norm` stands for `sigma_A`, and `noise_df` needs t noise."""
+"""The factor model's keys. Two are special: `loading_norm` stands for `sigma_A`, and `noise_df` needs t noise."""
 
 import math
 from collections.abc import Iterator

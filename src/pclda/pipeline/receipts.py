@@ -1,6 +1,6 @@
 """Every job leaves a receipt, and its files are trusted only while that still holds.
 
-Modification times would not do: a checkout, a copy or a fault of the disk can put another file in the right one's place.
+Modification times would not do: a checkout, a copy or a fault of the disk can put another file in its place.
 """
 
 import json

@@ -10,7 +10,7 @@ from pclda.errors import InputError, without_traceback
 from pclda.pipeline.console import Console
 from pclda.pipeline.run import Run
 
-#: How `pclda run` names its config. Snakemake would read a `--configfile` itself, and stumble over text like 2026-02-30.
+#: How `pclda run` names its config. Snakemake would read a `--configfile` itself, and stumble over 2026-02-30.
 CONFIG_VARIABLE = "PCLDA_CONFIG"
 
 
