@@ -12,8 +12,35 @@ methods:
   GLS-Plugin-±1: {base: GLS-Plugin, params: {coding: plus_minus}}
   Linear SVM: {estimator: sklearn.svm.SVC, params: {kernel: linear, C: 1}}
 
+models:
+  Strong factors: {base: factor, params: {p: 300, K: 5, eta: 5, covariance: correlated}}
+  Many features: {base: factor, params: {p: 1000, K: 5, eta: 8}}
+  Weak factors: {base: factor, params: {p: 300, K: 5, eta: 5, sigma_A: 0.1, covariance: correlated}}
+  Weak and wide: {base: factor, params: {p: 2000, K: 5, eta: 5, loading_norm: 3, covariance: correlated}}
+  A rare class: {base: factor, params: {p: 1000, K: 5, eta: 8, pi1: 0.15}}
+  Sparse: {base: gaussian, params: {p: 500, nonzero: 10, size: 0.9}}
+  Sparse with AR(1): {base: gaussian, params: {p: 400, correlation: ar1, signal_on: beta, nonzero: 5, size: 0.6}}
+  Sparse with equal correlation: {base: gaussian, params: {p: 400, correlation: equal, nonzero: 10, size: 0.7}}
+  Dense: {base: gaussian, params: {p: 500, nonzero: 100, size: 0.35}}
+  # These three are modelled on designs of Mai, Zou and Yuan (2012).
+  Three genes: {base: gaussian, params: {p: 400, correlation: ar1, signal_on: beta, size: [1.668, 0.834, 0, 0, 1.112]}}
+  A hidden gene: {base: gaussian, params: {p: 400, correlation: ar1, signal_on: beta, size: [1.746, 1.455, -1.6296]}}
+  Mixed signs:
+    base: gaussian
+    params: {p: 400, correlation: equal, signal_on: beta, size: [1.185, 0.6715, -0.869, -0.8295, 1.00725]}
+  Strong AR(1): {base: gaussian, params: {p: 400, correlation: ar1, rho: 0.8, nonzero: 10, size: 1}}
+
 datasets:
   leukemia_normal_scores: {base: leukemia, transform: normal_scores}
+  colon_normal_scores: {base: colon, transform: normal_scores}
+  lung_normal_scores: {base: lung, transform: normal_scores}
+  prostate_normal_scores: {base: prostate, transform: normal_scores}
+  lymphoma_normal_scores: {base: lymphoma, transform: normal_scores}
+  srbct_normal_scores: {base: srbct, transform: normal_scores}
+  huntington_normal_scores: {base: huntington, transform: normal_scores}
+  christensen_normal_scores: {base: christensen, transform: normal_scores}
+  breast_normal_scores: {base: breast, transform: normal_scores}
+  su_normal_scores: {base: su, transform: normal_scores}
 
 scenarios:
   # ---- The slides ----
@@ -219,3 +246,33 @@ scenarios:
     origin: ours
     plot: {title: Six gene-expression data sets}
     description: Genes are standardized by the training rows alone, so the test rows stay unseen.
+
+  # ---- Ours: one rule for every regime ----
+
+  regimes:
+    model:
+      use: [Strong factors, Many features, Weak factors, Weak and wide, A rare class, Sparse, Sparse with AR(1),
+            Sparse with equal correlation, Dense, Three genes, A hidden gene, Mixed signs, Strong AR(1)]
+      n: 100
+    methods: [Adaptive-LDA, PCLDA-Khat, Ridge-LOO, PAMR, PenalizedLDA, DSDA]
+    on_request: true
+    origin: ours
+    plot: {title: Distance from the best method in thirteen regimes, kind: gap, metrics: [risk]}
+    table: {percent: true, digits: 1, spread: se}
+    description: >-
+      The first five are factor models, and the others are Gaussian classes with a sparse or a dense signal.
+      Adaptive-LDA was tuned on these regimes, which flatters it a little.
+
+  ten_data_sets:
+    datasets: [leukemia, colon, lung, prostate, lymphoma, srbct, huntington, christensen, breast, su,
+               leukemia_normal_scores, colon_normal_scores, lung_normal_scores, prostate_normal_scores,
+               lymphoma_normal_scores, srbct_normal_scores, huntington_normal_scores, christensen_normal_scores,
+               breast_normal_scores, su_normal_scores]
+    methods: [Adaptive-LDA, PCLDA-Khat, Ridge-LOO, PAMR, Linear SVM]
+    on_request: true  # it downloads
+    origin: ours
+    plot: {title: Distance from the best method on ten data sets, kind: gap}
+    table: {digits: 1}
+    description: >-
+      Each data set as it is distributed, and as each sample's normal scores, with the same splits. Genes are
+      standardized by the training rows. Adaptive-LDA was tuned on these data, which flatters it a little.

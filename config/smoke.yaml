@@ -32,3 +32,7 @@ scenarios:
   table:
     datasets: [example]
     methods: [PCLDA-Khat, GLS-Plugin, Logistic]
+  sparse:
+    model: {use: gaussian, n: 30, p: 40, nonzero: 5}
+    methods: [Adaptive-LDA, Majority, Bayes]
+    metrics: [auc, selected]

@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from pclda.report.rates import fit_slope
-from pclda.report.results import Results
 from workspace import Workspace
 
 from pclda import theory
 from pclda.claims.evidence import SCENARIO_CLAIMS
 from pclda.claims.statements import CHECKS
-from pclda.files import read_json
+from pclda.config.settings import Settings
 from pclda.linear.gls import fit_gls
 from pclda.linear.ridge import fit_ridge
 from pclda.models.factor import normal_cdf
+from pclda.summary.rates import fit_slope
+from pclda.summary.results import Results
 
 
 def ridge_instead(spectrum, y, intercept, coding="zero_one"):
@@ -55,6 +55,7 @@ def test_a_statement_and_its_negative_controls(check):
         assert not check(np.random.default_rng(0), wrong).holds
 
 
+@pytest.mark.workflow
 def test_scenario_claims_and_their_negative_controls(tmp_path):
     work = Workspace(tmp_path)
     intercepts = {"n": [25, 200], "p": 1e9, "K": 5, "eta": 8, "sigma_A": 1, "pi1": 0.3}
@@ -72,7 +73,7 @@ def test_scenario_claims_and_their_negative_controls(tmp_path):
         ("zero_intercept_fails", "intercepts", ("GLS-Plugin",)),
         ("holdout_is_consistent", "intercepts", ("GLS-Naive",)),
     ]:
-        results = Results(work.results, read_json(work.results / f".cache/steps/{scenario}.figure.json"))
+        results = Results(work.results, Settings(work.folder / "study.yaml").outlines[scenario])
         assert not replace(SCENARIO_CLAIMS[name], methods=wrong_methods).judge(name, results)["holds"]
 
 

@@ -7,6 +7,10 @@ import pandas as pd
 import pytest
 from workspace import ROOT
 
+from pclda import load_results
+from pclda.config.settings import Settings
+from pclda.pipeline.plan import Plan
+
 FIXTURES = ROOT / "tests" / "compatibility"
 EXPECTED = FIXTURES / "expected"
 # Sentences may be reworded. Every other released column keeps its values.
@@ -26,6 +30,7 @@ def assert_still_holds(old, new):
     pd.testing.assert_frame_equal(kept.where(old.notna()), old, check_dtype=False, rtol=1e-7, atol=1e-9)
 
 
+@pytest.mark.workflow
 def test_released_configs(work):
     shutil.copytree(FIXTURES, work.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("expected"))
     work.pclda("run", "study.yaml", "all", "slide")
@@ -35,6 +40,20 @@ def test_released_configs(work):
     for name in files:
         if name.endswith(".csv"):
             assert_still_holds(EXPECTED / name, work.folder / name)
+
+
+def test_released_result_files_open_whole():
+    results = load_results(EXPECTED / "out")
+    files = sorted((EXPECTED / "out" / "results").glob("*/*.csv"))
+    assert len(files) > 30
+    for file in files:
+        loaded = getattr(results[file.parent.name], file.stem)
+        pd.testing.assert_frame_equal(loaded.astype(object).fillna(0), pd.read_csv(file).astype(object).fillna(0))
+
+
+def test_a_released_runs_stored_config_is_the_same_study(work):
+    stored = (EXPECTED / "config.resolved.yaml").read_text(encoding="utf-8").replace("FOLDER", str(FIXTURES))
+    assert Plan(work.settings(stored)).costs.keys() == Plan(Settings(FIXTURES / "study.yaml")).costs.keys()
 
 
 def test_the_comparison_notices_a_moved_number(tmp_path):

@@ -7,20 +7,31 @@ import subprocess
 
 import pandas as pd
 import pytest
-from workspace import ROOT
+from workspace import ROOT, needs_r
 
-PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "config" / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    *ROOT.glob("examples/*/*.md"),
+]
 
 
-@pytest.mark.parametrize("page", ["add-a-scenario", "add-a-method", "use-your-own-table"])
+HOW_TOS = ["add-a-scenario", "add-a-method", "add-a-model", "add-a-metric", "use-your-own-table"]
+
+
+@pytest.mark.workflow
+@pytest.mark.parametrize("page", [*HOW_TOS, pytest.param("add-an-r-method", marks=needs_r)])
 def test_how_to(work, page):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
     for name, content in re.findall(r"^`([\w.]+)`:\n\n```\w+\n(.*?)```", text, re.MULTILINE | re.DOTALL):
         work.write(name, content)
+    for script in re.findall(r"^\./run python (.*)", text, re.MULTILINE):
+        work.command("python", script)
     for command in re.findall(r"^\./run pclda (.*)", text, re.MULTILINE):
         fewer = ["--config", "replicates=4"] if command.startswith("run") else []
         assert "warning" not in work.pclda(*shlex.split(command), *fewer)
-    promised = re.findall(r"`(\w+/(?:results|figures)/\S+|\w+\.npz)`", text)
+    promised = re.findall(r"`(\w+/(?:results|figures)/\S+|\w+\.npz|rule\.json|calls\.csv)`", text)
     assert promised
     assert [name for name in promised if not (work.folder / name).exists()] == []
 
@@ -48,7 +59,7 @@ def test_the_readme_quotes_the_results():
     def slope(key):
         return f"{committed(f'rate_{key}/slopes')['slope'][0]:.2f}".replace("-", "−")
 
-    published = committed("published").query("scenario != 'real_data'")
+    published = committed("published")
     claims = committed("claims")
     assert published["agrees"].all()
     assert claims["holds"].all()

@@ -165,5 +165,5 @@ def test_clear_errors(estimator, change, message, data):
 
 
 def test_a_job_imports_numpy_alone():
-    code = "import sys, pclda.engine.block; print({'sklearn', 'scipy', 'pandas', 'pydantic'} & set(sys.modules))"
+    code = "import sys, pclda.pipeline.tasks; print({'sklearn', 'scipy', 'pandas', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -10,6 +10,8 @@ import pandas as pd
 import pytest
 from workspace import ROOT, copy_checkout, job_counts
 
+pytestmark = pytest.mark.workflow
+
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_init_and_run(work, tmp_path_factory, source):
@@ -37,7 +39,12 @@ def test_init_and_run(work, tmp_path_factory, source):
     assert "exists already" in work.command(pclda, "init", fails=True)
     work.command(pclda, "run", "study.yaml", "--config", "replicates=5")
     assert (work.folder / "study" / "figures" / "my_sweep.png").exists()
-    assert str(packages) in (work.results / ".cache" / "steps" / "report.json").read_text()
+    assert bytes(packages) in (work.results / ".cache" / "orders" / "report.pickle").read_bytes()
+    work.write("cohort.yaml", {"datasets": {"cohort": {"table": str(ROOT / "config/example.csv"), "label": "group"}}})
+    work.command(pclda, "fit", "cohort.yaml", "cohort")
+    work.command(pclda, "predict", "rule.json", ROOT / "config" / "example.csv")
+    assert len(pd.read_csv(work.folder / "calls.csv")) == 30
+    assert (packages / "pclda" / "methods" / "bridge.R").exists()
     if source == "wheel":
         assert job_counts(work.command(pclda, "run", "-n"))["check_theory"] == 1
         work.command(pclda, "run", "gls_factors")
@@ -52,7 +59,8 @@ def test_slurm_gives_the_same_numbers(work):
     run = [f"{os.environ['PCLDA_SLURM_ENV']}/bin/pclda", "run", ROOT / "config" / "smoke.yaml"]
     no_accounting = ["--slurm-status-command", "squeue", "--slurm-no-account"]
     quick = ["--slurm-init-seconds-before-status-checks", 5, "--seconds-between-status-checks", 2]
-    output = work.command(ROOT / "tests" / "with-slurm", *run, "--slurm", *no_accounting, *quick)
-    assert output.count("has been submitted with SLURM jobid") == 13
+    work.command(ROOT / "tests" / "with-slurm", *run, "--slurm", *no_accounting, *quick, "--config", "output=1.10")
+    (log,) = work.folder.glob(".snakemake/log/*")
+    assert log.read_text().count("has been submitted with SLURM jobid") == 15
     work.command(*run, "--config", "output=local")
-    assert work.all_csv("smoke") == work.all_csv("local") != {}
+    assert work.all_csv("1.10") == work.all_csv("local") != {}

@@ -1,7 +1,9 @@
 """Users' own methods."""
 
+import re
+
 import pytest
-from workspace import ROOT, computed, study
+from workspace import ROOT, study
 
 CLASSIFIERS = """
 import errno, os, random, sys
@@ -71,7 +73,7 @@ def test_linear_methods_get_the_exact_risk_and_others_do_not(work):
         "Tree": {"estimator": "sklearn.tree.DecisionTreeClassifier", "params": {"max_depth": 2.0}},
         "Neighbours": {"estimator": "sklearn.neighbors.KNeighborsClassifier"},
     }
-    work.summarize(study(["GLS-LOO", *methods], own=methods, n_test=3000))
+    work.compute(study(["GLS-LOO", *methods], own=methods, n_test=3000))
     means = work.csv("summary").pivot(index="method", columns="metric", values="mean")
     assert means["risk"][["ByPath", "Variant"]].tolist() == pytest.approx([means["risk"]["GLS-LOO"]] * 2)
     assert means["risk"]["Weighted"] == pytest.approx(means["test_error"]["Weighted"], abs=0.02)
@@ -82,7 +84,7 @@ def test_linear_methods_get_the_exact_risk_and_others_do_not(work):
 def test_each_method_has_its_own_stream_and_disturbs_no_other(work):
     methods = own("Vandal", "Coin") | {"Coin2": {"estimator": "mine.py:Coin"}}
     methods["Guess"] = {"estimator": "sklearn.dummy.DummyClassifier", "params": {"strategy": "uniform"}}
-    work.summarize(study(["Vandal", "Coin", "Coin2", "Guess", "PCLDA"], own=methods))
+    work.compute(study(["Vandal", "Coin", "Coin2", "Guess", "PCLDA"], own=methods))
     errors = work.csv("replicates").pivot(index="replicate", columns="method", values="test_error")
     assert errors["Coin"].tolist() != errors["Coin2"].tolist()
     # A replay runs them all in one process, in this order, and from nothing.
@@ -93,22 +95,37 @@ def test_each_method_has_its_own_stream_and_disturbs_no_other(work):
 
 
 def test_one_that_sometimes_fails_is_recorded_and_the_study_goes_on(work):
-    work.summarize(study(["Flaky"], own=own("Flaky"), replicates=12))
+    work.compute(study(["Flaky"], own=own("Flaky"), replicates=12))
     failures = work.csv("replicates")["failure"].dropna()
     assert set(failures) == {"SystemExit: gave up"}
     assert 0 < len(failures) == work.csv("summary")["failed"][0] < 12
 
 
-def test_one_that_always_fails_ends_the_run_and_is_tried_again(work):
+@pytest.mark.workflow
+def test_one_that_always_fails_ends_the_run_after_all_else_is_written_and_is_tried_again(work):
     work.environment["CAUSE"] = "bug"
-    output = work.summarize(study(["PCLDA", "Broken"], own=own("Broken")), fails=True)
-    assert "Broken failed in every replicate of s: KeyError: 'oops'" in output
-    assert not (work.results / "s" / "summary.csv").exists()
+    config = study(["PCLDA", "Broken"], own=own("Broken"))
+    for computed in (["s, Broken: replicates 1–3", "s: replicates 1–3"], ["s, Broken: replicates 1–3"]):
+        output = work.run(config, fails=True)
+        assert "Broken failed in every replicate of s: KeyError: 'oops'" in output.splitlines()[-2]
+        assert work.computed == computed
+    assert work.means()["test_error"].notna().to_dict() == {"PCLDA": True, "Broken": False}
+    assert "oops" in (work.results / "report.html").read_text()
     assert 'raise KeyError("oops")' in work.pclda("replay", "study.yaml", "s", fails=True, traceback=True)
     del work.environment["CAUSE"]
-    assert computed(work.summarize()) == ["s, Broken: replicates 1–3"]
+    assert work.recomputed() == ["s, Broken: replicates 1–3"]
+    assert not (work.results / "s" / "failures.csv").exists()
 
 
+@pytest.mark.workflow
+def test_a_built_in_method_that_always_fails_costs_the_others_nothing(work):
+    config = study(["PCLDA", "Many"], own={"Many": {"base": "PCLDA", "params": {"n_components": 99}}})
+    for computed in (["s: replicates 1–3"], []):
+        assert "Many failed in every replicate" in work.summarize(config, fails=True)
+        assert work.computed == computed
+
+
+@pytest.mark.workflow
 @pytest.mark.parametrize(("cause", "message"), [("disk", "No space left"), ("memory", "out of memory")])
 def test_running_out_of_memory_or_disk_is_never_a_result(work, cause, message):
     work.environment["CAUSE"] = cause
@@ -127,7 +144,7 @@ def test_predictions_must_be_labels(work):
 
 def test_a_two_class_method_on_three_classes_is_listed_as_not_applicable(work):
     methods = {"ByPath": {"estimator": "pclda.GLS"}, "Split": {"base": "PCLDA-split", "params": {"n_components": 2}}}
-    work.run(
+    work.compute(
         {
             "replicates": 3,
             "methods": methods,
@@ -138,4 +155,97 @@ def test_a_two_class_method_on_three_classes_is_listed_as_not_applicable(work):
     errors = work.csv("summary").query("metric == 'test_error'")
     assert errors["replicates"].tolist() == [3, 3, 0, 0, 0]
     assert errors["failed"].sum() == 0
-    assert (work.results / "s" / "table.md").read_text().count("n/a") == 3
+    assert errors["note"].tolist()[2:] == ["not applicable: a two-class method, on 3 classes"] * 3
+
+
+def test_two_folders_may_each_have_a_utils(work):
+    constant = """
+        import utils
+        class Mine:
+            def fit(self, X, y):
+                import utils as again
+                assert again is utils
+            def predict(self, X):
+                return [utils.LABEL] * len(X)
+        """
+    for label, folder in enumerate("ab"):
+        work.write(f"{folder}/mine.py", constant)
+        work.write(f"{folder}/utils.py", f"LABEL = {label}")
+    work.write("study.yaml", study("ab", own={folder: {"estimator": f"{folder}/mine.py:Mine"} for folder in "ab"}))
+    errors = re.findall(r"test_error = ([\d.]+)", work.pclda("replay", "study.yaml", "s"))
+    assert float(errors[0]) == pytest.approx(1 - float(errors[1])) != 0.5
+
+
+def test_a_users_own_parameter_arrives_as_typed(work):
+    work.write(
+        "typed.py",
+        "class Typed:\n  def __init__(self, a, b=1, **rest): assert repr([a, b, rest]) == {!r}\n".format(
+            "[2.0, 3, {'name': 100.0}]"
+        )
+        + "  fit = predict = lambda self, X, y=None: X[:, 0] > 0\n",
+    )
+    work.compute(study("T", own={"T": {"estimator": "typed.py:Typed", "params": {"a": 2.0, "b": 3, "name": 100.0}}}))
+    assert work.csv("summary")["failed"].sum() == 0
+
+
+@pytest.mark.parametrize(
+    ("estimator", "name", "params"),
+    [
+        ("GLS", "GLS-Zero", {"intercept": 0}),
+        ("GLS", "GLS-LOO", {}),
+        ("PCLDA", "PCLDA-Khat", {}),
+        ("RidgeLDA", "Ridge-LOO", {}),
+        ("NearestShrunkenCentroids", "PAMR", {"cv": 3}),
+        ("DSDA", "DSDA", {"cv": 3}),
+    ],
+)
+def test_one_rule_gets_one_answer_built_in_or_plugged_in(work, estimator, name, params):
+    methods = {"In": {"base": name, "params": params}, "Out": {"estimator": f"pclda.{estimator}", "params": params}}
+    config = study(methods, own=methods, metrics=["tuning", "selected"])
+    config["datasets"] = {"d": {"table": str(ROOT / "tests/r_reference/balanced_train.csv"), "label": "label"}}
+    config["scenarios"]["real"] = {"datasets": "d", "methods": list(methods), "metrics": ["auc", "brier"]}
+    work.compute(config)
+    # The simulated test errors have the same law and other draws: a built-in rule needs no test matrix.
+    for means in (work.means().drop(columns="test_error"), work.means("real")):
+        assert means.loc["Out"].tolist() == pytest.approx(means.loc["In"].tolist(), nan_ok=True)
+    if name == "GLS-Zero":
+        assert work.means()["train_error"].tolist() == [0, 0]
+
+
+PIPELINES = """
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import RidgeClassifier
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScaler
+
+STEPS = {
+    "scaled": [StandardScaler(), SelectKBest(k=5)],
+    "whitened": [StandardScaler(), PCA(3, whiten=True)],
+    "summed": [FunctionTransformer(lambda X: X[:, ::2] + X[:, 1::2] + 1)],
+    "normalized": [Normalizer()],
+}
+
+def make(steps):
+    return GridSearchCV(make_pipeline(*STEPS[steps], RidgeClassifier()), {"ridgeclassifier__alpha": [7, 8]}, cv=2)
+"""
+
+
+def test_a_linear_rule_at_the_end_of_a_search_and_a_pipeline_gets_its_exact_risk(work):
+    work.write("pipelines.py", PIPELINES)
+    steps = ["scaled", "whitened", "summed", "normalized"]
+    methods = {"P": {"estimator": "pipelines.py:make", "sweep": {"steps": steps}}}
+    work.compute(study("P", own=methods, replicates=1, n_test=40_000, metrics=["selected", "tuning"]))
+    means = work.csv("replicates").set_index("steps")
+    assert means["risk"][:3].tolist() == pytest.approx(means["test_error"][:3].tolist(), abs=0.008)
+    assert means["selected"][:3].tolist() == [5, 40, 40]
+    assert means["risk"].isna().tolist() == [False, False, False, True]
+    assert means["tuning"].isin([7, 8]).all()
+
+
+def test_a_fit_that_does_not_converge_is_counted_in_every_replicate(work):
+    methods = {"Hasty": {"estimator": "sklearn.linear_model.LogisticRegression", "params": {"max_iter": 1}}}
+    work.compute(study(["Hasty", "PCLDA"], own=methods, replicates=4))
+    assert work.csv("summary").groupby("method")["warned"].max().to_dict() == {"Hasty": 4, "PCLDA": 0}
+    assert work.csv("warnings")["warning"].item().startswith("ConvergenceWarning")

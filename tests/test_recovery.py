@@ -7,7 +7,9 @@ import time
 from functools import partial
 
 import pytest
-from workspace import computed, study
+from workspace import ROOT, study
+
+pytestmark = pytest.mark.workflow
 
 # It waits, in the cell p = 50 alone, for as long as the file `hold` exists.
 WAITING = """
@@ -31,9 +33,8 @@ def stalled(work):
     # A shell's background job inherits an ignored Ctrl-C.
     interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     process = work.start("pclda", "run", "study.yaml", "-c2", start_new_session=True, preexec_fn=interruptible)
-    assert any(line.startswith("3 of ") for line in process.stdout)
-    for _ in range(1200):
-        if (work.folder / "waiting").exists():
+    for _ in range(2400):
+        if (work.folder / "waiting").exists() and len(list(work.results.glob(".cache/receipts/block-*"))) == 3:
             break
         time.sleep(0.05)
     yield process
@@ -52,7 +53,8 @@ def test_the_same_command_finishes_after_a_kill(work, stalled, stop):
     os.killpg(stalled.pid, stop)
     assert stalled.wait(120) != 0
     (work.folder / "hold").unlink()
-    assert computed(work.run()) == ["s, p = 50, Waiting: replicates 1–40"]
+    work.run()
+    assert work.computed == ["s, p = 50, Waiting: replicates 1–40"]
     assert_same_as_undisturbed(work)
 
 
@@ -65,8 +67,11 @@ def test_a_second_run_is_refused_and_the_first_goes_on(work, stalled):
     assert_same_as_undisturbed(work)
 
 
-def test_a_plugin_edited_during_the_run_is_not_stored_under_its_old_name(work, stalled):
+@pytest.mark.parametrize("is_restored", [False, True])
+def test_a_plugin_edited_during_the_run_is_not_stored_under_its_old_name(work, stalled, is_restored):
     work.write("waiting.py", WAITING + "# edited\n")
+    if is_restored:
+        work.write("waiting.py", WAITING)
     (work.folder / "hold").unlink()
     assert "waiting.py changed while the study was running" in stalled.stdout.read()
     assert stalled.wait() != 0
@@ -86,9 +91,21 @@ def test_the_same_command_finishes_after_a_write_failed(work):
     assert_same_as_undisturbed(work)
 
 
-def test_a_damaged_block_is_never_summarized(work):
-    work.summarize(study())
-    (block,) = (work.results / ".cache" / "blocks").iterdir()
-    block.write_text(block.read_text().partition("\n")[0])
-    assert "was damaged" in work.summarize(fails=True)
-    assert computed(work.summarize()) == ["s: replicates 1–3"]
+def test_any_damaged_file_of_the_cache_is_made_again(work):
+    datasets = {"d": {"table": str(ROOT / "config" / "example.csv"), "label": "group"}}
+    work.run({"replicates": 3, "datasets": datasets, "scenarios": {"s": {"datasets": "d", "methods": "GLS-LOO"}}})
+    right, cache = work.all_csv(), work.results / ".cache"
+
+    def flip_a_bit(content):
+        return content[:-300] + bytes([content[-300] ^ 1]) + content[-299:]
+
+    for pattern, damage, is_recomputed in [
+        ("blocks/*", flip_a_bit, True),
+        ("datasets/*", lambda content: content[:100], False),
+        ("*/*", lambda content: b"", True),
+    ]:
+        for file in cache.glob(pattern):
+            file.write_bytes(damage(file.read_bytes()))
+        work.run()
+        assert (work.all_csv(), bool(work.computed)) == (right, is_recomputed)
+    assert work.pending() == {}

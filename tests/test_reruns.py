@@ -1,10 +1,13 @@
 """Reruns are never stale, and seldom wasted."""
 
+import py_compile
 import shutil
 
 import pandas as pd
 import pytest
-from workspace import ROOT, computed, copy_checkout, job_counts, study
+from workspace import ROOT, copy_checkout, job_counts, study
+
+pytestmark = pytest.mark.workflow
 
 
 def test_growing_and_shrinking_a_study(work):
@@ -17,23 +20,23 @@ def test_growing_and_shrinking_a_study(work):
             now.sort_values(["p", "replicate"], ignore_index=True), first, check_exact=True, check_dtype=False
         )
 
-    assert computed(work.summarize(study(model={"p": [60, 50.0, 50, 40]}))) == ["s, p = 60: replicates 1–3"]
+    assert work.recomputed(study(model={"p": [60, 50.0, 50, 40]})) == ["s, p = 60: replicates 1–3"]
     assert_first_numbers_stand()
     work.summarize(study(["GLS-Plugin", "PCLDA"], {"p": [40, 50]}, replicates=5))
     assert_first_numbers_stand()
     # Back to blocks that are older than the summary.
     shutil.rmtree(work.folder / ".snakemake")
-    assert computed(work.summarize(study(model={"p": 50}))) == []
+    assert work.recomputed(study(model={"p": 50})) == []
     assert set(work.csv("summary")["p"]) == {50}
 
 
 def test_more_replicates_redo_one_block_at_most(work):
-    assert computed(work.summarize(study(["Bayes"], replicates=1100))) == [
+    assert work.recomputed(study(["Bayes"], replicates=1100)) == [
         "s: replicates 1001–1100",
         "s: replicates 1–1000",
     ]
     before = work.csv("replicates")
-    assert computed(work.summarize(study(["Bayes"], replicates=1200))) == ["s: replicates 1001–1200"]
+    assert work.recomputed(study(["Bayes"], replicates=1200)) == ["s: replicates 1001–1200"]
     pd.testing.assert_frame_equal(work.csv("replicates")[:1100], before, check_exact=True)
 
 
@@ -49,7 +52,8 @@ def test_only_what_a_change_touches_is_redone(work):
     summary = work.results / "s" / "summary.csv"
     right = summary.read_bytes()
     summary.write_text("stale")
-    assert computed(work.run()) == []
+    work.run()
+    assert work.computed == []
     assert summary.read_bytes() == right
 
     config["scenarios"]["s"]["plot"] = {"title": "New"}
@@ -111,21 +115,94 @@ def test_a_change_to_a_plugin_or_what_it_imports_recomputes_it_alone(work, refer
     work.write("lib/unrelated.py", "")
     assert "run_block" not in work.pending()
     work.write("lib/helpers/value.py", "LABEL = 1")
-    assert computed(work.summarize()) == ["s, Mine: replicates 1–3"]
+    assert work.recomputed() == ["s, Mine: replicates 1–3"]
     assert work.csv("summary")["mean"][0] == pytest.approx(1 - before)
 
 
-def test_an_import_that_cannot_be_followed_must_be_declared(work):
-    work.write("mine.py", "import sys\nsys.path.insert(0, 'lib')\nfrom helper import Mine\n")
-    helper = work.write(
-        "lib/helper.py", "class Mine:\n  def fit(self, X, y): ...\n  def predict(self, X): return X[:, 0] > 0\n"
-    )
-    config = study(["Mine"], own={"Mine": {"estimator": "mine.py:Mine"}})
-    assert f'depends_on: ["{helper.resolve()}"]' in work.summarize(config, fails=True)
-    config["methods"]["Mine"]["depends_on"] = "lib/helper.py"
+ROUNDABOUT = """
+import importlib.util, os, pathlib, subprocess, sys
+here = pathlib.Path(__file__).parent
+os.chdir("/")
+sys.path.insert(0, str(here / "lib"))
+import by_path
+spec = importlib.util.spec_from_file_location("by_spec", here / "lib" / "by_spec.py")
+by_spec = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(by_spec)
+
+class Mine:
+    def fit(self, X, y):
+        with open(here / "diary.log", "a") as diary:
+            diary.write("fitted")
+        hidden = subprocess.check_output(["cat", here / "hidden.txt"])
+        try:
+            optional = int((here / "optional.txt").read_text())
+        except FileNotFoundError:
+            optional = 0
+        self.label = (by_path.VOTE + by_spec.VOTE + int((here / "data.txt").read_text()) + int(hidden) + optional) % 2
+    def predict(self, X):
+        return [self.label] * len(X)
+"""
+
+
+def test_whatever_a_plugin_opens_recomputes_it(work):
+    votes = {"lib/by_path.py": "VOTE = {}", "lib/by_spec.py": "VOTE = {}", "data.txt": "{}", "hidden.txt": "{}"}
+    for name, text in {"mine.py": ROUNDABOUT, **votes}.items():
+        work.write(name, text.format(0))
+    # Bytecode that an edit of the same size, in the same second, would not replace.
+    compiled = work.folder / "lib" / "by_path.py"
+    py_compile.compile(compiled, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
+    work.summarize(study(["Mine", "PCLDA"], own={"Mine": {"estimator": "mine.py:Mine", "depends_on": "hidden.txt"}}))
+    assert "run_block" not in work.pending()
+    for name, text in {**votes, "optional.txt": "{}"}.items():
+        before = work.csv("summary")["mean"][0]
+        work.write(name, text.format(1))
+        assert work.recomputed() == ["s, Mine: replicates 1–3"], name
+        assert work.csv("summary")["mean"][0] == pytest.approx(1 - before)
+
+
+def test_a_change_to_a_model_or_a_scorer_recomputes_and_a_new_label_does_not(work):
+    model = "class Model:\n  def __init__(self, random_state): ...\n  def sample(self, n, rng):\n"
+    model += "    y = rng.integers(2, size=n)\n    return rng.normal(size=(n, 3)) + 0 * y[:, None], y\n"
+    work.write("model.py", model)
+    work.write("score.py", "def score(estimator, X, y): return 1")
+    config = study(["Ridge"], own={"Ridge": {"base": "Ridge-LOO"}}, metrics="mine")
+    config |= {"models": {"M": {"generator": "model.py:Model"}}, "metrics": {"mine": {"scorer": "score.py:score"}}}
+    config["scenarios"]["s"]["model"] = {"use": "M", "n": 30}
     work.summarize(config)
-    helper.write_text(helper.read_text().replace(">", "<"))
-    assert work.pending()["run_block"] == 1
+    work.write("model.py", model.replace("0 * y", "9 * y"))
+    work.summarize()
+    assert work.means().loc["Ridge", ["test_error", "mine"]].tolist() == [0, 1]
+    work.write("score.py", "def score(estimator, X, y): return 2")
+    work.summarize()
+    assert work.means().loc["Ridge", "mine"] == 2
+    config["metrics"]["mine"]["label"] = config["methods"]["Ridge"]["label"] = "New"
+    config["methods"]["Ridge"]["color"] = "red"
+    work.write("study.yaml", config)
+    assert "run_block" not in work.pending()
+
+
+def test_a_dry_run_changes_nothing(work):
+    work.write("mine.py", "import helper\nclass Mine:\n  fit = predict = lambda self, X, y=None: X[:, 0] > 0\n")
+    work.write("helper.py", "")
+    work.write("study.yaml", study(["Mine"], own={"Mine": {"estimator": "mine.py:Mine"}}))
+    for _ in ("before any run", "with stale results"):
+        before = work.snapshot()
+        assert work.pending("--config", "seed=2")["run_block"] == 1
+        assert work.snapshot() == before
+        work.summarize()
+
+
+def test_only_files_that_a_run_wrote_are_removed_and_a_takeover_is_announced(work):
+    own = [work.write(f"study/results/{name}", "mine") for name in ("claims.csv", "s/slopes.csv", "s/failures.csv")]
+    output = work.run(study(joint_table="both"))
+    assert [file.read_text() for file in own] == ["mine"] * 3
+    assert "not from this run, and left out of the report: claims.csv, s/failures.csv, s/slopes.csv" in output
+    assert "held the results" not in output
+    (work.results / "both.md").write_text("edited")
+    work.write("other.yaml", study() | {"output": "study"})
+    assert f"held the results of {work.folder / 'study.yaml'}" in work.pclda("run", "other.yaml")
+    assert (work.results / "both.md").read_text() == "edited"
+    assert not (work.results / "both.tex").exists()
 
 
 def test_a_change_to_a_data_file_recomputes_it_alone(work):
@@ -137,5 +214,5 @@ def test_a_change_to_a_data_file_recomputes_it_alone(work):
         {"replicates": 3, "datasets": datasets, "scenarios": {"s": {"datasets": ["a", "b"], "methods": ["GLS-LOO"]}}}
     )
     table[:20].to_csv(work.folder / "b.csv", index=False)
-    assert computed(work.summarize()) == ["s, dataset = b: replicates 1–3"]
+    assert work.recomputed() == ["s, dataset = b: replicates 1–3"]
     assert work.csv("datasets")["n"].tolist() == [30, 20]

@@ -1,18 +1,21 @@
 """A study from config to report, through the real commands."""
 
 import json
+import os
+import pty
 import re
 import shutil
 import subprocess
+import termios
 from html.parser import HTMLParser
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from workspace import MODEL, ROOT, computed, study
+from workspace import BIN, MODEL, ROOT, study
 
-from pclda.report.moments import Moments
+pytestmark = pytest.mark.workflow
 
 
 def test_results_do_not_depend_on_cores_and_a_second_run_does_nothing(work):
@@ -22,6 +25,7 @@ def test_results_do_not_depend_on_cores_and_a_second_run_does_nothing(work):
     snakemake = ["snakemake", "-s", ROOT / "Snakefile", "--configfile", "study.yaml"]
     output = work.command(*snakemake, "--cores", 8)
     assert "Results are in study/results" in output
+    assert len(output.splitlines()) <= 10
     assert "Nothing to be done" in work.command(*snakemake, "--cores", 8)
     work.command(*snakemake, "--cores", 1, "--config", "output=serial")
     assert work.all_csv("serial") == work.all_csv()
@@ -50,16 +54,6 @@ def test_results_do_not_depend_on_cores_and_a_second_run_does_nothing(work):
     assert "run_block" not in work.pending()
 
 
-def test_running_moments_survive_a_large_offset_and_gaps():
-    values = 1e9 + np.random.default_rng(0).normal(size=(50, 2))
-    values[:20, 1] = np.nan
-    moments = Moments(2)
-    for chunk in np.array_split(values, 5):
-        moments.add(chunk)
-    assert moments.summary((1,), 30)[:2] == pytest.approx([values[20:, 1].mean(), values[20:, 1].std(ddof=1)])
-    assert moments.summary((1,), 50) == [None, None, None]
-
-
 def test_failures_are_recorded_counted_announced_and_replayable(work):
     output = work.run(study(["PCLDA", "Bayes"], {"n": 6, "pi1": [1e-9, 0.2]}, replicates=30))
     fits = work.csv("replicates").query("method == 'PCLDA' and pi1 == 0.2")
@@ -84,23 +78,15 @@ def test_failures_are_recorded_counted_announced_and_replayable(work):
     assert "pi1=1e-09, pi1=0.2" in work.pclda(*replay, fails=True)
 
 
-def test_what_has_no_closed_form_is_left_empty(work):
-    work.summarize(study(["PCLDA", "Bayes-X"], {"noise": ["gaussian", "rademacher", "student_t"], "noise_df": [3, 4]}))
-    risk = work.csv("summary").query("metric == 'risk'")
-    assert risk["mean"].notna().tolist() == [True, True] + [False] * 6
-    assert risk["note"].tolist()[2] == "no closed form"
-    assert risk["note"].tolist()[3].startswith("not applicable")
-    assert risk["failed"].sum() == 0
-    assert work.csv("cells")["bayes_risk_x"].notna().tolist() == [True, False, False, False]
-
-
 def test_a_scenario_on_request_joins_the_report_while_it_is_current(work):
     config = study()
     slide = {"n": 100, "p": 1000, "K": [3, 5], "eta": 8}
     config["scenarios"]["later"] = {"model": slide, "methods": ["GLS-Plugin"], "sampler": "reduced"}
     config["scenarios"]["later"] |= {"on_request": True, "published": "gls_table", "joint_table": "both"}
-    assert computed(work.run(config, "later")) == ["later, K = 3: replicates 1–3", "later, K = 5: replicates 1–3"]
-    assert computed(work.run()) == ["s: replicates 1–3"]
+    work.run(config, "later")
+    assert work.computed == ["later, K = 3: replicates 1–3", "later, K = 5: replicates 1–3"]
+    work.run()
+    assert work.computed == ["s: replicates 1–3"]
     published = pd.read_csv(work.results / "published.csv")
     # The cell p = 1000, K = 5 is in the table twice; this sweep follows the block over K.
     assert published["published"].tolist() == [0.152, 0.091, 0.028, 0.161, 0.117, 0.032]
@@ -175,3 +161,42 @@ def test_a_slide_scenario_agrees_with_the_slides_and_gls_loo_beats_the_plugin(wo
 )
 def test_a_wrong_argument_is_explained(work, arguments, message):
     assert message in work.run(study(), *arguments, fails=True)
+
+
+def test_values_that_snakemake_would_mangle_stay_as_typed(work):
+    work.write("study.yaml", "title: 2026-02-30\n" + yaml.safe_dump(study()))
+    work.run(None, "--config", "output=1.10")
+    assert "<h1>2026-02-30</h1>" in (work.folder / "1.10" / "results" / "report.html").read_text()
+
+
+def test_a_terminal_gets_one_progress_bar(work):
+    work.write("study.yaml", study(model={"p": [40, 50]}))
+    ours, its = pty.openpty()
+    environment = work.environment | {"COLUMNS": "100", "LINES": "30"}
+    termios.tcsetwinsize(its, (30, 100))
+    command = [BIN / "pclda", "run", "study.yaml", "study/results/s/summary.csv"]
+    subprocess.run(command, cwd=work.folder, env=environment, stdout=its, stderr=its, check=True)
+    lines = os.read(ours, 100_000).decode().split("\r\n")
+    (bar,) = [line for line in lines if "%|" in line]
+    assert " 3/3 " in bar.rpartition("\r")[2]
+    assert len(lines) <= 6
+
+
+def test_the_cause_of_a_failure_is_the_last_thing_said(work):
+    work.write("bad.csv", "group,g1\na,1\na,2\nb,3\nb,oops\n")
+    datasets = {"d": {"table": "bad.csv", "label": "group"}}
+    output = work.run({"datasets": datasets, "scenarios": {"s": {"datasets": "d", "methods": "PAMR"}}}, fails=True)
+    assert re.match(r"error: data set d: .*bad.csv, row 5.*'oops'", output.splitlines()[-1])
+    assert len(output.splitlines()) <= 8
+    assert "RuleException" not in output
+
+
+def test_warnings_reach_the_results_the_table_and_the_report(work):
+    output = work.run(study(["PCLDA-Khat", "PCLDA"], {"sigma_A": 0}))
+    errors = work.csv("summary").query("metric == 'risk'")
+    assert errors[["mean", "warned"]].to_numpy().tolist()[0] == [0.5, 3]
+    assert errors["warned"].tolist() == [3, 0]
+    assert "3 fits in s gave a warning" in output
+    assert "[3 warned]" in (work.results / "s" / "table.md").read_text().replace("\\", "")
+    assert "no component" in work.csv("warnings")["warning"].item()
+    assert "no component" in (work.results / "report.html").read_text()

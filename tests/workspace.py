@@ -8,11 +8,17 @@ import sys
 import textwrap
 from pathlib import Path
 
-import pandas as pd
+import pytest
 import yaml
+
+from pclda.config.rehearsal import rehearse
+from pclda.config.settings import Settings
+from pclda.pipeline.plan import Plan
+from pclda.summary.loading import read_csv
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs Rscript; .ci/run installs it")
 MODEL = {"n": 30, "p": 40, "K": 2, "eta": 8, "sigma_A": 1}
 
 
@@ -59,9 +65,42 @@ class Workspace:
         return self.command("pclda", *arguments, **expected)
 
     def run(self, config=None, *arguments, **expected):
+        """Afterwards, `computed` has the blocks that this run computed, as their logs name them."""
         if config is not None:
             self.write("study.yaml", config)
-        return self.pclda("run", "study.yaml", *arguments, **expected)
+        before = self._logs()
+        output = self.pclda("run", "study.yaml", *arguments, **expected)
+        logs = "".join(log.read_text(encoding="utf-8") for log, _ in self._logs() - before)
+        self.computed = sorted(re.findall(r"^(.*: replicates \d+–\d+) in", logs, re.MULTILINE))
+        return output
+
+    def _logs(self):
+        return {(log, log.stat().st_mtime_ns) for log in self.results.glob(".cache/logs/*")}
+
+    def recomputed(self, config=None, *arguments):
+        self.summarize(config, *arguments)
+        return self.computed
+
+    def settings(self, config):
+        return Settings(self.write("study.yaml", config), {"output": str(self.folder / "study")})
+
+    def compute(self, config):
+        """The jobs up to the summaries, in this process. It is the same code, without Snakemake's seconds."""
+        settings = self.settings(config)
+        plan = Plan(settings)
+        rehearse(settings, settings.outlines)
+        for name, job in plan.jobs.items():
+            if name.startswith(("dataset-", "block-")) or name.endswith(".summary"):
+                job.run(plan.store)
+        return plan
+
+    def means(self, scenario="s"):
+        """Of a scenario with one cell: methods by metrics."""
+        return self.csv("summary", scenario).pivot(index="method", columns="metric", values="mean")
+
+    def snapshot(self):
+        files = (path for path in self.folder.rglob("*") if ".snakemake" not in path.parts)
+        return {path: path.stat().st_ctime_ns for path in files}
 
     def summarize(self, config=None, *arguments, **expected):
         """Run as far as the summary of `s`: figures take longer than these small studies."""
@@ -72,7 +111,7 @@ class Workspace:
         return job_counts(self.run(None, "-n", *arguments))
 
     def csv(self, name, scenario="s"):
-        return pd.read_csv(self.results / scenario / f"{name}.csv")
+        return read_csv(self.results / scenario / f"{name}.csv")
 
     def all_csv(self, output="study"):
         folder = self.folder / output / "results"
@@ -81,8 +120,3 @@ class Workspace:
 
 def job_counts(output):
     return {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)}
-
-
-def computed(output):
-    """The blocks that a run computed, as it names them."""
-    return sorted(re.findall(r"^(.*: replicates \d+–\d+) in", output, re.MULTILINE))

@@ -27,6 +27,21 @@ def _parser() -> argparse.ArgumentParser:
     replay.add_argument("--method", action="append", help="only this method (default: all)")
     replay.add_argument("--seed", type=int, help="if the run overrode the config's")
     replay.add_argument("--save", type=Path, metavar="FILE.npz", help="store the replicate's data")
+    fit = commands.add_parser("fit", help="fit a built-in method to a whole data set, and store the rule")
+    fit.add_argument("config", type=Path)
+    fit.add_argument("dataset", help="a name under `datasets`, or a public data set")
+    fit.add_argument("--method", default="Adaptive-LDA", help="default: %(default)s")
+    fit.add_argument("--output", type=Path, default=Path("rule.json"), help="default: %(default)s")
+    fit.add_argument("--standardize", choices=["train", "none"], default="train", help="as in a scenario")
+    predict = commands.add_parser("predict", help="apply a stored rule to new samples")
+    predict.add_argument("rule", type=Path)
+    predict.add_argument("table", type=Path, help="values on the scale of the table that was fitted; no labels needed")
+    predict.add_argument("--output", type=Path, default=Path("calls.csv"), help="default: %(default)s")
+    predict.add_argument("--orientation", choices=["samples_in_rows", "genes_in_rows"], help="if it cannot be told")
+    predict.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if it cannot be told")
+    predict.add_argument("--sample-column", help="the column of sample names, if it cannot be told")
+    predict.add_argument("--worksheet", help="in a workbook with several tables")
+    predict.add_argument("--ignore", nargs="+", action="extend", metavar="NAME", help="columns or rows to leave out")
     commands.add_parser("schema", help="print the JSON Schema of config files")
     return parser
 
@@ -52,6 +67,14 @@ def main() -> None:
             from pclda.commands.check import check
 
             check(args.config)
+        elif args.command == "fit":
+            from pclda.commands.fit import fit
+
+            fit(args)
+        elif args.command == "predict":
+            from pclda.commands.predict import predict
+
+            predict(args)
         else:
             from pclda.commands.replay import replay
 

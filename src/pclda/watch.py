@@ -63,8 +63,9 @@ class Watch:
         self.other_versions: dict[str, str] = {}
 
     def start(self) -> None:
-        self._is_on, self._modules = True, set(sys.modules)
-        sys.addaudithook(self._notice)
+        if not self._modules:  # a hook cannot be taken away again
+            sys.addaudithook(self._notice)
+        self._is_on, self._modules, self._read, self._written = True, set(sys.modules), {}, set()
 
     def depend_on(self, path: Path) -> None:
         """For a file that is read out of Python's sight, say by R."""

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from pclda.config.document import Document, Place
-from pclda.config.schema import Config, MethodEntry, MetricEntry, ModelEntry
+from pclda.config.schema import Definitions, MethodEntry, MetricEntry, ModelEntry
 from pclda.contracts import Look, Method, Metric, Params, Variant
 from pclda.data.catalogue import PUBLIC
 from pclda.data.entry import DatasetEntry
@@ -37,7 +37,7 @@ class NamedModel:
 class Parts:
     """Each kind of part by name. A method is a list of variants, and a data set is a chain of entries."""
 
-    def __init__(self, config: Config, document: Document) -> None:
+    def __init__(self, config: Definitions, document: Document) -> None:
         self._config, self._document = config, document
         self.methods = {name: [Variant(name, method, method.params or {})] for name, method in METHODS.items()}
         self.methods |= {name: self._variants(name, entry) for name, entry in config.methods.items()}

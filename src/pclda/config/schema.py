@@ -158,8 +158,8 @@ class MetricEntry(Section):
 _MAY_BE_EMPTY: Any = Field({}, json_schema_extra={"type": ["object", "null"]})
 
 
-class Config(Section):
-    """A pclda study."""
+class Definitions(Section):
+    """All of a config but its scenarios, which `pclda fit` does not need."""
 
     seed: Seed = 1
     """Every random stream derives from it."""
@@ -181,5 +181,10 @@ class Config(Section):
     """Your own metrics."""
     datasets: dict[Label, DatasetEntry] = _MAY_BE_EMPTY
     """Your own tables."""
+
+
+class Config(Definitions):
+    """A pclda study."""
+
     scenarios: Annotated[dict[FolderName, Scenario], Field(min_length=1)]
     """What to run. Each name is a Snakemake target."""

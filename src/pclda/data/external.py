@@ -10,6 +10,7 @@ from pclda.data.load import preprocess, read
 from pclda.data.names import match_genes
 from pclda.data.scale import warn_of_another_scale
 from pclda.errors import InputError, abridge
+from pclda.linear.scaling import means_and_sds
 
 
 def with_test_cohort(chain: list[DatasetEntry], test_chain: list[DatasetEntry], name: str) -> tuple[Dataset, int]:
@@ -31,7 +32,7 @@ def with_test_cohort(chain: list[DatasetEntry], test_chain: list[DatasetEntry], 
     numbered = preprocess(replace(train, genes=list(map(str, range(len(places))))), _filters_of(chain))
     test = test.take_genes([int(number) for number in numbered.genes])
     train, test = preprocess(train, chain), preprocess(test, test_chain, filter_genes=False)
-    warnings += warn_of_another_scale(test.X, train.X.mean(axis=0), train.X.std(axis=0, ddof=1), name)
+    warnings += warn_of_another_scale(test.X, *means_and_sds(train.X), name)
     groups = None
     if train.groups or test.groups:  # "" is no group
         groups = [*(train.groups or [""] * len(train.X)), *(test.groups or [""] * len(test.X))]

@@ -38,14 +38,7 @@ def regression_rule(model: FactorModel) -> tuple[np.ndarray, float]:
 
 def observed_bayes_rule(model: FactorModel) -> tuple[np.ndarray, float]:
     """Coefficients and intercept of the log-odds of Y given X, under Gaussian noise."""
-    if model._noise.kind != "gaussian":
-        raise ValueError(f"the best rule on X has no closed form under {model._noise.kind} noise")
-    # Woodbury: (AΣAᵀ + Σ_W)⁻¹A = Σ_W⁻¹A (I + ΣAᵀΣ_W⁻¹A)⁻¹.
-    weighted = model._noise.solve(model.A)
-    inner = np.eye(model.K) + model.Sigma_ZY @ (model.A.T @ weighted)
-    theta = weighted @ np.linalg.solve(inner, model.alpha[1] - model.alpha[0])
-    midpoint = model.alpha.mean(axis=0) @ (model.A.T @ theta)
-    return theta, float(math.log(model.pi1 / (1 - model.pi1)) - midpoint)
+    return model._log_odds_rule()
 
 
 def observed_bayes_risk(model: FactorModel) -> float:

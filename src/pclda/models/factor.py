@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pclda.models.classifier import BayesClassifier
 from pclda.models.noise import CORRELATIONS, NOISES, Noise, ar1_correlation
 
 
@@ -105,6 +106,22 @@ class FactorModel:
             raise ValueError(f"the risk has no closed form under {self._noise.kind} noise: use a test sample")
         theta, b = self._as_rule(coef, intercept)
         return self._score_risks(self.A.T @ theta, b, self._noise.variance(theta))[0]
+
+    @property
+    def bayes(self) -> BayesClassifier:
+        """The best classifier of X, with `predict`, `predict_proba`, `coef_` and `intercept_`. Gaussian noise only."""
+        theta, intercept = self._log_odds_rule()
+        return BayesClassifier(np.array([np.zeros_like(theta), theta]), np.array([0, intercept]))
+
+    def _log_odds_rule(self) -> tuple[np.ndarray, float]:
+        if self._noise.kind != "gaussian":
+            raise ValueError(f"the best rule on X has no closed form under {self._noise.kind} noise")
+        # Woodbury: (AΣAᵀ + Σ_W)⁻¹A = Σ_W⁻¹A (I + ΣAᵀΣ_W⁻¹A)⁻¹.
+        weighted = self._noise.solve(self.A)
+        inner = np.eye(self.K) + self.Sigma_ZY @ (self.A.T @ weighted)
+        theta = weighted @ np.linalg.solve(inner, self.alpha[1] - self.alpha[0])
+        midpoint = self.alpha.mean(axis=0) @ (self.A.T @ theta)
+        return theta, float(math.log(self.pi1 / (1 - self.pi1)) - midpoint)
 
     def _as_rule(self, coef: Any, intercept: Any) -> tuple[np.ndarray, float]:
         theta, b = np.asarray(coef, dtype=float).ravel(), np.asarray(intercept, dtype=float).ravel()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pclda.linear.arguments import is_number
-from pclda.linear.rule import LinearRule
+from pclda.models.classifier import BayesClassifier
 from pclda.models.factor import normal_cdf
 from pclda.models.noise import Noise
 
@@ -153,41 +153,6 @@ class GaussianModel:
         return float(self.priors @ [normal_cdf(b / sd), normal_cdf(-(self.means[1] @ theta + b) / sd)])
 
 
-class BayesClassifier:
-    """The best classifier of a `GaussianModel`, from each class's true coefficients and intercept.
-
-    Attributes
-    ----------
-    classes_ : ndarray of shape (n_classes,)
-    coef_ : ndarray of shape (1, p), or (n_classes, p) with more than two classes
-    intercept_ : ndarray of shape (1,) or (n_classes,)
-    """
-
-    def __init__(self, coef: np.ndarray, intercept: np.ndarray) -> None:
-        rule = LinearRule.from_class_scores(coef, intercept)
-        self._rule = LinearRule(rule.coef, rule.intercept, log_odds_unit=1.0)
-        self.classes_ = np.arange(len(coef))
-        self.coef_, self.intercept_ = np.atleast_2d(rule.coef), np.atleast_1d(rule.intercept)
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        """The log-odds of class 1 for each row of X (n, p): shape (n,). With more classes, scores (n, n_classes)."""
-        return self._rule.scores(self._check_rows(X))
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The most probable class of each row of X (n, p): shape (n,)."""
-        return self._rule.predict(self._check_rows(X))
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """The true class probabilities of each row of X (n, p): shape (n, n_classes)."""
-        return self._rule.probabilities(self._check_rows(X))
-
-    def _check_rows(self, X: Any) -> np.ndarray:
-        rows, p = np.asarray(X, dtype=float), self.coef_.shape[1]
-        if rows.ndim != 2 or rows.shape[1] != p or not np.isfinite(rows).all():
-            raise ValueError(f"X must be a matrix of finite numbers with {p} columns")
-        return rows
-
-
 class _Autoregressive:
     """Σᵢⱼ = rho^|i − j|. Each method acts on every row of its argument."""
 
@@ -201,12 +166,7 @@ class _Autoregressive:
         return self._noise.solve(V.T).T
 
     def multiply(self, V: np.ndarray) -> np.ndarray:
-        # The two triangles of Σ both hold its diagonal.
-        return self._lower_triangle(V) + self._lower_triangle(V[:, ::-1])[:, ::-1] - V
-
-    def _lower_triangle(self, V: np.ndarray) -> np.ndarray:
-        """Σᵢ≤ⱼ rho^(j − i) Vᵢ: the AR(1) filter, without its shrinking of every entry but the first."""
-        return self.correlate(np.c_[V[:, :1], V[:, 1:] / math.sqrt(1 - self._noise.rho**2)])
+        return np.array([self._noise.times(row) for row in V])
 
 
 class _Blocks:

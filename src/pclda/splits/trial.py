@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pclda.contracts import Cohort, Examined, Fit, Rows, Split, Splitter, Trial, share_wrong
 from pclda.errors import InputError
 from pclda.linear.resampling import Random, stratified_split
-from pclda.linear.scaling import standardize
+from pclda.linear.scaling import means_and_sds, standardize
 from pclda.seeds import random_stream
 
 
@@ -50,7 +50,7 @@ class SplitTrial(Trial):
         if scaling == "train":
             self.train.X, self._test.X = standardize(self.train.X, self._test.X)
         #: A coefficient times this is on the scale of standardized genes.
-        self.gene_sd = self.train.X.std(axis=0, ddof=1) if scaling == "none" else 1.0
+        self.gene_sd = means_and_sds(self.train.X)[1] if scaling == "none" else 1.0
         self.n_train = len(split[0])
 
     @property

@@ -1,37 +1,56 @@
 """One replicate: its random streams, its metrics, and the reduced sampler's law."""
 
+from functools import cache
+from types import SimpleNamespace
+
 import numpy as np
 import oracles
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from pclda.engine.methods import BUILT_IN
-from pclda.engine.replicate import evaluate, outcome
-from pclda.engine.seeds import cell_key, random_stream
-from pclda.engine.simulated import SimulatedTrial
-from pclda.engine.split import SplitTrial
-from pclda.engine.trial import Rows
-from scipy import stats
-from sklearn.metrics import balanced_accuracy_score
 
-import pclda
+from pclda.contracts import Cohort, Need, Rows, Variant
+from pclda.methods.registry import METHODS
+from pclda.metrics.registry import METRICS
 from pclda.models import reduced
+from pclda.models.registry import MODELS
+from pclda.models.simulation import Simulation
+from pclda.replicate import Experiment, run_replicate
+from pclda.seeds import random_stream
+from pclda.splits.random_split import RandomSplit
+from pclda.splits.trial import Resampling
 
 CELL = {"n": 30, "p": 80, "K": 3, "eta": 6, "sigma_A": 0.6, "pi1": 0.4}
+FACTOR = MODELS["factor"]
+STANDARD = {name: metric for name, metric in METRICS.items() if metric.when != "asked"}
 
 
-def trial(replicate=1, seed=1, sampler="full", n_test=200, n_holdout=None, **cell):
-    cell = CELL | cell
-    sizes = {"n_test": n_test, "n_holdout": n_holdout or cell["n"], "n_auxiliary": cell["n"]}
-    return SimulatedTrial(seed, replicate, {"cell": cell, "sampler": sampler, **sizes})
+@cache
+def simulation(sampler="full", n_test=200, n_holdout=None, **cell):
+    (point,) = FACTOR.points(FACTOR.complete(CELL | cell))
+    sizes = point.n, n_test, n_holdout or point.n, point.n
+    return Simulation(FACTOR.reference, point.values, FACTOR.seed_name(point), *sizes, sampler, FACTOR.trial)
 
 
-def method(name):
-    return {"base": name, "params": BUILT_IN[name].params}
+def trial(replicate=1, seed=1, sampler="full", **cell):
+    return next(simulation(sampler, **cell).trials(seed, replicate))
+
+
+def outcome(one, name, **params):
+    """Of a method on a trial that is drawn already."""
+    variant = Variant(name, METHODS[name], METHODS[name].params | params)
+    source = SimpleNamespace(trials=lambda *_: [one])
+    return run_replicate(Experiment(0, source, (variant,), STANDARD), 1)[0][0]
+
+
+def evaluate(one, name, **params):
+    result = outcome(one, name, **params)
+    assert result.is_success, result
+    return result.values
 
 
 def test_the_seed_scheme_is_frozen():
     # Users' published numbers rest on these two. A change here breaks every stored study.
-    assert cell_key(CELL | {"noise": "gaussian", "noise_df": None, "sigma_A": 0.3}) == (
+    assert simulation(noise="gaussian", sigma_A=0.3).seed_name == (
         '{"K": 3.0, "eta": 6.0, "n": 30.0, "p": 80.0, "pi1": 0.4}'
     )
     assert random_stream(1, "cell", 1, "training").integers(10**9) == 553812185
@@ -46,10 +65,10 @@ def test_data_depend_on_seed_cell_and_replicate_alone():
 
 @pytest.mark.parametrize("sampler", ["full", "reduced"])
 def test_a_method_gets_the_same_numbers_whatever_else_runs(sampler):
-    names = [name for name, entry in BUILT_IN.items() if sampler == "full" or not entry.is_sparse]
+    names = [name for name, m in METHODS.items() if sampler == "full" or Need.FEATURES not in m.needs_for(m.params)]
     shared = trial(sampler=sampler)
-    together = {name: evaluate(shared, name, method(name)) for name in reversed(names)}
-    assert together == {name: evaluate(trial(sampler=sampler), name, method(name)) for name in names}
+    together = {name: evaluate(shared, name) for name in reversed(names)}
+    assert together == {name: evaluate(trial(sampler=sampler), name) for name in names}
 
 
 @pytest.mark.parametrize("p", [12, 30, 80])
@@ -75,22 +94,22 @@ def test_metrics_match_the_slides_formulas_with_dense_matrices(p):
         "GLS-LOO": oracles.loo_rule(X, y, 0),
     }
     for name, (coef, b) in rules.items():
-        metrics, gap = evaluate(replicate, name, method(name)), beta - A.T @ coef
+        metrics, gap = evaluate(replicate, name), beta - A.T @ coef
         s = np.sqrt(coef @ Sigma_X @ coef) + 1e-300
         risk = 0.4 * stats.norm.cdf(-(coef @ A @ alpha1 + b) / s) + 0.6 * stats.norm.cdf((coef @ A @ alpha0 + b) / s)
         expected = [risk, np.sqrt(gap @ Sigma_Z @ gap), abs(b - beta0), np.mean((X @ coef + b > 1e-8) != y)]
         assert_allclose([metrics[k] for k in ("risk", "beta_error", "beta0_error", "train_error")], expected, atol=1e-7)
     u = oracles.pinv(oracles.centred(data["Z"])) @ y
-    oracle = evaluate(replicate, "Oracle-LS", method("Oracle-LS"))
+    oracle = evaluate(replicate, "Oracle-LS")
     assert oracle["beta_error"] == pytest.approx(np.sqrt((beta - u) @ Sigma_Z @ (beta - u)))
     assert oracle["beta0_error"] == pytest.approx(abs(oracles.plug(data["Z"] @ u, y, y.mean()) - beta0))
-    assert evaluate(replicate, "Bayes", method("Bayes"))["excess_risk"] == 0
-    assert evaluate(replicate, "Bayes-X", method("Bayes-X"))["risk"] == pytest.approx(replicate.facts()["bayes_risk_x"])
+    assert evaluate(replicate, "Bayes")["excess_risk"] == 0
+    assert evaluate(replicate, "Bayes-X")["risk"] == pytest.approx(replicate.facts()["bayes_risk_x"])
 
 
 @pytest.mark.parametrize("name", ["PCLDA", "GLS-Plugin", "DSDA", "Oracle-LS", "Bayes", "Bayes-X"])
 def test_test_errors_drawn_through_scores_estimate_the_risk(name):
-    metrics = evaluate(trial(n_test=400_000, covariance="correlated"), name, method(name))
+    metrics = evaluate(trial(n_test=400_000, covariance="correlated"), name)
     assert metrics["test_error"] == pytest.approx(metrics["risk"], abs=4 * np.sqrt(metrics["risk"] / 400_000))
 
 
@@ -107,23 +126,23 @@ def test_test_errors_drawn_through_scores_estimate_the_risk(name):
 )
 def test_the_study_and_the_estimators_fit_the_same_rule(name, estimator):
     replicate, arguments = trial(), estimator.get_params()
-    assert arguments.keys() == BUILT_IN[name].params.keys()
+    assert arguments.keys() == METHODS[name].params.keys()
     fit = estimator.fit(replicate.train.X, replicate.train.y)
-    risk = evaluate(replicate, name, {"base": name, "params": arguments})["risk"]
+    risk = evaluate(replicate, name, **arguments)["risk"]
     assert risk == pytest.approx(replicate.model.risk(fit.coef_, fit.intercept_))
 
 
 def test_other_noise_has_no_exact_risk_on_X_but_keeps_it_on_Z():
     replicate = trial(noise="student_t", noise_df=3)
-    assert "risk" not in evaluate(replicate, "PCLDA", method("PCLDA"))
-    assert "risk" in evaluate(replicate, "Oracle-LS", method("Oracle-LS"))
-    assert "not_applicable" in outcome(replicate, "Bayes-X", method("Bayes-X"))
+    assert "risk" not in evaluate(replicate, "PCLDA")
+    assert "risk" in evaluate(replicate, "Oracle-LS")
+    assert outcome(replicate, "Bayes-X").not_applicable
     assert "bayes_risk_x" not in replicate.facts()
 
 
 def test_standardizing_uses_the_training_rows_alone():
     X, y = np.random.default_rng(0).normal(5, 3, (20, 4)), np.arange(20) % 2
-    raw, scaled = (SplitTrial(1, 1, {"train_share": 0.7, "standardize": s}, Rows(X, y)) for s in ("none", "train"))
+    raw, scaled = (next(Resampling(RandomSplit(), s).trials(1, 1, Cohort(Rows(X, y)))) for s in ("none", "train"))
     assert_allclose(scaled.test.X, (raw.test.X - raw.train.X.mean(axis=0)) / raw.train.X.std(axis=0, ddof=1))
     assert np.bincount(scaled.train.y).tolist() == [7, 7]
 
@@ -142,10 +161,10 @@ def draws(sampler, p, count=1200):
     rows = []
     for replicate in range(count):
         one = trial(replicate, 1 + (sampler == "full"), sampler, n=12, p=p, K=2, pi1=0.5, sigma_A=0.8, n_test=1)
-        outcomes = {name: outcome(one, name, method(name)) for name in COMPARED}
-        if not any("failure" in result for result in outcomes.values()):
+        outcomes = {name: outcome(one, name) for name in COMPARED}
+        if all(result.is_success for result in outcomes.values()):
             lengths = [np.sum(sample.X[-1] ** 2) for sample in (one.train, one._holdout, one._auxiliary)]
-            rows.append([outcomes[name][metric] for name in COMPARED for metric in COMPARED[name]] + lengths)
+            rows.append([outcomes[name].values[metric] for name in COMPARED for metric in COMPARED[name]] + lengths)
     return np.array(rows)
 
 
@@ -188,8 +207,18 @@ def test_inner_products_expose_one_degree_of_freedom_too_many_or_few(p, error):
     assert np.abs(np.triu(total, 1)).max() < 5 * np.sqrt(model.p / 1000)
 
 
+def test_a_built_in_rules_test_matrix_has_the_models_law_and_its_own_test_error():
+    replicate = trial(p=6, n_test=200_000, covariance="correlated")
+    result = outcome(replicate, "GLS-LOO")
+    fit = result.examined[0].fit
+    X, y = replicate.test_matrix(fit), replicate.test.y
+    assert np.mean(fit.predict(X) != y) == result.values["test_error"]
+    noise = X - replicate._test_points[1] @ replicate.model.A.T
+    assert_allclose(np.cov(noise.T), (-0.5) ** np.abs(np.subtract.outer(range(6), range(6))), atol=0.015)
+
+
 def test_the_balanced_risk_is_the_mean_of_the_class_error_rates():
     replicate = trial(pi1=0.2, n_test=100_000)
-    fit = BUILT_IN["GLS-LOO"].fit(replicate, "GLS-LOO", **BUILT_IN["GLS-LOO"].params)
+    fit = outcome(replicate, "GLS-LOO").examined[0].fit
     expected = 1 - balanced_accuracy_score(replicate.test.y, fit.rule.predict(replicate.test.X))
-    assert replicate.measure(fit)["balanced_risk"] == pytest.approx(expected, abs=0.007)
+    assert evaluate(replicate, "GLS-LOO")["balanced_risk"] == pytest.approx(expected, abs=0.007)

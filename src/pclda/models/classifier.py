@@ -1,0 +1,42 @@
+"""A model's best rule, in the shape of a fitted classifier."""
+
+from typing import Any
+
+import numpy as np
+
+from pclda.linear.rule import LinearRule
+
+
+class BayesClassifier:
+    """The best classifier of a model, from each class's true coefficients and intercept.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    coef_ : ndarray of shape (1, p), or (n_classes, p) with more than two classes
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+    """
+
+    def __init__(self, coef: np.ndarray, intercept: np.ndarray) -> None:
+        rule = LinearRule.from_class_scores(coef, intercept)
+        self._rule = LinearRule(rule.coef, rule.intercept, log_odds_unit=1.0)
+        self.classes_ = np.arange(len(coef))
+        self.coef_, self.intercept_ = np.atleast_2d(rule.coef), np.atleast_1d(rule.intercept)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The log-odds of class 1 for each row of X (n, p): shape (n,). With more classes, scores (n, n_classes)."""
+        return self._rule.scores(self._check_rows(X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class of each row of X (n, p): shape (n,)."""
+        return self._rule.predict(self._check_rows(X))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The true class probabilities of each row of X (n, p): shape (n, n_classes)."""
+        return self._rule.probabilities(self._check_rows(X))
+
+    def _check_rows(self, X: Any) -> np.ndarray:
+        rows, p = np.asarray(X, dtype=float), self.coef_.shape[1]
+        if rows.ndim != 2 or rows.shape[1] != p or not np.isfinite(rows).all():
+            raise ValueError(f"X must be a matrix of finite numbers with {p} columns")
+        return rows

@@ -1,0 +1,27 @@
+"""The worked example, on a small grid, from its config to a PDF."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from workspace import ROOT, needs_r
+
+
+@needs_r
+@pytest.mark.workflow
+def test_new_method(work):
+    if subprocess.run(["Rscript", "-e", "library(glmnet)"], capture_output=True, check=False).returncode:
+        pytest.skip("needs the R package glmnet; .ci/run installs it")
+    shutil.copytree(ROOT / "examples" / "new_method", work.folder, dirs_exist_ok=True)
+    config = (work.folder / "study.yaml").read_text(encoding="utf-8").replace("p: 400", "p: 30")
+    output = work.run(config.replace("n: [100, 200]", "n: 60").replace("x: n, ", ""), "--config", "replicates=4")
+    assert "fits failed" not in output
+    work.results = work.folder / "new_method" / "results"
+    risks = work.csv("summary", "comparison").query("metric == 'risk'")
+    assert risks["mean"].notna().tolist() == [True] * 6 + [False] * 3
+    assert r"\textbf" in (work.results / "comparison" / "table.tex").read_text(encoding="utf-8")
+    figure = (work.folder / "new_method" / "figures" / "comparison.pdf").read_bytes()
+    assert float(re.search(rb"/MediaBox \[ 0 0 ([\d.]+)", figure)[1]) == pytest.approx(3.3 * 72)
+    if shutil.which("pdflatex"):
+        subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=work.folder, check=True, capture_output=True)

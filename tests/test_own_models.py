@@ -1,0 +1,96 @@
+"""Users' own models."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from workspace import study
+
+from pclda.errors import InputError
+
+MODELS = """
+import numpy as np
+from scipy.stats import norm
+
+class Plain:
+    def __init__(self, sd=1.0, shifts=(0, 2), fault=None, random_state=None):
+        self.sd, self.shifts, self.fault = sd, np.array(shifts), fault
+        self.offset = random_state.normal()
+    def sample(self, n, random_state):
+        y = random_state.integers(len(self.shifts), size=n)
+        X = self.sd * np.random.normal(size=(n, 3))
+        X[:, 0] += self.shifts[y] + self.offset
+        X[0, 1] = np.nan if self.fault == "nan" else X[0, 1]
+        faults = {"turned": (X.T, y), "labels": (X, 2 * y - 1), "short": (X, y[1:]), "alone": X}
+        return faults.get(self.fault, (X, y, "more"))
+
+class Best:
+    def __init__(self, middle):
+        self.coef_, self.intercept_ = np.array([1.0, 0, 0]), -middle
+    def predict(self, X):
+        return X @ self.coef_ + self.intercept_ > 0
+
+class Known(Plain):
+    @property
+    def bayes(self):
+        return Best(self.offset + 1)
+    def risk(self, coef, intercept):
+        if self.fault == "percent":
+            return 15.9
+        means, sd = coef[0] * (self.shifts + self.offset) + intercept, self.sd * np.linalg.norm(coef)
+        return (norm.cdf(means[0] / sd) + norm.cdf(-means[1] / sd)) / 2
+"""
+
+
+def own_model(work, name, methods=("Ridge-LOO", "Bayes"), params=None, grid=None, **scenario):
+    work.write("models.py", MODELS)
+    config = study(methods, **scenario)
+    config["models"] = {"M": {"generator": f"models.py:{name}", "params": params or {}}}
+    config["scenarios"]["s"]["model"] = {"use": "M", "n": 40, **(grid or {})}
+    return config
+
+
+def test_the_optional_members_switch_on_the_exact_risk_and_bayes(work):
+    work.compute(own_model(work, "Known", n_test=20_000, metrics=["selection_tpr", "selection_fpr"]))
+    means = work.means()
+    assert means["risk"]["Bayes"] == pytest.approx(stats.norm.cdf(-1))
+    assert means["excess_risk"].tolist() == pytest.approx([0, means["risk"]["Ridge-LOO"] - stats.norm.cdf(-1)])
+    assert means["test_error"].tolist() == pytest.approx(means["risk"].tolist(), abs=0.006)
+    assert means[["selection_tpr", "selection_fpr"]].to_numpy().tolist() == [[1, 0], [1, 1]]
+    assert work.csv("cells")["bayes_risk_x"].item() == means["risk"]["Bayes"]
+
+
+def test_without_them_those_are_empty_with_a_reason_and_any_number_of_classes_will_do(work):
+    methods = ["Ridge-LOO", "Bayes", "DSDA"]
+    work.compute(own_model(work, "Plain", methods, {"shifts": [0, 9, -9]}, {"sd": [1, 2]}, metrics="selection_tpr"))
+    summary = work.csv("summary").query("model_sd == 1").set_index(["method", "metric"])
+    assert summary.loc[("Ridge-LOO", "test_error"), "replicates"] == 3
+    assert summary["note"]["Ridge-LOO", "risk"] == "no closed form"
+    assert summary["note"]["Ridge-LOO", "selection_tpr"] == "the model has no `bayes`"
+    assert summary["note"]["Bayes", "test_error"] == "not applicable: the model has no `bayes`"
+    assert summary["note"]["DSDA", "test_error"] == "not applicable: a two-class method, on 3 classes"
+
+
+def test_a_replicate_can_be_replayed_even_if_the_model_draws_from_the_global_generator(work):
+    work.compute(own_model(work, "Known", ["PAMR", "GLS-Plugin"]))
+    fit = work.csv("replicates").query("replicate == 2 and method == 'GLS-Plugin'").iloc[0]
+    output = work.pclda("replay", "study.yaml", "s", "--replicate", 2, "--method", "GLS-Plugin", "--save", "one.npz")
+    assert f"test_error = {fit['test_error']}, risk = {fit['risk']}," in output
+    saved = np.load(work.folder / "one.npz")
+    assert len({saved[name][0, 1] for name in ("X", "X_test", "X_holdout", "X_unlabeled")}) == 4
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"fault": "turned"}, r"X has shape \(3, 40\), and should have shape \(40, p\)"),
+        ({"fault": "nan"}, r"X\[0, 1\] is nan"),
+        ({"fault": "labels"}, r"the labels must be 0, 1, …, and are -1, 1"),
+        ({"fault": "short"}, r"the labels have shape \(39,\)"),
+        ({"fault": "alone"}, r"it must return X and y"),
+        ({"fault": "percent"}, r"risk: .*15.9, which is no probability"),
+        ({"shift": 1}, r"line \d+: models.M.params.shift: unknown key; did you mean 'shifts'"),
+    ],
+)
+def test_a_fault_in_a_model_is_explained(work, params, message):
+    with pytest.raises(InputError, match=message):
+        work.compute(own_model(work, "Known", params=params))
