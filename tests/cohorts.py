@@ -11,7 +11,7 @@ def cohort(patients=30, each=1, genes=40, signal=0.8, seed=0, classes=("ill", "w
     y = patient % len(classes)
     X = 8 + rng.normal(size=(patients, genes))[patient] + 0.3 * rng.normal(size=(len(y), genes))
     X += signal * (np.arange(genes) % len(classes) == y[:, None]) * (np.arange(genes) < 10)
-    names = {"sample": [f"s{seed}x{i}" for i in range(len(y))], "kind": np.array(classes)[y]}
+    names = {"sample": [f"s{seed}x{i}" for i in range(len(y))], "kind": np.array(list(classes))[y]}
     names["patient"] = [f"p{seed}x{number}" for number in patient]
     return pd.DataFrame(names).join(pd.DataFrame(X.round(4), columns=[f"g{j}" for j in range(genes)]))
 

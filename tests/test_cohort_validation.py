@@ -92,7 +92,7 @@ def test_a_users_own_search_gets_folds_that_keep_patients_together(work, has_gro
 def test_permuted_labels_are_at_chance_and_a_leak_is_not(work, path, monkeypatch):
     rng, datasets = np.random.default_rng(0), {}
     for seed, name in enumerate(["a", "b", "c", "new"]):
-        frame = cohort(150 if name == "new" else 60, genes=150, signal=2, seed=seed)
+        frame = cohort(150 if name == "new" else 60, genes=600, signal=2, seed=seed)
         datasets |= entry(work, name, frame.assign(kind=rng.permutation(frame["kind"])), transform="log2", min_count=2)
     config = on(datasets, ["Adaptive-LDA", "Ridge-LOO", "PAMR"], 2, **path)
     work.compute(config)
@@ -102,8 +102,8 @@ def test_permuted_labels_are_at_chance_and_a_leak_is_not(work, path, monkeypatch
         """It keeps the genes that differ most between the classes, in all the samples."""
 
         def __init__(self, names, rows, *rest, **named):
-            best = np.argsort(-np.abs(stats.ttest_ind(rows.X[rows.y == 0], rows.X[rows.y == 1]).statistic))[:25]
-            super().__init__(names, type(rows)(rows.X * np.isin(np.arange(150), best), rows.y), *rest, **named)
+            best = np.argsort(-np.abs(stats.ttest_ind(rows.X[rows.y == 0], rows.X[rows.y == 1]).statistic))[:60]
+            super().__init__(names, type(rows)(rows.X * np.isin(np.arange(600), best), rows.y), *rest, **named)
 
     monkeypatch.setattr(trial, "SplitTrial", Leaky)
     work.compute(config)

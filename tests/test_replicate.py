@@ -7,7 +7,10 @@ import numpy as np
 import oracles
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+from sklearn.metrics import balanced_accuracy_score
 
+import pclda
 from pclda.contracts import Cohort, Need, Rows, Variant
 from pclda.methods.registry import METHODS
 from pclda.metrics.registry import METRICS

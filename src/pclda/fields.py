@@ -87,6 +87,14 @@ def validate_key(key: str, kind: Any, value: Any) -> Any:
         raise WrongKey(key, explain(invalid.errors()[0])) from None
 
 
+MISTYPED_KEY = "put a space after each colon, and no comma inside a number"
+
+
+def is_mistyped_key(key: Any) -> bool:
+    """YAML makes keys of both `n:100` and the 000 of `p: 1,000`."""
+    return ":" in str(key) or str(key).isdecimal()
+
+
 class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid", coerce_numbers_to_str=True, use_attribute_docstrings=True, defer_build=True
@@ -99,9 +107,7 @@ class Section(BaseModel):
             raise ValueError(f"expected keys below this one ({', '.join(list(cls.model_fields)[:3])}, …)")
         for key in data:
             if key not in cls.model_fields:
-                hint = suggest(str(key), cls.model_fields)
-                if ":" in str(key) or str(key).isdecimal():
-                    hint = "put a space after each colon, and no comma inside a number"
+                hint = MISTYPED_KEY if is_mistyped_key(key) else suggest(str(key), cls.model_fields)
                 raise PydanticCustomError("unknown_key", "unknown key; {hint}", {"key": str(key), "hint": hint})
         # `methods:` with everything below it commented out is as good as absent.
         optional = {key for key, field in cls.model_fields.items() if field.default == {}}

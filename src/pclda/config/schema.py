@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, cre
 
 from pclda.config.presentation import Plot, TableStyle
 from pclda.data.entry import DatasetEntry
-from pclda.fields import Names, Positive, Section, as_list, some, whole, word
+from pclda.fields import MISTYPED_KEY, Names, Positive, Section, as_list, is_mistyped_key, some, whole, word
 from pclda.splits.registry import SPLITTERS
 
 
@@ -27,6 +27,12 @@ def _folder_name(name: str) -> str:
     return name
 
 
+def _well_typed_keys(keys: Any) -> Any:
+    if isinstance(keys, dict) and any(map(is_mistyped_key, keys)):
+        raise ValueError(MISTYPED_KEY)
+    return keys
+
+
 Label = Annotated[str, AfterValidator(_label)]
 FolderName = Annotated[str, AfterValidator(_folder_name)]
 Replicates: Any = whole(1, 1e6)
@@ -38,7 +44,8 @@ PublishedTable: Any = word("gls_table", "real_data")
 Origin: Any = word("slides", "ours")
 Better: Any = word("lower", "higher")
 Values = Annotated[list[Any], BeforeValidator(as_list), WithJsonSchema({})]
-Grids = Annotated[list[dict[str, Values]], BeforeValidator(as_list), WithJsonSchema({"type": ["object", "array"]})]
+Keys = Annotated[dict[str, Values], BeforeValidator(_well_typed_keys)]
+Grids = Annotated[list[Keys], BeforeValidator(as_list), WithJsonSchema({"type": ["object", "array"]})]
 
 
 class _ScenarioKeys(Section):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -65,6 +65,5 @@ def _stamp(path: Path) -> str:
     return digest([change_time(file) for file in _files(path)])
 
 
-@cache
 def _look(path: Path) -> tuple[str, str]:
     return _stamp(path), digest([[str(file.relative_to(path)), file_digest(file)] for file in _files(path)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -66,10 +67,11 @@ class Plan:
 
     def __init__(self, settings: Settings, version_of: Callable[[str], str] = version) -> None:
         self.settings, self.store, self._version_of = settings, Store(settings.output), version_of
+        self._sources = cache(Sources.of)
         self.jobs: dict[str, Job] = {}
         self.costs: dict[str, Cost] = {}
         self.scenarios = {name: self._plan_scenario(outline) for name, outline in settings.outlines.items()}
-        theory = Sources.of(*_NUMERICAL, "claims", "theory.py")
+        theory = self._sources(*_NUMERICAL, "claims", "theory.py")
         self.theory = self._key(settings.config.seed, theory)
         task = tasks.CheckTheory(self.theory, settings.config.seed)
         self._add(Job(f"theory-{self.theory}", task, self.theory, theory, self.store.theory(self.theory), "the theory"))
@@ -84,11 +86,11 @@ class Plan:
         briefs = [self._brief(name) for name in config.scenarios]
         brief = StudyBrief(config.title, config.seed, briefs, scenarios, self.settings.resolved())
         packages = (*_ALWAYS_USED, "pclda", "pandas", "matplotlib", "scikit-learn", "snakemake")
-        task = tasks.WriteReport(brief, self.theory if with_theory else None, packages, Sources.of(*_NUMERICAL).key)
+        task = tasks.WriteReport(brief, self.theory if with_theory else None, packages, self._sources(*_NUMERICAL).key)
         upstream = [f"{name}.{step}" for name in scenarios for step in ("summary", "figure")]
         if with_theory:
             upstream.append(f"theory-{self.theory}")
-        sources, page = Sources.of(*_PRESENTATION, "__init__.py"), self.store.results / "report.html"
+        sources, page = self._sources(*_PRESENTATION, "__init__.py"), self.store.results / "report.html"
         return Job(
             "report", task, self._key(task, sources, [*packages, "jinja2"]), sources, page, "the report", upstream
         )
@@ -98,7 +100,7 @@ class Plan:
         known = self.settings.parts.datasets
         chains = [known[name], *([known[test_name]] if test_name else [])]
         files = [file for chain in chains for file in (chain[0].table, chain[0].samples) if file]
-        sources = Sources.of(*_COMMON, "data", "fields.py", "linear", *files)
+        sources = self._sources(*_COMMON, "data", "fields.py", "linear", *files)
         told = [[_without_folders(entry) for entry in chain] for chain in chains], test_name
         key = self._key(told, sources, ["pandas", "openpyxl" if files else "rdata"])
         task = tasks.ReadDataset(key, name, known[name], test_name, known[test_name] if test_name else None)
@@ -144,10 +146,10 @@ class Plan:
         planned.datasets = list(dict.fromkeys(datasets.values()))
         upstream = [*(f"dataset-{key}" for key in planned.datasets), *(f"block-{key}" for key in planned.blocks)]
         summarize = tasks.Summarize(outline, strands, datasets, retry, self.settings.replay_arguments(name))
-        sources = Sources.of(*_COMMON, "block.py", "summary")
+        sources = self._sources(*_COMMON, "block.py", "summary")
         self._add_step(f"{name}.summary", summarize, sources, [], self.store.results / name / "summary.csv", upstream)
         brief = self._brief(name)
-        sources = Sources.of(*_PRESENTATION, *filter(None, [brief.plot.style]))
+        sources = self._sources(*_PRESENTATION, *filter(None, [brief.plot.style]))
         figure, packages = self.store.figures / f"{name}.png", ["matplotlib", "pandas"]
         self._add_step(f"{name}.figure", tasks.Present(brief), sources, packages, figure, [f"{name}.summary"])
         return planned
@@ -160,7 +162,7 @@ class Plan:
         surroundings = team.surroundings
         if isinstance(source, Simulation) and not source.model.is_built_in:
             surroundings = [*surroundings, source.model.surroundings()]
-        sources = Sources.of(*_NUMERICAL, *(_LIBRARY if surroundings else ()))
+        sources = self._sources(*_NUMERICAL, *(_LIBRARY if surroundings else ()))
         experiment = Experiment(self.settings.config.seed, source, team.variants, team.metrics)
         stem = self._key([experiment.seed, source, team.key, dataset, surroundings], sources)
         alone = [] if team.is_spectral else [team.variants[0].name]

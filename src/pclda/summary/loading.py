@@ -22,7 +22,7 @@ _FILES = (
 def read_csv(path: Path) -> pd.DataFrame:
     """Names stay text, even "NA" or "007", and lose the apostrophe that guards them in a spreadsheet."""
     as_text = dict.fromkeys(_TEXT, str)
-    frame = pd.read_csv(path, dtype=as_text, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    frame = pd.read_csv(path, dtype=as_text, keep_default_na=False, na_values=[""])
     for column in frame.select_dtypes(exclude=["number", "bool"]):
         frame[column] = frame[column].map(_unguarded, na_action="ignore")
     return frame
