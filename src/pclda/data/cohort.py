@@ -34,32 +34,14 @@ def read_cohort(entry: DatasetEntry) -> Dataset:
         renamed = dict(zip(data.samples, sheet.column(j), strict=True))
     elif twice := [name for name, count in Counter(data.samples).items() if count > 1]:
         raise InputError(f"{entry.table}: the sample {twice[0]!r} appears twice")
-    position = {name: i for i, name in enumerate(data.samples)}
+    position = {name: i for i, name in enumerate(data.samples)}  # in the files, for messages once some are gone
     if entry.label:
         data = _label(data, sheet or table.grid, entry.label, entry, position)
     if entry.groups:
-        in_table = not table.genes_in_rows and positions(entry.groups, table.grid.header)
-        source = sheet if sheet and (positions(entry.groups, sheet.header) or not in_table) else table.grid
-        column = source.column(j := source.find(entry.groups))
-        if lacking := [name for name in data.samples if is_blank(column[position[name]])]:
-            cure = "give each one a group, or list them under `ignore`"
-            raise InputError(f"{source.place(position[lacking[0]], j)}: the group is missing {_count(lacking)}; {cure}")
-        data.groups = unify([column[position[name]] for name in data.samples], data, "group")
-    if (gaps := np.isnan(data.X)).any() and entry.missing == "refuse":
-        i, k = divmod(int(gaps.argmax()), len(data.genes))
-        cure = "fill them in, or set `missing: drop_genes`"
-        raise InputError(
-            f"{table.place(position[data.samples[i]], k)}: the value is missing ({gaps.sum():,} in all); {cure}"
-        )
-    copies = repeats_the_labels(data.X, data.labels) if data.labels else np.zeros(len(data.genes), dtype=bool)
-    copies[[k for name in entry.keep for k in positions(name, data.genes)]] = False
-    data.leave_out({"with missing values": gaps.any(axis=0), "that repeat the labels": copies})
+        data.groups = _groups(data, table, sheet, entry.groups, position)
+    _keep_usable_genes(data, table, entry, position)
     data.samples = [renamed.get(name, name) for name in data.samples]  # last: `ignore` takes the table's spelling
-    if not data.genes:
-        raise InputError(f"{entry.table}: no gene is left ({'; '.join(data.notes)})")
-    # Clinical columns stand at either end, and this is where a user sees that they were taken for genes.
-    ends = data.genes if len(data.genes) <= 8 else [*data.genes[:4], "…", *data.genes[-4:]]
-    return data.noting(f"read as genes: {', '.join(ends)}")
+    return data
 
 
 def _read_sheet(entry: DatasetEntry) -> Sheet:
@@ -92,6 +74,33 @@ def _label(data: Dataset, source: Sheet, label: str, entry: DatasetEntry, positi
     if len(sizes) < 2:
         raise InputError(f"{source.path}, {source.header[j]}: the samples have fewer than two classes")
     return data
+
+
+def _groups(data: Dataset, table: Table, sheet: Sheet | None, groups: str, position: dict[str, int]) -> list[str]:
+    in_table = not table.genes_in_rows and positions(groups, table.grid.header)
+    source = sheet if sheet and (positions(groups, sheet.header) or not in_table) else table.grid
+    column = source.column(j := source.find(groups))
+    if lacking := [name for name in data.samples if is_blank(column[position[name]])]:
+        cure = "give each one a group, or list them under `ignore`"
+        raise InputError(f"{source.place(position[lacking[0]], j)}: the group is missing {_count(lacking)}; {cure}")
+    return unify([column[position[name]] for name in data.samples], data, "group")
+
+
+def _keep_usable_genes(data: Dataset, table: Table, entry: DatasetEntry, position: dict[str, int]) -> None:
+    if (gaps := np.isnan(data.X)).any() and entry.missing == "refuse":
+        i, k = divmod(int(gaps.argmax()), len(data.genes))
+        cure = "fill them in, or set `missing: drop_genes`"
+        raise InputError(
+            f"{table.place(position[data.samples[i]], k)}: the value is missing ({gaps.sum():,} in all); {cure}"
+        )
+    copies = repeats_the_labels(data.X, data.labels) if data.labels else np.zeros(len(data.genes), dtype=bool)
+    copies[[k for name in entry.keep for k in positions(name, data.genes)]] = False
+    data.leave_out({"with missing values": gaps.any(axis=0), "that repeat the labels": copies})
+    if not data.genes:
+        raise InputError(f"{entry.table}: no gene is left ({'; '.join(data.notes)})")
+    # Clinical columns stand at either end, and this is where a user sees that they were taken for genes.
+    ends = data.genes if len(data.genes) <= 8 else [*data.genes[:4], "…", *data.genes[-4:]]
+    data.notes.append(f"read as genes: {', '.join(ends)}")
 
 
 def _count(samples: list[str]) -> str:

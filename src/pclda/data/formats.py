@@ -47,7 +47,7 @@ def unpack_geo(text: Text) -> Unpacked:
         name = line.removeprefix("!Sample_")
         name = f"Sample_{name}" if name.casefold() in taken else name
         repeats[name] += 1
-        columns[name if repeats[name] == 1 else f"{name}_{repeats[name]}"] = dict(enumerate(values))
+        columns[_numbered(name, repeats[name])] = dict(enumerate(values))
     names = list(columns.pop("geo_accession", {}).values()) or grid.header[1:]
     sheet = _as_sheet(text.path, names, list(columns.items()))
     sheet.hints = hints
@@ -66,7 +66,7 @@ def _characteristics(lines: list[Row]) -> tuple[dict[str, dict[int, str]], dict[
             if colon:
                 key = spelt.setdefault(key.strip().casefold(), key.strip())
                 seen[key, line, i] += 1
-                name = key + line.removeprefix("!Sample_characteristics") + f"_{seen[key, line, i]}".removesuffix("_1")
+                name = _numbered(key + line.removeprefix("!Sample_characteristics"), seen[key, line, i])
                 versions.setdefault(key, {}).setdefault(name, {})[i] = value.strip()
     columns, hints = {}, {}
     for key, named in versions.items():
@@ -78,6 +78,10 @@ def _characteristics(lines: list[Row]) -> tuple[dict[str, dict[int, str]], dict[
             columns |= named
             hints[key.casefold()] = f"the samples have {len(named)} values of it, so name one of {', '.join(named)}"
     return columns, hints
+
+
+def _numbered(name: str, occurrence: int) -> str:
+    return name if occurrence == 1 else f"{name}_{occurrence}"
 
 
 def read_cls(path: Path, label: str, samples: list[str]) -> Sheet:

@@ -47,7 +47,9 @@ class Sheet:
 
     def column(self, j: int) -> list[str]:
         cells = self.cells[j][self.rows].tolist()
-        return [cell if isinstance(cell, str) else str(cell).removesuffix(".0").removesuffix("nan") for cell in cells]
+        return [
+            cell if isinstance(cell, str) else "" if pd.isna(cell) else str(cell).removesuffix(".0") for cell in cells
+        ]
 
     def title(self, j: int) -> str:
         return f"column {j + 1}" + (f" ({self.header[j]})" if self.header[j] else "")

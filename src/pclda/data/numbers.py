@@ -46,7 +46,7 @@ def read_numbers(grid: Grid, columns: list[int], decimal: str | None) -> np.ndar
         i, k = np.argwhere(wrong.T)[0]
         cell = grid.written(i)[columns[k]]
         fault = f"is not a number, with {mark!r} as the decimal mark" if cell in texts - numbers else "is too large"
-        cure = "mend such cells, or list their rows or columns under `ignore`"
+        cure = "mend such cells, or list their columns under `ignore`"
         raise InputError(f"{grid.place(i, columns[k])}: {cell!r} {fault} ({wrong.sum():,} in all); {cure}")
     return values
 

@@ -48,21 +48,26 @@ class Table:
         grid.leave_out([i for i, cell in cells if cell and not is_numeric(cell)], "hold no values")
 
     def _orient(self, text: Text, by_genes: bool) -> tuple[Grid, bool]:
-        entry, stated = self.entry, self.entry.orientation and self.entry.orientation == "genes_in_rows"
+        """The grid, and whether its rows are genes."""
+        entry = self.entry
         if text.is_gct or text.is_geo:
             grid, self.described, own_sheet = unpack_gct(text) if text.is_gct else unpack_geo(text)
             self.sheet = self.sheet or own_sheet
             return grid, True
         if entry.label and not entry.samples:
             hint = "a table with genes in rows needs a sample sheet: give `samples`"
-            if stated:
+            if entry.orientation == "genes_in_rows":
                 raise InputError(f"{text.path}: {hint}")
             return with_column(text, entry.label, self._may_be_names, f" ({hint})"), False
         grid = Grid(text, find_header(text, self.known), self._may_be_names)
         if self.known:
-            self.key = find_names(grid, self.known, None if stated is None else stated != by_genes, by_genes)
-            return grid, (self.key is None) != by_genes
-        return grid, bool(entry.samples or guesses.names_genes(grid.header[0])) if stated is None else stated
+            names_in_header = "samples_in_rows" if by_genes else "genes_in_rows"
+            in_header = entry.orientation == names_in_header if entry.orientation else None
+            self.key = find_names(grid, self.known, in_header, by_genes)
+            return grid, self.key is not None if by_genes else self.key is None
+        if entry.orientation:
+            return grid, entry.orientation == "genes_in_rows"
+        return grid, bool(entry.samples or guesses.names_genes(grid.header[0]))  # `samples` is a .cls file here
 
     def _may_be_names(self, heading: str) -> object:
         return heading.casefold() in self.named or guesses.is_identifier(heading) or guesses.names_genes(heading)
@@ -89,11 +94,9 @@ class Table:
         grid, everything = self.grid, range(len(self.grid.header))
         headings = stems(grid.header)
         listed = max(self.known if self.sheet else [], key=lambda names: len(names.keys() & headings), default={})
-        others = [j for j in everything if not self.described and headings[j] not in listed]
-        others = [
-            *range(self.described),
-            *(j for j in others if j == self.key or guesses.is_no_sample(grid, j, bool(self.sheet))),
-        ]
+        unlisted = (j for j in everything if headings[j] not in listed)
+        guessed = (j for j in unlisted if j == self.key or guesses.is_no_sample(grid, j, bool(self.sheet)))
+        others = list(range(self.described) or guessed)
         self.columns = sorted(set(everything) - set(others) - self._ignored_columns())
         self.all_samples = [grid.header[j] for j in everything if j not in others]
         self._report("samples")
@@ -116,7 +119,7 @@ class Table:
     def leave_out_totals(self) -> None:
         """With samples in rows. A row with a label of its own, or that the sheet names, is a sample."""
         grid, entry = self.grid, self.entry
-        first = grid.column(self.key or int(not any(grid.column(0))))
+        first = grid.column(self.key or (0 if any(grid.column(0)) else 1))
         labels = grid.column(grid.find(entry.label)) if entry.label and not self.sheet else first
         totals = [i for i, name in enumerate(first) if guesses.is_summary(name) and first.count(name) == 1]
         totals = [i for i in totals if is_blank(labels[i]) or labels[i] == first[i]]
