@@ -1,9 +1,11 @@
 """What a table means: each guess and the key that overrides it, the formats' own labels, and the limits."""
 
 import gzip
+import re
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -242,13 +244,17 @@ def test_files_that_are_not_read(tmp_path, name, content, message):
         read(tmp_path, content, name)
 
 
-def test_a_formula_with_no_stored_value(tmp_path):
+def test_a_formula_needs_its_stored_value(tmp_path):
     WIDE.to_excel(tmp_path / "t.xlsx")
     book = openpyxl.load_workbook(tmp_path / "t.xlsx")
     book.active["C4"] = "=B4*2"
     book.save(tmp_path / "t.xlsx")
     with pytest.raises(InputError, match="cell C4: the formula has no stored value"):
         read_file(tmp_path / "t.xlsx", missing="drop_genes")
+    with ZipFile(tmp_path / "t.xlsx") as unsaved, ZipFile(tmp_path / "saved.xlsx", "w") as saved:
+        for name in unsaved.namelist():
+            saved.writestr(name, re.sub(rb"</f><v( ?/>|></v>)", b"</f><v>%.2f</v>" % X[2, 1], unsaved.read(name)))
+    assert_clean(read_file(tmp_path / "saved.xlsx"))
 
 
 @pytest.mark.parametrize(("thousands", "decimal"), [(",", "."), (".", ",")])
