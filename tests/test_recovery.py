@@ -34,7 +34,7 @@ def stalled(work):
     interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     process = work.start("pclda", "run", "study.yaml", "-c2", start_new_session=True, preexec_fn=interruptible)
     for _ in range(2400):
-        if (work.folder / "waiting").exists() and len(list(work.results.glob(".cache/receipts/block-*"))) == 3:
+        if (work.folder / "waiting").exists() and "\n3 of " in next(work.folder.glob(".snakemake/log/*")).read_text():
             break
         time.sleep(0.05)
     yield process
@@ -99,13 +99,9 @@ def test_any_damaged_file_of_the_cache_is_made_again(work):
     def flip_a_bit(content):
         return content[:-300] + bytes([content[-300] ^ 1]) + content[-299:]
 
-    for pattern, damage, is_recomputed in [
-        ("blocks/*", flip_a_bit, True),
-        ("datasets/*", lambda content: content[:100], False),
-        ("*/*", lambda content: b"", True),
-    ]:
+    for pattern, damage in {"blocks/*": flip_a_bit, "datasets/*": lambda old: old[:100], "*/*": lambda _: b""}.items():
         for file in cache.glob(pattern):
             file.write_bytes(damage(file.read_bytes()))
         work.run()
-        assert (work.all_csv(), bool(work.computed)) == (right, is_recomputed)
+        assert (work.all_csv(), bool(work.computed)) == (right, True)
     assert work.pending() == {}

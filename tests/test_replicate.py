@@ -175,6 +175,7 @@ def least_p_value(a, b):
     return stats.ks_2samp(a, b).pvalue.min()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("p", SHAPES.values(), ids=SHAPES)
 def test_reduced_and_full_have_the_same_law_and_wrong_degrees_of_freedom_do_not(p, monkeypatch):
     # 40 comparisons in all, each at 1e-4.

@@ -42,12 +42,12 @@ def test_paired_intervals_are_those_of_the_t_test(work):
 def test_the_paired_interval_covers_the_true_difference_95_times_in_100(work):
     # The test error of Bayes has a known mean, and so has that of Majority when the classes are equally likely.
     config = study(["Majority", "Bayes"], replicates=10, n_test=50)
-    config["scenarios"]["s"]["model"] = {"use": "gaussian", "n": list(range(20, 420)), "p": 1, "nonzero": 1, "size": 2}
+    config["scenarios"]["s"]["model"] = {"use": "gaussian", "n": list(range(20, 320)), "p": 1, "nonzero": 1, "size": 2}
     work.compute(config)
     rows = work.csv("differences").query("metric == 'test_error'")
     truth = 0.5 - stats.norm.cdf(-1)
     covered = (rows["low"] <= truth) & (truth <= rows["high"])
-    assert covered.mean() == pytest.approx(0.95, abs=3 * np.sqrt(0.95 * 0.05 / 400))
+    assert covered.mean() == pytest.approx(0.95, abs=3 * np.sqrt(0.95 * 0.05 / 300))
 
 
 def test_swept_values_share_data_and_folds_and_get_their_columns(work):

@@ -41,7 +41,8 @@ class Reference:
     @contextmanager
     def scope(self) -> Iterator[None]:
         """Every call into this code runs inside it, so that two folders may each have a `utils.py`."""
-        outer = _switch(_scope_of(self.file.parent if self.file else self.name.partition(".")[0]))
+        place = self.file.parent if self.file else self.name.partition(".")[0]
+        outer = _switch(_HOST if self.is_built_in else _scope_of(place))
         try:
             yield
         finally:
@@ -56,7 +57,7 @@ class _Scope:
     folder: str
     modules: dict[str, ModuleType] = field(default_factory=dict)
     #: Every module that was loaded when this scope last took over.
-    found: set[str] = field(default_factory=lambda: set(sys.modules))
+    found: set[str] = field(default_factory=set)
 
 
 _HOST = _Scope(sys.path, str(Path.cwd()))
@@ -81,8 +82,9 @@ def _switch(scope: _Scope) -> _Scope:
             sys.modules.pop(name, None)
     sys.path = scope.path
     os.chdir(scope.folder)
-    sys.modules.update(scope.modules)
-    scope.found = set(sys.modules)
+    if scope is not _HOST:
+        sys.modules.update(scope.modules)
+        scope.found = set(sys.modules)
     return left
 
 
@@ -94,7 +96,8 @@ def _is_own_module(name: str) -> bool:
 
 @cache
 def _load(reference: Reference) -> Any:
-    sys.dont_write_bytecode = True  # a dry run loads it too, and must leave the user's folder as it is
+    if not reference.is_built_in:
+        sys.dont_write_bytecode = True  # a dry run loads it too, and must leave the user's folder as it is
     for path in reference.depends_on:
         WATCH.depend_on(path)
     with reference.scope():

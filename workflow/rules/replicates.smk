@@ -21,8 +21,7 @@ rule read_dataset:
 
 rule run_block:
     input:
-        # Its key has the data set's key in it, so the age of that file does not matter.
-        data=ancient(lambda job: [store.dataset(key) for key in [plan.block(job.key).dataset] if key]),
+        data=lambda job: [store.dataset(key) for key in [plan.block(job.key).dataset] if key],
     output:
         block=store.block("{key}"),
     log:

@@ -16,6 +16,7 @@ from pandas.errors import DtypeWarning, ParserError
 from pclda.data.entry import MAX_VALUES
 from pclda.data.text import TOP, Row, Text
 from pclda.errors import InputError, abridge, suggest
+from pclda.files import exact_floats
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "?"}
 NO_MARK = "\x01"  # as pandas' decimal mark, it leaves every number that has a point or a comma as text
@@ -104,6 +105,7 @@ class Grid(Sheet):
                     keep_default_na=False,
                     na_values=[*MISSING, *map(str.upper, MISSING), "NaN", "None"],
                     converters=dict.fromkeys(self.texts, " {}".format),  # the space keeps a name "NA" as text
+                    **exact_floats(pd.__version__),
                 )
         except ParserError as error:
             last = max(row.number for row in text.rows(self.start))  # raises at a stray quotation mark

@@ -51,10 +51,12 @@ class Job:
         print(f"{self.title} in {time.monotonic() - started:.1f} s")
 
     def _take_over(self, store: Store, receipt: Receipt) -> None:
-        """Results from before and after an edit of a user's file must never be mixed."""
+        """Make sure of the jobs before it. Results from before and after an edit of a file must never be mixed."""
         read: set[tuple[str, str | None]] = set()
         for name in self.upstream:
             before = Receipt.load(store, name)
+            if altered := before.altered_files(store) if before.key else [name]:
+                raise changed_during_run(altered[0])
             receipt.upstream[name] = before.stamp
             receipt.versions |= before.versions
             read |= before.read.items()

@@ -167,12 +167,12 @@ class Plan:
         stem = self._key([experiment.seed, source, team.key, dataset, surroundings], sources)
         alone = [] if team.is_spectral else [team.variants[0].name]
         label = ", ".join([outline.name, *(f"{key} = {value}" for key, value in cell.position.items()), *alone])
-        keys = []
+        keys, upstream = [], [f"dataset-{dataset}"] if dataset else []
         for first in range(1, total + 1, cost.block_size):
             last = min(first + cost.block_size - 1, total)
             key = f"{stem}-{first}-{last}"
             task, title = tasks.RunBlock(key, experiment, first, last, dataset), f"{label}: replicates {first}–{last}"
-            self._add(Job(f"block-{key}", task, key, sources, self.store.block(key), title))
+            self._add(Job(f"block-{key}", task, key, sources, self.store.block(key), title, upstream))
             self.costs[key] = cost
             keys.append(key)
         return keys

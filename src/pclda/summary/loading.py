@@ -9,7 +9,7 @@ import pandas as pd
 import yaml
 
 from pclda.errors import InputError, abridge
-from pclda.files import FORMULA
+from pclda.files import FORMULA, exact_floats
 
 _NAMES = ["cell", "model", "dataset", "method", "versus", "variant", "versus_variant", "metric", "sample", "feature"]
 _TEXT = [*_NAMES, "truth", "predicted", "class", "positive_class", "failure", "warning", "warnings", "note", "notes"]
@@ -22,7 +22,7 @@ _FILES = (
 def read_csv(path: Path) -> pd.DataFrame:
     """Names stay text, even "NA" or "007", and lose the apostrophe that guards them in a spreadsheet."""
     as_text = dict.fromkeys(_TEXT, str)
-    frame = pd.read_csv(path, dtype=as_text, keep_default_na=False, na_values=[""])
+    frame = pd.read_csv(path, dtype=as_text, keep_default_na=False, na_values=[""], **exact_floats(pd.__version__))
     for column in frame.select_dtypes(exclude=["number", "bool"]):
         frame[column] = frame[column].map(_unguarded, na_action="ignore")
     return frame
