@@ -1,4 +1,6 @@
-"""The slides' formulas, written plainly with `svd` and `pinv`."""
+"""The classifiers' formulas, written plainly with `svd` and `pinv`."""
+
+from fractions import Fraction
 
 import numpy as np
 
@@ -35,19 +37,61 @@ def ridge(X, y, alpha, center=True):
     return rows.T @ np.linalg.solve(rows @ rows.T + alpha * np.eye(len(y)), y) if alpha else pinv(rows) @ y
 
 
-def refitted_residuals(X, y, alpha, center=True):
-    residuals = []
+def refitted_residuals(X, y, alpha, center=True, groups=None):
+    residuals, groups = [], np.arange(len(y)) if groups is None else groups
     for i in range(len(y)):
-        rest, labels = np.delete(X, i, axis=0), np.delete(y, i)
-        theta = ridge(rest, labels, alpha, center)
+        rest, labels = X[groups != groups[i]], y[groups != groups[i]]
+        theta = ridge(rest, centred(labels, center), alpha, center)
         residuals.append(y[i] - X[i] @ theta - center * (labels.mean() - rest.mean(axis=0) @ theta))
     return np.array(residuals)
 
 
-def loo_rule(X, y, alpha, center=True):
+def loo_rule(X, y, alpha, center=True, groups=None):
     theta = ridge(X, y, alpha, center)
-    scores = y - refitted_residuals(X, y, alpha, center) - center * (y.mean() - X.mean(axis=0) @ theta)
+    scores = y - refitted_residuals(X, y, alpha, center, groups) - center * (y.mean() - X.mean(axis=0) @ theta)
     return theta, plug(scores, y, y.mean())
+
+
+def exact_ridge(X, y, alpha):
+    """Centred ridge in rational arithmetic, for data on which floating point cannot be trusted."""
+    rows = np.vectorize(Fraction)(X)
+    rows, target = rows - rows.sum(axis=0) / len(y), y.astype(object) - Fraction(int(y.sum()), len(y))
+    system = np.c_[rows.T @ rows + Fraction(alpha) * np.eye(X.shape[1], dtype=object), rows.T @ target]
+    for j in range(len(system)):
+        pivot = system[j] / system[j, j]
+        system -= np.outer(system[:, j], pivot)
+        system[j] = pivot
+    return system[:, -1].astype(float)
+
+
+def adaptive_members(X, y):
+    """The coefficients (members, p, G) of Adaptive-LDA's members, each by a solve of its own."""
+    (n, p), Y = X.shape, centred(np.eye(y.max() + 1)[y])
+    Z = centred(X) / X.std(axis=0)
+    within = sum(np.sum(centred(Z[y == k]) ** 2, axis=0) for k in range(y.max() + 1))
+    F = (n - within) / (0.9 * within + 0.1 * np.median(within))
+
+    def roots(weights):
+        return np.sqrt(weights * (weights > weights.mean() / 1000))
+
+    def by_ridge(weights, penalty):
+        W = Z * roots(weights)
+        return roots(weights)[:, None] * ridge(W, Y, penalty * np.sum(W**2) / min(n - 1, p))
+
+    def by_components(weights, k):
+        W = Z * roots(weights)
+        B = np.linalg.svd(W, full_matrices=False)[2][:k].T
+        return roots(weights)[:, None] * B @ pinv(W @ B) @ Y
+
+    members, penalties = [], (0.001, 0.03, 0.3, 1, 3, 10, 100)
+    for power in (0, 1, 2, 4):
+        members += [by_ridge(F**power, penalty) for penalty in penalties]
+        members += [by_components(F**power, k) for k in (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25)]
+    weights = np.ones(p)
+    for previous in (1, 1, 3, 3, 3):
+        weights = np.sum(by_ridge(weights, previous) ** 2, axis=1)
+        members += [by_ridge(weights, penalty) for penalty in penalties]
+    return np.array(members) / X.std(axis=0)[:, None]
 
 
 def erm(scores, y):

@@ -3,13 +3,16 @@
 import pickle
 import subprocess
 import sys
+from statistics import NormalDist
 
 import numpy as np
+import oracles
 import pandas as pd
 import pytest
 import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -21,6 +24,7 @@ from pclda import (
     PCLDA,
     AdaptiveLDA,
     FactorModel,
+    GaussianModel,
     NearestShrunkenCentroids,
     NormalScores,
     PenalizedLDA,
@@ -129,6 +133,74 @@ def test_awkward_data_give_finite_scores_that_fit(estimator, awkward, data):
     fit = estimator.fit(X, y)
     assert np.isfinite(fit.decision_function(X)).all()
     assert fit.score(X, y) >= max(y.mean(), 1 - y.mean())
+
+
+@pytest.mark.parametrize("estimator", [AdaptiveLDA(), NearestShrunkenCentroids(), PenalizedLDA()], ids=repr)
+@pytest.mark.parametrize("other_genes", [0, 3, 50])
+def test_a_gene_that_is_constant_within_each_class_is_used(estimator, other_genes):
+    y = np.repeat([0, 1], 6)
+    X = np.c_[y, np.random.default_rng(0).poisson(0.03, (12, other_genes))]
+    fit = estimator.fit(X, y)
+    assert fit.coef_[0].argmax() == 0
+    assert_array_equal(fit.predict(X), y)
+
+
+def with_timestamp(n, p, spread):
+    X, y = GaussianModel(p, nonzero=4, size=1.3, random_state=0).sample(n)
+    return np.c_[X, 1.7e18 + spread * np.random.default_rng(1).random(n)], y
+
+
+@pytest.mark.filterwarnings("ignore:feature")
+@pytest.mark.parametrize("spread", [0, 1e5, 1e9, 3e16])
+@pytest.mark.parametrize(("n", "p", "alpha"), [(60, 6, 0), (60, 6, 5), (10, 14, 1e-12), (10, 14, 5)])
+def test_ridge_is_exact_beside_a_timestamp(n, p, alpha, spread):
+    X, y = with_timestamp(n, p, spread)
+    scale = np.r_[np.ones(p), spread]
+    assert_allclose(
+        RidgeLDA(alpha).fit(X, y).coef_[0] * scale, oracles.exact_ridge(X, y, alpha or 1e-30) * scale, atol=1e-8
+    )
+
+
+@pytest.mark.parametrize("estimator", [GLS(), GLS("naive"), RidgeLDA(), PCLDA(), DSDA()], ids=repr)
+def test_a_timestamp_is_named_in_a_warning(estimator):
+    X, y = with_timestamp(600, 20, 3e16)
+    with pytest.warns(UserWarning, match=r"feature 20 \(counting from 0\) is on a scale"):
+        estimator.fit(X, y)
+    if isinstance(estimator, GLS | RidgeLDA):
+        assert estimator.score(X, y) > 0.85  # the Bayes rule has 0.90
+    with pytest.warns(UserWarning, match="feature 'time' is on a scale"):
+        estimator.fit(pd.DataFrame(X, columns=[*map(str, range(20)), "time"]), y)
+
+
+@each_estimator
+@pytest.mark.parametrize("fitted_before", [False, True])
+def test_a_failed_fit_leaves_no_rule(estimator, fitted_before, data):
+    X, y, new = data
+    estimator = clone(estimator).fit(X, y) if fitted_before else clone(estimator)
+    with pytest.raises(ValueError, match="one class"):
+        estimator.fit(X, 0 * y)
+    with pytest.raises(NotFittedError):
+        estimator.predict(new)
+
+
+@each_estimator
+def test_assigning_to_the_coefficients_changes_the_rule(estimator, data):
+    X, y, new = data
+    fit = clone(estimator).fit(X, y)
+    fit.coef_, fit.intercept_ = np.eye(1, 120), np.array([0.25])
+    assert_allclose(fit.decision_function(new), new[:, 0] + 0.25)
+
+
+def test_an_interpolating_rule_with_intercept_zero_has_no_training_error(data):
+    X, y, _ = data
+    assert_array_equal(GLS(0).fit(X, y).predict(X), y)
+
+
+def test_normal_scores_are_the_quantiles_of_each_samples_ranks():
+    frame = pd.DataFrame([[7, 1, 7, 30], [4, 3, 2, 1]], columns=list("abcd"))
+    scores = NormalScores().set_output(transform="pandas").fit_transform(frame)
+    ranks = np.array([[2.5, 1, 2.5, 4], [4, 3, 2, 1]])
+    assert_allclose(scores[list("abcd")], np.vectorize(NormalDist().inv_cdf)((ranks - 0.5) / 4), atol=1e-12)
 
 
 def test_probabilities_of_an_exact_fit_are_zero_and_one(data):

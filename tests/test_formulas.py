@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import Ridge
 from sklearn.linear_model import lasso_path as sklearn_lasso_path
 from sklearn.pipeline import make_pipeline
 
-from pclda import GLS, PCLDA, FactorModel, RidgeLDA
+from pclda import GLS, PCLDA, AdaptiveLDA, FactorModel, RidgeLDA
+from pclda.linear.class_statistics import ClassStatistics
 from pclda.linear.eigen import Eigen
 from pclda.linear.lasso import lasso_path
 from pclda.linear.leave_out import loo_residuals
@@ -102,6 +104,27 @@ def test_ridge_takes_the_best_refitted_penalty(p):
     assert_rule(fit, *oracles.loo_rule(X, y, best))
 
 
+@pytest.mark.parametrize("p", [8, 200])
+def test_ridge_with_more_classes_takes_the_best_refitted_penalty(p):
+    X, y, *_ = samples(p)
+    y, alphas = y + 2 * (X[:, 0] > 0), [0.3, 3, 30, 300, 3000]
+    errors = [sum(np.sum(oracles.refitted_residuals(X, 1.0 * (y == k), a) ** 2) for k in range(4)) for a in alphas]
+    fit = RidgeLDA(alphas=alphas).fit(X, y)
+    assert fit.alpha_ == alphas[np.argmin(errors)]
+    directions = Ridge(fit.alpha_).fit(X, np.eye(4)[y]).coef_
+    np.testing.assert_allclose(fit.coef_ @ oracles.pinv(directions) @ directions, fit.coef_, atol=1e-8)
+
+
+@pytest.mark.parametrize("estimator", [RidgeLDA(), AdaptiveLDA()], ids=repr)
+@pytest.mark.parametrize("priors", [[0.8, 0.2], [0.5, 0.2, 0.3]])
+def test_many_rows_give_the_true_probabilities_even_for_a_class_between_two_others(estimator, priors):
+    rng = np.random.default_rng(0)
+    y = rng.choice(len(priors), 4000, p=priors)
+    X = rng.normal(size=(4000, 5)) + np.outer(y, [2.5, 0, 0, 0, 0])
+    joint = priors * np.exp(-((X[:, :1] - 2.5 * np.arange(len(priors))) ** 2) / 2)
+    assert np.abs(estimator.fit(X, y).predict_proba(X) - joint / joint.sum(axis=1, keepdims=True)).mean() < 0.02
+
+
 @given(st.integers(0, 10_000), st.floats(0.2, 0.8))
 def test_swapping_the_labels_only_swaps_the_predictions_of_gls_loo(seed, pi1):
     model = FactorModel(1000, 5, 8, pi1=pi1, random_state=seed)
@@ -123,24 +146,41 @@ def test_probabilities_match_pca_then_lda(p, n_classes):
         np.testing.assert_allclose(fit.decision_function(new), reference.decision_function(new), atol=1e-8)
 
 
-@given(st.integers(3, 25), st.integers(1, 60), st.booleans(), st.integers(0, 1000))
+@given(st.integers(3, 25), st.integers(1, 60) | st.integers(300, 3000), st.booleans(), st.integers(0, 1000))
 def test_lasso_is_optimal_even_with_ties_and_copies(n, p, discrete, seed):
     rng = np.random.default_rng(seed)
     X = rng.integers(0, 2, (n, p)).astype(float) if discrete else rng.normal(size=(n, p))
     X, y = oracles.centred(np.c_[X, X[:, :2], -X[:, :1]]), oracles.centred(np.arange(n) % 2)
+    among_others = np.r_[rng.normal(size=(2, X.shape[1])), X + 0.5]  # as a fold's rows are
     penalties = max(np.abs(y @ X).max() / n, 0.01) * np.geomspace(1, 1e-4, 25)
-    for penalty, solution in zip(penalties, lasso_path(X, y, penalties), strict=True):
-        gradient = (y - X[:, solution.index] @ solution.coef) @ X / n
+    for penalty, solution in zip(penalties, lasso_path(among_others, np.arange(n) + 2, y, penalties), strict=True):
+        gradient = (y - X[:, solution.used] @ solution.coef) @ X / n
         assert np.abs(gradient).max() <= penalty * (1 + 1e-6)
-        assert gradient[solution.index] @ solution.coef == pytest.approx(penalty * np.abs(solution.coef).sum())
+        assert gradient[solution.used] @ solution.coef == pytest.approx(penalty * np.abs(solution.coef).sum())
 
 
-def test_lasso_matches_scikit_learn():
-    X, y, *_ = samples(200)
+@pytest.mark.parametrize("p", [200, 700])
+def test_lasso_matches_scikit_learn(p):
+    X, y, *_ = samples(p)
     X, y = oracles.centred(X), oracles.centred(y)
     penalties, expected, _ = sklearn_lasso_path(X, y, eps=0.01, tol=1e-13, max_iter=1_000_000)
-    for column, solution in zip(expected.T, lasso_path(X, y, penalties), strict=True):
-        np.testing.assert_allclose(np.bincount(solution.index, solution.coef, 200), column, atol=1e-8)
+    for column, solution in zip(expected.T, lasso_path(X, np.arange(N), y, penalties), strict=True):
+        np.testing.assert_allclose(np.bincount(solution.used, solution.coef, p), column, atol=1e-8)
+
+
+@given(st.integers(2, 4), st.integers(0, 1000))
+def test_fold_statistics_match_those_of_the_folds_rows(n_classes, seed):
+    rng = np.random.default_rng(seed)
+    y = np.arange(24) % n_classes
+    X = np.c_[rng.poisson(0.1, (24, 30)) * 0.1 + 0.7, rng.normal(1e6, 1, (24, 5)), y, np.r_[1e9, rng.random(23)]]
+    folds = make_folds(X, y, None, rng, 4)
+    for (train, _), fold in zip(folds, ClassStatistics.of(X, y, n_classes).of_folds(X, y, folds), strict=True):
+        rows, labels = X[train] - X[train[0]], y[train]
+        means = np.array([rows[labels == k].mean(axis=0) for k in range(n_classes)])
+        np.testing.assert_allclose(fold.within, np.sum((rows - means[labels]) ** 2, axis=0), rtol=1e-9, atol=1e-25)
+        np.testing.assert_allclose(fold.contrasts, means - rows.mean(axis=0), rtol=1e-9, atol=1e-7)
+        constant = ~rows.any(axis=0)
+        assert not fold.within[constant].any() and not fold.contrasts[:, constant].any()
 
 
 @given(st.lists(st.integers(2, 50), min_size=2, max_size=4), st.integers(2, 10))

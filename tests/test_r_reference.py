@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pclda import DSDA, NearestShrunkenCentroids, PenalizedLDA
 from pclda.linear.centroids import Centroids
 from pclda.linear.class_statistics import ClassStatistics, soft_threshold
-from pclda.linear.dsda import SparsePath
+from pclda.linear.dsda import Features, SparsePath
 from pclda.linear.penalized import Fisher
 
 FOLDER = Path(__file__).parent / "r_reference"
@@ -79,4 +79,4 @@ def test_dsda(name):
     assert_allclose(fit.cv_grid_, reference["cv"]["grid"], atol=1e-8, rtol=0)
     assert_allclose(fit.cv_errors_, reference["cv"]["mean_error_rate"], atol=1e-8, rtol=0)
     assert fit.alpha_ == pytest.approx(reference["cv"]["best"], abs=1e-8)
-    assert len(SparsePath(X[:10], y[:10]).candidates) == reference["grid_length_first_10_rows"]
+    assert len(SparsePath(Features(X), y, np.arange(10)).candidates) == reference["grid_length_first_10_rows"]

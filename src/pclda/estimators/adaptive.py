@@ -32,7 +32,7 @@ class AdaptiveLDA(ProbabilisticClassifier):
     weights_ : dict
         The shares of the weight, summing to 1, that fell on "components" (a few latent factors), "ridges" (many small
         effects) and "sparse" rules (few features). Data with no signal leave them near their starting values,
-        0.24, 0.14 and 0.62.
+        0.18, 0.11 and 0.71.
 
     References
     ----------

@@ -14,7 +14,7 @@ from pclda.linear.resampling import Folds, Random, make_folds, number_by_first_r
 from pclda.linear.rule import LinearRule
 
 # The sparse members far outnumber the others, so each of the others starts with this many times their weight.
-_HEAD_START = 3
+_HEAD_START = 2
 # Held-out scores whose mean square is below this are rounding, and no factor may enlarge them.
 _NEGLIGIBLE = 1e-20
 
@@ -43,14 +43,15 @@ def fit_adaptive(X: np.ndarray, y: np.ndarray, cv: Any, rng: Random, groups: np.
 
     # 1. Weigh the members by their held-out scores.
     scores = _held_out_scores(X, features, y, folds, statistics)
-    factors, losses = _rescale(scores, centred_indicators(tested, n_classes))
+    targets = centred_indicators(tested, n_classes)
+    factors, losses = _rescale(scores, targets)
     weights = np.where(FAMILIES == "sparse", 1, _HEAD_START) * (losses / losses.min()) ** (-len(y) / 4)
     weights /= weights.sum()
     multipliers = weights * factors
 
     # 2. Averaging shrinks the scores, so rescale them once more. Then turn them into LDA.
     average = np.tensordot(multipliers, scores, axes=1)
-    factor = _rescale(average[None], centred_indicators(tested, n_classes))[0]
+    factor = _rescale((average - average.mean(axis=0))[None], targets)[0]
     on_scores = discriminant(factor * average, tested, priors=statistics.priors)
 
     # 3. The same sum of the members, now fitted to all rows.

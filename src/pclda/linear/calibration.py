@@ -22,7 +22,8 @@ def discriminant(scores: np.ndarray, y: np.ndarray, priors: np.ndarray) -> Linea
     """
     n, n_classes = scores.shape
     targets = np.eye(n_classes) - np.bincount(y) / n
-    residuals = targets[y] - scores
+    offset = scores.mean(axis=0)
+    residuals = targets[y] - (scores - offset)
     covariance = residuals.T @ residuals / n
     # With few rows for each free entry of that covariance, lean towards the rule that takes the largest score.
     free_entries = n_classes * (n_classes - 1) / 2 - 1
@@ -31,9 +32,9 @@ def discriminant(scores: np.ndarray, y: np.ndarray, priors: np.ndarray) -> Linea
     covariance = (1 - lean) * covariance + (lean * variance + 1e-9) * np.eye(n_classes)
     # Indicators and scores lack the direction 1. Filling it in changes no solution.
     coef = np.linalg.solve(covariance + 1, targets.T).T
-    means = np.array([scores[y == k].mean(axis=0) for k in range(n_classes)])
-    centres = (1 - lean) * means + lean * targets
-    return LinearRule.from_class_scores(coef, (1 - lean) * np.log(priors) - np.sum(coef * centres, axis=1) / 2)
+    means = np.array([scores[y == k].mean(axis=0) for k in range(n_classes)]) - offset
+    halfway = offset + ((1 - lean) * means + lean * targets) / 2
+    return LinearRule.from_class_scores(coef, (1 - lean) * np.log(priors) - np.sum(coef * halfway, axis=1))
 
 
 def with_probabilities(rule: LinearRule, scores: np.ndarray, y: np.ndarray) -> LinearRule:

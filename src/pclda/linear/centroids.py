@@ -60,5 +60,9 @@ def fit_centroids(
     for (_, test), fold in zip(folds, statistics.of_folds(X, y, folds), strict=True):
         errors += np.sum(Centroids(fold, counts).predict_at(candidates, X[test]) != y[test], axis=1)
     errors /= sum(len(test) for _, test in folds)
-    best = float(minimizers(candidates, errors).max())
+    # The last candidate leaves the whole set no feature. With few groups every fold may keep some and do well there,
+    # and the constant rule must not win on their merit.
+    is_flattered = groups is not None and errors[-1] < 1 - counts.max() / len(y) - 1e-12
+    eligible = slice(-1 if is_flattered else None)
+    best = float(minimizers(candidates[eligible], errors[eligible]).max())
     return Tuned(whole.rule(best), best, candidates, errors)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pclda.linear.lasso import lasso_path
+from pclda.linear.lasso import correlations, lasso_path
 from pclda.linear.oversized import column_norms, warn_if_oversized
 from pclda.linear.resampling import Random, make_folds
 from pclda.linear.rule import LinearRule
@@ -13,21 +13,28 @@ from pclda.linear.spectrum import centre
 from pclda.linear.tuning import Tuned, minimizers
 
 
-class SparsePath:
-    """The lasso of the labels on the features along glmnet's default penalties, kept for the features it `used`."""
+class Features:
+    """X with what every fold's path needs: its centred columns, and their norms."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray) -> None:
-        n, self._p = X.shape
-        centred, target = centre(X)[1], y - y.mean()
-        self.column_norms = column_norms(centred)
-        largest = np.abs(target @ centred).max() / n
+    def __init__(self, X: np.ndarray) -> None:
+        self.X, self.centred = X, centre(X)[1]
+        self.norms = column_norms(self.centred)
+
+
+class SparsePath:
+    """The lasso of some rows' labels along glmnet's default penalties, kept for the features it `used`."""
+
+    def __init__(self, features: Features, y: np.ndarray, rows: np.ndarray) -> None:
+        y, n, self._p = y[rows], len(rows), features.X.shape[1]
+        target = y - y.mean()
+        largest = correlations(features.centred, rows, [target]).max() / n
         self.candidates = largest * np.geomspace(1, 0.01 if n < self._p else 0.0001, 100)
         solutions = [(np.empty(0, dtype=int), np.empty(0))]
         # A correlation that is zero but for rounding has no path.
-        if largest > 1e-14 * max(centred.max(), -centred.min()):
+        if largest > 1e-14 * features.norms.max():
             previous = 0.0
-            for solution in lasso_path(centred, target, self.candidates[1:]):
-                solutions.append((solution.index, solution.coef))
+            for solution in lasso_path(features.centred, rows, target, self.candidates[1:]):
+                solutions.append((solution.used, solution.coef))
                 r_squared = 1 - solution.residual @ solution.residual / (target @ target)
                 if len(solutions) >= 5 and (r_squared > 0.999 or r_squared - previous < 1e-5 * r_squared):
                     break
@@ -37,7 +44,7 @@ class SparsePath:
         self._coef = np.zeros((len(solutions), len(self.used)))
         for row, (index, coef) in zip(self._coef, solutions, strict=True):
             row[np.searchsorted(self.used, index)] = coef
-        self._X, self._y = X[:, self.used], y
+        self._X, self._y = features.X[np.ix_(rows, self.used)], y
 
     def at(self, alphas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each penalty, β on the used features (linear in λ between the candidates) and the intercept."""
@@ -70,13 +77,14 @@ def fit_dsda(
     feature_names: Sequence[str] | None = None,
 ) -> Tuned:
     """With no `alpha`, the smallest candidate with the least mean error rate over the folds."""
-    whole = SparsePath(X, y)
-    warn_if_oversized(whole.column_norms, feature_names)
+    features, rows = Features(X), np.arange(len(y))
+    warn_if_oversized(features.norms, feature_names)
+    whole = SparsePath(features, y, rows)
     if alpha is not None:
         return Tuned(whole.rule(alpha), alpha)
     rates = []
     for train, test in make_folds(X, y, cv, rng, count=5, stratify=False, groups=groups):
-        fold = SparsePath(X[train], y[train])
+        fold = SparsePath(features, y, rows[train])
         beta, intercepts = fold.at(whole.candidates)
         scores = X[np.ix_(test, fold.used)] @ beta.T + intercepts
         rates.append(np.mean((scores > 0) != y[test, None], axis=0))

@@ -5,98 +5,146 @@ five digits. Here each solution satisfies its optimality conditions to rounding,
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from pclda.errors import FitError
+from pclda.linear.spectrum import centre
+
+# Checking every feature costs a pass over X, which this many penalties share.
+_BATCH = 25
 
 
-def lasso_path(X: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> Iterator["ActiveSet"]:
-    """The minimizer of ‖y − Xβ‖²/(2n) + λ‖β‖₁ at each of the falling penalties, for centred X and y.
+class Solution(NamedTuple):
+    """The non-zero coefficients `coef` of the features `used`, and the residual that they leave."""
 
-    It yields one object, updated.
+    used: np.ndarray
+    coef: np.ndarray
+    residual: np.ndarray
+
+
+def lasso_path(X: np.ndarray, rows: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> Iterator[Solution]:
+    """The minimizer of ‖y − a − X[rows]β‖²/(2n) + λ‖β‖₁ at each of the falling penalties, for centred y.
+
+    The folds of a cross-validation thus share one X, which should be roughly centred.
     """
-    features = np.ascontiguousarray(X.T)
-    solution = ActiveSet(features, y)
-    correlations = np.abs(features @ y)
-    previous = len(y) * penalties[0]
-    for bound in len(y) * penalties:
-        # The sequential strong rule guesses the features that may enter; all of them are checked afterwards.
-        is_candidate = correlations >= 2 * bound - previous
-        while True:
-            solution.descend(bound, np.flatnonzero(is_candidate))
-            correlations = np.abs(features @ solution.residual)
-            missed = (correlations > bound) & ~is_candidate
-            if not missed.any():
-                break
-            is_candidate |= missed
-        previous = bound
-        yield solution
+    p, bounds, solver = X.shape[1], len(y) * penalties, _ActiveSet(y)
+    pool_size = len(y) + 100
+    if p <= 2 * pool_size:
+        pool = _Pool(X, rows, np.arange(p))
+        yield from (solver.descend(bound, pool) for bound in bounds.tolist())
+        return
+    latest, in_pool = correlations(X, rows, [y])[0], np.zeros(p, dtype=bool)
+    while len(bounds):
+        # Solve on the features most likely to enter, then keep the solutions that no other feature would change.
+        in_pool[np.argpartition(latest, -pool_size)[-pool_size:]] = in_pool[solver.index] = True
+        pool = _Pool(X, rows, np.flatnonzero(in_pool))
+        batch, solvers = [], [solver]
+        for bound in bounds[:_BATCH].tolist():
+            solvers.append(solvers[-1].copy())
+            batch.append(solvers[-1].descend(bound, pool))
+        checked = correlations(X, rows, [solution.residual for solution in batch])
+        missed = (checked > bounds[:_BATCH, None]) & ~in_pool
+        n_valid = int(np.append(missed.any(axis=1), True).argmax())
+        yield from batch[:n_valid]
+        # With no progress the pool only grows, so the loop ends.
+        in_pool = missed.any(axis=0) if n_valid else missed.any(axis=0) | in_pool
+        solver, bounds, latest = solvers[n_valid], bounds[n_valid:], checked[-1]
 
 
-class ActiveSet:
-    """The non-zero coefficients `coef` of the features `index`, and the residual that they leave."""
+def correlations(X: np.ndarray, rows: np.ndarray, residuals: list[np.ndarray]) -> np.ndarray:
+    """The size of each centred residual's inner product with each column of X[rows]: (residuals, p)."""
+    products = np.array([np.bincount(rows, residual, len(X)) for residual in residuals]) @ X
+    return np.abs(products, out=products)
 
-    def __init__(self, features: np.ndarray, y: np.ndarray) -> None:
-        self._features, self._y = features, y
+
+class _Pool:
+    """The features `index` that may enter, each as a centred row."""
+
+    def __init__(self, X: np.ndarray, rows: np.ndarray, index: np.ndarray) -> None:
+        self.index = index
+        self.features = centre(X.take(index, axis=1)[rows])[1].T
+
+
+class _ActiveSet:
+    """The non-zero coefficients `coef` of the features `index`, as they move from one solution to the next.
+
+    NumPy's cost for each call dominates here, and is lower for `dot` than for `@`.
+    """
+
+    def __init__(self, y: np.ndarray) -> None:
+        self._y = self.residual = y
         self.index, self.coef, self._signs = np.empty(0, dtype=int), np.empty(0), np.empty(0)
-        self.residual = y
-        self._active, self._inverse = features[:0], np.empty((0, 0))  # of the active features' Gram matrix
+        self._active: np.ndarray = np.empty((0, len(y)))
+        self._inverse: np.ndarray = np.empty((0, 0))  # of the active features' Gram matrix
 
-    def descend(self, bound: float, candidates: np.ndarray) -> None:
-        """Move to the point where no candidate's correlation with the residual exceeds `bound`."""
-        pool, pull = self._features[candidates], self._active @ self.residual
+    def copy(self) -> "_ActiveSet":
+        """Its arrays are replaced and never changed, so a copy may share them."""
+        twin = object.__new__(_ActiveSet)
+        vars(twin).update(vars(self))
+        return twin
+
+    def descend(self, bound: float, pool: _Pool) -> Solution:
+        """Move to the point where no feature of the pool has a correlation with the residual above `bound`."""
+        gradient = self._gradient(bound)
         for _ in range(100 * len(self._y) + 100):
             # 1. A Newton step with the present signs. If one would flip, stop where it is zero and drop it.
-            step = self._inverse @ (pull - bound * self._signs)
-            if blocked := np.count_nonzero(self._signs * (self.coef + step) < 0):
+            step = self._inverse.dot(gradient)
+            moved = self.coef + step
+            if blocked := np.count_nonzero(self._signs * moved < 0):
                 self._move_until_zero(step)
             else:
-                self.coef = self.coef + step
-            self.residual = self._y - self.coef @ self._active
-            pull = self._active @ self.residual
+                self.coef = moved
+            self.residual = self._y - self.coef.dot(self._active)
+            gradient = self._gradient(bound)
             if blocked:
                 continue
-            if np.abs(pull - bound * self._signs).max(initial=0) > 1e-9 * bound:
+            if np.count_nonzero(np.abs(gradient) > 1e-9 * bound):
                 self._inverse = np.linalg.inv(self._active @ self._active.T)  # its updates have drifted
                 continue
             # 2. Let in the worst offender. A copy of an active feature ties with it, and stays out.
-            correlations = pool @ self.residual
-            worst = np.abs(correlations).argmax() if len(pool) else None
-            if worst is None or abs(correlations[worst]) <= bound * (1 + 1e-8):
-                return
-            self._enter(candidates[worst], np.sign(correlations[worst]))
-            pull = self._active @ self.residual
+            pulls = pool.features.dot(self.residual)
+            worst = np.abs(pulls).argmax()
+            if abs(pulls[worst]) <= bound * (1 + 1e-8):
+                return Solution(self.index, self.coef, self.residual)
+            self._enter(pool.index[worst : worst + 1], pool.features[worst], 1.0 if pulls[worst] > 0 else -1.0)
+            gradient = self._gradient(bound)
         raise FitError("the lasso did not converge: some features are almost, but not exactly, collinear")
 
-    def _enter(self, j: int, sign: float) -> None:
-        feature, coef = self._features[j], 0.0
+    def _gradient(self, bound: float) -> np.ndarray:
+        return self._active.dot(self.residual) - bound * self._signs
+
+    def _enter(self, index: np.ndarray, feature: np.ndarray, sign: float) -> None:
+        coef = 0.0
         weights, leftover = self._regress(feature)
         # If the others span it, it replaces one of them: the same fit at a smaller penalty.
-        if len(self.index) + 1 >= len(self._y) or leftover <= 1e-12 * (feature @ feature):
+        if len(self.index) + 1 >= len(self._y) or leftover <= 1e-12 * feature.dot(feature):
             coef = sign * self._move_until_zero(-sign * weights)
             weights, leftover = self._regress(feature)
-        column = np.concatenate([-weights, [1]])
-        inverse = column[:, None] * (column / leftover)
+        column = np.concatenate([weights, [-1.0]])
+        inverse = column[:, None].dot(column[None] / leftover)
         inverse[:-1, :-1] += self._inverse
-        self._inverse, self._active = inverse, np.concatenate([self._active, [feature]])
-        self.index, self.coef = np.concatenate([self.index, [j]]), np.concatenate([self.coef, [coef]])
+        self._inverse, self._active = inverse, np.concatenate([self._active, feature[None]])
+        self.index, self.coef = np.concatenate([self.index, index]), np.concatenate([self.coef, [coef]])
         self._signs = np.concatenate([self._signs, [sign]])
 
     def _regress(self, feature: np.ndarray) -> tuple[np.ndarray, float]:
         """Its coefficients on the active features, and the sum of squares that they leave."""
-        weights = self._inverse @ (self._active @ feature)
-        residual = feature - weights @ self._active
-        return weights, residual @ residual
+        weights = self._inverse.dot(self._active.dot(feature))
+        residual = feature - weights.dot(self._active)
+        return weights, residual.dot(residual)
 
     def _move_until_zero(self, direction: np.ndarray) -> float:
         """Drop the first coefficient to reach zero along this direction, and return the distance moved."""
-        shrinking = np.flatnonzero(self._signs * direction < 0)
+        shrinking = (self._signs * direction < 0).nonzero()[0]
         steps = -self.coef[shrinking] / direction[shrinking]
-        gone = shrinking[steps.argmin()]
-        keep = np.arange(len(self.index)) != gone
-        column = self._inverse[keep, gone]
-        self._inverse = self._inverse[keep][:, keep] - column[:, None] * (column / self._inverse[gone, gone])
-        self.coef = (self.coef + steps.min() * direction)[keep]
-        self.index, self._signs, self._active = self.index[keep], self._signs[keep], self._active[keep]
-        return float(steps.min())
+        first = steps.argmin()
+        gone, distance = shrinking[first], float(steps[first])
+        keep = (self.index != self.index[gone]).nonzero()[0]
+        others = self._inverse.take(keep, axis=0)
+        column = others[:, gone, None]
+        self._inverse = others.take(keep, axis=1) - column.dot(column.T / self._inverse[gone, gone])
+        self.coef = (self.coef + distance * direction)[keep]
+        self.index, self._signs, self._active = self.index[keep], self._signs[keep], self._active.take(keep, axis=0)
+        return distance

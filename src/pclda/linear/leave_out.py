@@ -53,9 +53,8 @@ def group_residuals(
     weights = 1 / np.sqrt(s[:, None] ** 2 + alphas)
     residuals = np.empty((*Y.shape, len(alphas)))
     for rows in np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1]):
-        Q, slack = _slack_directions(span, rows)
+        Q, slack, along = _slack_directions(span, rows, e)
         size, roots = len(slack), np.sqrt(slack[slack > _NO_SLACK])[:, None]
-        along = Q.T @ e[rows]
         outside = np.c_[roots * np.eye(len(roots), size), along[: len(roots)] / roots]
         inside = np.c_[U[rows].T @ Q, projections]
         stacked = np.concatenate([outside / np.sqrt(alphas), weights * inside], axis=1)
@@ -65,15 +64,17 @@ def group_residuals(
     return residuals
 
 
-def _slack_directions(span: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The eigenvectors and falling eigenvalues of these rows' block of I − H, wherever it is not the identity."""
+def _slack_directions(span: np.ndarray, rows: np.ndarray, e: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Where these rows' block of I − H is not the identity: its eigenvectors Q, its falling eigenvalues, and Qᵀe."""
     Q, leverage_roots, _ = np.linalg.svd(span[rows], full_matrices=False)
     Q, slack = Q[:, ::-1], 1 - leverage_roots[::-1] ** 2
+    along = Q.T @ e[rows]
     if span.shape[1] == len(span):
-        return Q, np.zeros(len(slack))
+        return Q, np.zeros(len(slack)), along
     if (near := slack < _SMALL_SLACK).any():
         leftover = -(Q[:, near].T @ span[rows]) @ span.T
         leftover[:, rows] += Q[:, near].T
         rotation, norms, _ = np.linalg.svd(leftover, full_matrices=False)
         Q[:, near], slack[near] = Q[:, near] @ rotation, norms**2
-    return Q, slack
+        along[near] = rotation.T @ leftover @ e
+    return Q, slack, along

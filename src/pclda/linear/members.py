@@ -13,12 +13,12 @@ PENALTIES = np.array([0.001, 0.03, 0.3, 1, 3, 10, 100])
 RANKS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25])
 #: Powers of the F statistic that weight the features.
 POWERS = (1, 2, 4)
-#: Rounds that weight the features by the squared coefficients of the round before, at this one of the penalties.
-ROUNDS, ROUND_PENALTY = 5, 3
+#: Each round weights the features by the squared coefficients of the round before, at this one of the penalties.
+ROUND_PENALTIES = (1, 1, 3, 3, 3)
 #: The family of each member, in order. With equal feature weights they are Ridge-LOO's and PCLDA's rules.
 FAMILIES = np.repeat(
     ["ridges", "components", "sparse"],
-    [len(PENALTIES), len(RANKS), len(POWERS) * (len(PENALTIES) + len(RANKS)) + ROUNDS * len(PENALTIES)],
+    [len(PENALTIES), len(RANKS), len(POWERS) * len(RANKS) + len(POWERS + ROUND_PENALTIES) * len(PENALTIES)],
 )
 
 # A feature with less than this share of the mean weight is left out, which saves most of the work.
@@ -62,8 +62,8 @@ class Training:
         for power in POWERS:
             yield Weighting(self, self._F**power, RANKS)
         # These find features that matter only jointly, which F cannot see.
-        for _ in range(ROUNDS):
-            coef = latest.standardized_coef(PENALTIES == ROUND_PENALTY)
+        for penalty in ROUND_PENALTIES:
+            coef = latest.standardized_coef(np.equal(PENALTIES, penalty))
             latest = Weighting(self, np.einsum("kj,kj->j", coef, coef), RANKS[:0])
             yield latest
 
