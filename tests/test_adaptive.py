@@ -71,6 +71,11 @@ def test_names_order_and_units_change_no_prediction(seed, p, classes, grouped):
     assert_allclose(other.predict_proba(changed)[:, ::-1], fit.predict_proba(new), atol=1e-5)
 
 
+def test_renaming_the_classes_does_not_change_how_a_tie_falls():
+    X, y = np.ones((8, 3)), np.arange(8) % 2
+    assert_array_equal(AdaptiveLDA().fit(X, y).predict(X), 1 - AdaptiveLDA().fit(X, 1 - y).predict(X))
+
+
 @pytest.mark.parametrize("counts", [[2, 2], [3, 3], [2, 20], [2, 3, 2], [3, 15, 15]])
 def test_tiny_classes_with_a_clear_signal(counts):
     rng = np.random.default_rng(0)

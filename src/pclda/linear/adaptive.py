@@ -34,7 +34,8 @@ def fit_adaptive(X: np.ndarray, y: np.ndarray, cv: Any, rng: Random, groups: np.
     n_classes = int(y.max()) + 1
     count, splitter = (int(cv), None) if isinstance(cv, Integral) else (5, cv)
     # Numbered by first row, the classes give the same folds whatever they are called.
-    folds = make_folds(X, number_by_first_row(y), splitter, rng, count, groups=groups)
+    appearance = number_by_first_row(y)
+    folds = make_folds(X, appearance, splitter, rng, count, groups=groups)
     tested = np.concatenate([y[test] for _, test in folds])
     if len(np.unique(tested)) < n_classes:
         raise FitError("the splits of cv hold out no sample of one class")
@@ -52,7 +53,9 @@ def fit_adaptive(X: np.ndarray, y: np.ndarray, cv: Any, rng: Random, groups: np.
     # 2. Averaging shrinks the scores, so rescale them once more. Then turn them into LDA.
     average = np.tensordot(multipliers, scores, axes=1)
     factor = _rescale((average - average.mean(axis=0))[None], targets)[0]
-    on_scores = discriminant(factor * average, tested, priors=statistics.priors)
+    # A tie goes to the class that appears first, again so that names do not matter.
+    priors = np.bincount(y, weights=1 - 1e-8 * appearance) / len(y)
+    on_scores = discriminant(factor * average, tested, priors)
 
     # 3. The same sum of the members, now fitted to all rows.
     coef = on_scores.coef @ Training(features, y, np.arange(len(y)), statistics).coef(factor * multipliers)

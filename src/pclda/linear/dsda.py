@@ -12,6 +12,9 @@ from pclda.linear.rule import LinearRule
 from pclda.linear.spectrum import centre
 from pclda.linear.tuning import Tuned, minimizers
 
+# glmnet's penalties, as shares of the least one that leaves no feature.
+_SHORT_PATH, _LONG_PATH = np.geomspace(1, 0.01, 100), np.geomspace(1, 0.0001, 100)
+
 
 class Features:
     """X with what every fold's path needs: its centred columns, and their norms."""
@@ -28,22 +31,22 @@ class SparsePath:
         y, n, self._p = y[rows], len(rows), features.X.shape[1]
         target = y - y.mean()
         largest = correlations(features.centred, rows, [target]).max() / n
-        self.candidates = largest * np.geomspace(1, 0.01 if n < self._p else 0.0001, 100)
+        self.candidates = largest * (_SHORT_PATH if n < self._p else _LONG_PATH)
         solutions = [(np.empty(0, dtype=int), np.empty(0))]
         # A correlation that is zero but for rounding has no path.
         if largest > 1e-14 * features.norms.max():
-            previous = 0.0
+            previous, total = 0.0, float(target @ target)
             for solution in lasso_path(features.centred, rows, target, self.candidates[1:]):
                 solutions.append((solution.used, solution.coef))
-                r_squared = 1 - solution.residual @ solution.residual / (target @ target)
+                r_squared = 1 - float(solution.residual.dot(solution.residual)) / total
                 if len(solutions) >= 5 and (r_squared > 0.999 or r_squared - previous < 1e-5 * r_squared):
                     break
                 previous = r_squared
         self.candidates = self.candidates[: len(solutions)]
-        self.used = np.unique(np.concatenate([index for index, _ in solutions]))
+        indices, coefs = zip(*solutions, strict=True)
+        self.used, columns = np.unique(np.concatenate(indices), return_inverse=True)
         self._coef = np.zeros((len(solutions), len(self.used)))
-        for row, (index, coef) in zip(self._coef, solutions, strict=True):
-            row[np.searchsorted(self.used, index)] = coef
+        self._coef[np.repeat(np.arange(len(solutions)), list(map(len, indices))), columns] = np.concatenate(coefs)
         self._X, self._y = features.X[np.ix_(rows, self.used)], y
 
     def at(self, alphas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

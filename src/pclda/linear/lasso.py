@@ -31,7 +31,7 @@ def lasso_path(X: np.ndarray, rows: np.ndarray, y: np.ndarray, penalties: np.nda
     """
     p, bounds, solver = X.shape[1], len(y) * penalties, _ActiveSet(y)
     pool_size = len(y) + 100
-    if p <= 2 * pool_size:
+    if p <= pool_size + 200:  # too few others to be worth leaving out
         pool = _Pool(X, rows, np.arange(p))
         yield from (solver.descend(bound, pool) for bound in bounds.tolist())
         return

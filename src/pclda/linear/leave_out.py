@@ -45,6 +45,8 @@ def group_residuals(
     """
     n, s = len(Y), components.s[::-1]  # the heaviest rows of a QR decomposition must come first
     U = components.U[:, ::-1]
+    if center:
+        U = U - U.mean(axis=0)  # the component of two near-copies is centred only to a few digits
     span = np.c_[U, np.full(n, n**-0.5)] if center else U
     projections = U.T @ Y
     e = Y - U @ projections
