@@ -79,7 +79,7 @@ def test_a_change_to_the_numerical_code_recomputes(work):
         file.write("# no replicate depends on this\n")
     assert "run_block" not in job_counts(work.command(*snakemake, "-n"))
     formula = work.folder / "src/pclda/linear/pcr.py"
-    formula.write_text(formula.read_text().replace("LinearRule(B @ beta,", "LinearRule(-B @ beta,"))
+    formula.write_text(formula.read_text().replace("LinearRule(theta,", "LinearRule(-theta,"))
     work.command(*snakemake)
     assert work.csv("summary").set_index("metric")["mean"]["risk"] > 0.5 > before["risk"]
 

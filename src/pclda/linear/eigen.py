@@ -4,8 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-# Below this size, importing SciPy costs a job more than leaving out the other eigenvectors saves it.
-_LARGE = 200
+from pclda.linear.lapack import lapack
+
+# Below this size, finding all the eigenvectors in one call is as quick as finding a few in four.
+_LARGE = 40
 
 
 class Eigen:
@@ -18,10 +20,9 @@ class Eigen:
     def values(self) -> np.ndarray:
         if self._size < _LARGE:
             return self._all[0]
-        from scipy.linalg import eigvalsh_tridiagonal
-
         _, diagonal, off_diagonal, _ = self._tridiagonal
-        return eigvalsh_tridiagonal(diagonal, off_diagonal, lapack_driver="sterf")[::-1]
+        values, info = lapack().dsterf(diagonal, off_diagonal)
+        return self._all[0] if info else values[::-1]
 
     def leading(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The first k eigenvalues, and their eigenvectors as columns."""
@@ -33,14 +34,12 @@ class Eigen:
         return values[:k], np.ascontiguousarray(vectors[:, :k])
 
     def _inverse_iteration(self, k: int) -> tuple[np.ndarray, bool]:
-        from scipy.linalg import lapack
-
         reflectors, diagonal, off_diagonal, tau = self._tridiagonal
         unit, one_block = self.values[0], (np.ones(self._size, int), np.full(self._size, self._size))
         ascending = self.values[:k][::-1]
-        vectors, info = lapack.dstein(diagonal / unit, off_diagonal / unit, ascending / unit, *one_block)
+        vectors, info = lapack().dstein(diagonal / unit, off_diagonal / unit, ascending / unit, *one_block)
         # Back to the matrix's own basis. The reflections leave the first coordinate alone.
-        vectors[1:] = lapack.dormqr("L", "N", reflectors[1:, :-1], tau, vectors[1:], lwork=64 * k)[0]
+        vectors[1:] = lapack().dormqr("L", "N", reflectors[1:, :-1], tau, vectors[1:], lwork=64 * k)[0]
         return vectors[:, ::-1], info == 0
 
     @cached_property
@@ -51,6 +50,4 @@ class Eigen:
     @cached_property
     def _tridiagonal(self) -> tuple[np.ndarray, ...]:
         """The costly step, which every request shares."""
-        from scipy.linalg import lapack
-
-        return tuple(lapack.dsytrd(self._matrix.T, lower=1, lwork=32 * self._size)[:4])
+        return tuple(lapack().dsytrd(self._matrix.T, lower=1, lwork=8 * self._size)[:4])

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+OVERSIZED = 1e4
+
 
 def column_norms(X: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("ij,ij->j", X, X))
@@ -21,7 +23,7 @@ def largest_ratio(norms: np.ndarray) -> float:
 
 def warn_if_oversized(norms: np.ndarray, feature_names: Sequence[str] | None) -> None:
     """For the methods that take the features' scales as they come, and so would attend to that feature alone."""
-    if (ratio := largest_ratio(norms)) > 1e4:
+    if (ratio := largest_ratio(norms)) > OVERSIZED:
         column = int(norms.argmax())
         name = f"{column} (counting from 0)" if feature_names is None else repr(str(feature_names[column]))
         message = (

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 
 from pclda.errors import FitError
-from pclda.linear.rule import LinearRule, class_means, log_odds_unit, plug_in_intercept
+from pclda.linear.rule import LinearRule, class_means, log_odds_unit, plug_in_formula
 from pclda.linear.spectrum import Spectrum
 
 
@@ -35,28 +35,33 @@ def fit_pclda(X: np.ndarray, y: np.ndarray, basis_from: Spectrum, n_components: 
             message = "PCLDA found no component, and predicts the larger class: set n_components to keep some"
             warnings.warn(message, UserWarning, stacklevel=2)
         return _prior_rule(y, X.shape[1], basis_from.center), 0
+    if n_classes == 2 and X is basis_from.X:
+        # The scores on a sample's own components are orthogonal, so the regression needs no second decomposition.
+        fitted = components.U.T @ (y - y.mean() * basis_from.center)
+        theta = components.expand(fitted / components.s)
+        return _two_class_rule(theta, components.U @ fitted + basis_from.mean @ theta, y, basis_from.center), rank
     B = components.expand(np.eye(rank))
     projected = Spectrum(X @ B, basis_from.center)
     if n_classes > 2:
         coef, intercepts = _lda(projected, y, n_classes)
         return LinearRule(coef @ B.T, intercepts, log_odds_unit=1.0), rank
     beta = projected.least_squares(y)
-    intercept, unit = _intercept_and_unit(projected.X @ beta, y, basis_from.center)
-    return LinearRule(B @ beta, intercept, log_odds_unit=unit, on_beta_scale=True), rank
+    return _two_class_rule(B @ beta, projected.X @ beta, y, basis_from.center), rank
 
 
-def _intercept_and_unit(scores: np.ndarray, y: np.ndarray, center: bool) -> tuple[float, float | None]:
+def _two_class_rule(theta: np.ndarray, scores: np.ndarray, y: np.ndarray, center: bool) -> LinearRule:
+    """`scores` is Xθ."""
+    means_and_share = *class_means(scores, y), np.count_nonzero(y) / len(y)
     # The unit vanishes when the components fit the labels exactly, and the probabilities are then 0 and 1.
-    unit = max(log_odds_unit(*class_means(scores, y), y.mean()), 1e-16) if center else None
-    return plug_in_intercept(scores, y, y.mean()), unit
+    unit = max(log_odds_unit(*means_and_share), 1e-16) if center else None
+    return LinearRule(theta, plug_in_formula(*means_and_share), log_odds_unit=unit, on_beta_scale=True)
 
 
 def _prior_rule(y: np.ndarray, p: int, center: bool) -> LinearRule:
     """With no component left, vote for the largest class."""
     priors = np.bincount(y) / len(y)
     if len(priors) == 2:
-        intercept, unit = _intercept_and_unit(np.zeros(len(y)), y, center)
-        return LinearRule(np.zeros(p), intercept, log_odds_unit=unit, on_beta_scale=True)
+        return _two_class_rule(np.zeros(p), np.zeros(len(y)), y, center)
     return LinearRule(np.zeros((len(priors), p)), np.log(priors), log_odds_unit=1.0)
 
 

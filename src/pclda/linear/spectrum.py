@@ -8,7 +8,8 @@ import numpy as np
 
 from pclda.errors import FitError
 from pclda.linear.eigen import Eigen
-from pclda.linear.oversized import column_norms, largest_ratio, warn_if_oversized
+from pclda.linear.lapack import lapack
+from pclda.linear.oversized import OVERSIZED, column_norms, largest_ratio, warn_if_oversized
 
 # The Gram matrix squares the condition number: above this share of the top eigenvalue, ten digits are left.
 _TRUSTED_SHARE = 1e-6
@@ -21,7 +22,7 @@ def _is_resolved(values: np.ndarray) -> bool:
 def centre(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The column means and ΠX. Taking the first row off first leaves a constant column exactly zero."""
     centred = np.subtract(X, X[0], dtype=float)
-    shift = centred.mean(axis=0)
+    shift = np.ones(len(X)) @ centred / len(X)  # twice as quick as `mean`
     centred -= shift
     return X[0] + shift, centred
 
@@ -56,7 +57,8 @@ class Spectrum:
         self._solutions: dict[bytes, np.ndarray] = {}  # the GLS variants share one
 
     def warn_if_oversized(self) -> None:
-        warn_if_oversized(self._column_norms, self._feature_names)
+        if self._is_oversized:
+            warn_if_oversized(self._column_norms, self._feature_names)
 
     def leading(self, k: int | None = None) -> Components:
         """The first k components (all by default), or fewer if the rank is lower."""
@@ -93,10 +95,10 @@ class Spectrum:
     def _interpolate(self, target: np.ndarray) -> np.ndarray | None:
         """a with XXᵀa = target, at a tenth of the cost of the eigenvectors; None if it is ill-determined."""
         scale = np.trace(self._gram_matrix) / self.n
-        try:
-            # Centred rows lack the direction 1, and so does their target: filling it in changes no solution.
-            weights = np.linalg.solve(self._gram_matrix + self.center * scale / self.n, target)
-        except np.linalg.LinAlgError:
+        # Centred rows lack the direction 1, and so does their target: filling it in changes no solution.
+        filled = self._gram_matrix + self.center * scale / self.n
+        _, weights, is_singular = lapack().dposv(filled.T, target, lower=1, overwrite_a=1)
+        if is_singular:
             return None
         is_sound = _TRUSTED_SHARE * self.n * scale * np.linalg.norm(weights) <= np.linalg.norm(target)
         return weights if is_sound else None
@@ -122,17 +124,19 @@ class Spectrum:
         return U[:, kept], s[kept], Vt[kept]
 
     @cached_property
+    def _is_oversized(self) -> bool:
+        return largest_ratio(self._column_norms) > OVERSIZED
+
+    @cached_property
     def _column_norms(self) -> np.ndarray:
         return column_norms(self._rows)
 
 
 def _jacobi_svd(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """An SVD that stays accurate when the columns differ vastly in scale. The usual one loses the small columns."""
-    from scipy.linalg.lapack import dgejsv  # slow to import, and seldom needed
-
     is_wide = X.shape[0] < X.shape[1]
     # joba=2 pivots both rows and columns; jobr=0 and jobp=0 keep the smallest values as they are.
-    values, left, right, work, _, info = dgejsv(X.T if is_wide else X, joba=2, jobr=0, jobp=0)
+    values, left, right, work, _, info = lapack().dgejsv(X.T if is_wide else X, joba=2, jobr=0, jobp=0)
     if info:
         raise FitError("the features differ too much in scale to be decomposed: standardize them")
     s = values * (work[0] / work[1])

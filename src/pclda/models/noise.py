@@ -10,7 +10,8 @@ import numpy as np
 CORRELATIONS = {"identity": 0.0, "correlated": -0.5}
 NOISES = ("gaussian", "rademacher", "student_t")
 
-_BLOCK = 16
+#: The lengths in which a row is filtered. One that divides p spares a padded copy.
+_STRIDES = (16, 20, 15, 12, 10)
 
 
 def ar1_correlation(size: int, rho: float) -> np.ndarray:
@@ -37,18 +38,18 @@ class Noise:
         return self.correlate(innovations)
 
     def correlate(self, V: np.ndarray) -> np.ndarray:
-        """Each row's stationary AR(1) process: W₁ = V₁, Wⱼ = rho Wⱼ₋₁ + √(1 − rho²) Vⱼ."""
+        """Each row's stationary AR(1) process: W₁ = V₁, Wⱼ = rho Wⱼ₋₁ + √(1 − rho²) Vⱼ. It may overwrite V."""
         if self.rho == 0:
             return V
-        shocks = math.sqrt(1 - self.rho**2) * V
-        shocks[:, 0] = V[:, 0]
-        return _recurse(shocks, self.rho)
+        gain = math.sqrt(1 - self.rho**2)
+        V[:, 0] /= gain
+        return _recurse(V, self.rho, gain)
 
     def variance(self, theta: np.ndarray) -> float:
         """θᵀΣ_Wθ, which is 2 Σⱼ θⱼ Σᵢ≤ⱼ rho^(j − i) θᵢ less the diagonal that this counts twice."""
         if self.rho == 0:
             return float(theta @ theta)
-        return float(2 * theta @ _recurse(theta[None, :], self.rho)[0] - theta @ theta)
+        return float(2 * theta @ _recurse(np.array([theta]), self.rho)[0] - theta @ theta)
 
     def times(self, theta: np.ndarray) -> np.ndarray:
         """Σ_Wθ: the sums over i ≤ j and over i ≥ j, less the diagonal that both count."""
@@ -69,27 +70,27 @@ class Noise:
         return _top_eigenvalue(abs(self.rho), p)
 
 
-def _recurse(shocks: np.ndarray, rho: float) -> np.ndarray:
-    """Wⱼ = rho Wⱼ₋₁ + shocksⱼ along each row.
+def _recurse(shocks: np.ndarray, rho: float, gain: float = 1.0) -> np.ndarray:
+    """Wⱼ = rho Wⱼ₋₁ + gain·shocksⱼ along each row. It may overwrite the shocks.
 
-    Blocks of columns make this a matrix product; importing `scipy.signal` takes longer than a whole job.
+    Taking a few columns at a time makes this a matrix product; importing `scipy.signal` takes longer than a whole job.
     """
     n, p = shocks.shape
-    weights = _block_weights(rho)
-    if p <= _BLOCK:
-        return shocks @ weights[:p, :p]
-    blocks = np.zeros((n, -(-p // _BLOCK), _BLOCK))
-    blocks.reshape(n, -1)[:, :p] = shocks
-    flat = blocks.reshape(-1, _BLOCK)
-    # The last values of the blocks follow the same recursion, and each feeds the next block's first shock.
-    ends = _recurse((flat @ weights[:, -1].copy()).reshape(n, -1), rho**_BLOCK)
-    blocks[:, 1:, 0] += rho * ends[:, :-1]
-    return (flat @ weights).reshape(n, -1)[:, :p]
+    if p <= 2 * max(_STRIDES):
+        return shocks @ _weights(p, rho, gain)
+    stride = next((length for length in _STRIDES if p % length == 0), _STRIDES[0])
+    if p % stride:
+        shocks = np.concatenate([shocks, np.zeros((n, -p % stride))], axis=1)
+    pieces = shocks.reshape(-1, stride)
+    # The last values of the pieces follow the same recursion, and each feeds the next piece's first shock.
+    ends = _recurse((pieces @ _weights(stride, rho, 1.0)[:, -1].copy()).reshape(n, -1), rho**stride)
+    pieces.reshape(n, -1, stride)[:, 1:, 0] += rho * ends[:, :-1]
+    return (pieces @ _weights(stride, rho, gain)).reshape(n, -1)[:, :p]
 
 
 @cache
-def _block_weights(rho: float) -> np.ndarray:
-    return np.triu(ar1_correlation(_BLOCK, rho))
+def _weights(size: int, rho: float, gain: float) -> np.ndarray:
+    return gain * np.triu(ar1_correlation(size, rho))
 
 
 @cache

@@ -5,6 +5,7 @@ the noise of row i fills the next i + 1. By Bartlett's decomposition, what is le
 chi entries. All inner products keep their joint law, and so does any rule that commutes with rotations.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,16 @@ def bartlett_rows(first: int, count: int, df: int, rng: np.random.Generator) -> 
     Rows past the df-th have no room for a new direction, and are plain normal vectors.
     """
     width = min(first + count, df)
-    rows = np.tril(rng.standard_normal((count, width)), first)
+    rows = rng.standard_normal((count, width))
+    np.copyto(rows[:, first:], 0, where=_above_diagonal(count, max(width - first, 0)))
     diagonal = np.arange(first, width)
     rows[diagonal - first, diagonal] = np.sqrt(rng.chisquare(df - diagonal))
     return rows
+
+
+@lru_cache(maxsize=8)
+def _above_diagonal(rows: int, columns: int) -> np.ndarray:
+    return ~np.tri(rows, columns, dtype=bool)
 
 
 class ReducedModel(FactorModel):
