@@ -22,4 +22,4 @@ def needs_model(params: Params) -> Mapping[Need, str]:
 
 
 def needs_factors(params: Params) -> Mapping[Need, str]:
-    return {Need.FACTORS: "is an oracle method: it needs the true factor model"}
+    return {Need.FACTORS: "is an oracle method: it needs the true factor model", **needs_model(params)}
