@@ -57,6 +57,11 @@ def _inert(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
 
 
+def unguarded(text: str) -> str:
+    """A name that was read from one of our CSV files, without the apostrophe that guards it there."""
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
+
+
 def file_digest(path: Path) -> str:
     """The SHA-256 of a file."""
     with path.open("rb") as file:

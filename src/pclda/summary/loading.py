@@ -9,7 +9,7 @@ import pandas as pd
 import yaml
 
 from pclda.errors import InputError, abridge
-from pclda.files import FORMULA
+from pclda.files import unguarded
 
 _NAMES = ["cell", "model", "dataset", "method", "versus", "variant", "versus_variant", "metric", "sample", "feature"]
 _TEXT = [*_NAMES, "truth", "predicted", "class", "positive_class", "failure", "warning", "warnings", "note", "notes"]
@@ -30,7 +30,7 @@ def read_csv(path: Path) -> pd.DataFrame:
 
 @cache
 def _unguarded(value: object) -> object:
-    return value[1:] if isinstance(value, str) and value.startswith("'") and FORMULA.match(value) else value
+    return unguarded(value) if isinstance(value, str) else value
 
 
 class ScenarioResults:
