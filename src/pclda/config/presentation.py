@@ -4,7 +4,7 @@ from typing import Any
 
 from pclda.fields import Names, Positive, Scale, Section, real, some, whole, word
 
-Kind: Any = word("mean", "box")
+Kind: Any = word("mean", "box", "gap")
 Inches: Any = real(ge=1, le=40)
 FontSize: Any = real(ge=3, le=40)
 Formats: Any = some(word("png", "pdf", "svg"))
@@ -30,7 +30,7 @@ class Plot(Section):
     x: str | None = None
     """The swept key or parameter on the x axis, or xi for the mean signal-to-noise ratio."""
     metrics: Names = None
-    """One panel and one table block each."""
+    """Each gets its own panels in the figure, and its own rows in the table."""
     xscale: Scale | None = None
     """By default log for values that span a factor of 20 or more."""
     yscale: Scale = "linear"
@@ -38,7 +38,7 @@ class Plot(Section):
     rates: Rates | None = None
     """Compare the excess risk with the theory's rate."""
     kind: Kind = "mean"
-    """`mean` draws means with error bars, and `box` draws box plots of the replicates."""
+    """`mean`: means with error bars. `box`: box plots of the replicates. `gap`: distances from the best method."""
     width: Inches | None = None
     """The figure's width in inches."""
     height: Inches | None = None
@@ -48,7 +48,7 @@ class Plot(Section):
     style: str | None = None
     """A Matplotlib style file, relative to the config."""
     captions: bool = True
-    """With false, the figure has no title and no caption."""
+    """With false, the figure has no title and no caption, and the LaTeX table's note is only a comment."""
     formats: Formats = None
     """Kinds of file to write beside the PNG and the PDF."""
 
@@ -61,6 +61,8 @@ class TableStyle(Section):
     digits: Digits | None = None
     """Digits after the decimal point."""
     percent: bool | None = None
-    """Show shares in percent, in the table and the figure. By default only on real data."""
+    """Show shares in percent, in the table and the figure. By default on real data, and with `kind: gap`."""
     bold: Bold = "none"
     """`best` marks the best method, and those that a paired test at 5% cannot tell from it."""
+    width: Inches = 4.8
+    """The page's text width in inches. A LaTeX table that is wider is set smaller, and then cut into parts."""

@@ -1,1 +1,1 @@
-"""From stored replicates to summaries, figures, tables and the report page."""
+"""From a study's result files to its figures, its tables and the report page."""

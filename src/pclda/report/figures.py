@@ -1,126 +1,209 @@
-"""A scenario's figure: which panels it has, and the title, legend and caption around them."""
+"""A scenario's figure: its size, its panels, and the title, legend and caption around them."""
 
 import math
-import textwrap
-from collections.abc import Callable
-from functools import partial
+import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import matplotlib.style
-import pandas as pd
+import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from pclda.errors import InputError
 from pclda.files import atomic
-from pclda.report import panels
-from pclda.report.style import RC, as_label, method_style
+from pclda.report.arrangement import Panel, arrange
+from pclda.report.captions import caption
+from pclda.report.gap_panel import CLOSING_ROWS, gap_metrics, paint_gaps
+from pclda.report.lettering import Ruler, as_label
+from pclda.report.panels import PUBLISHED, PanelPainter, Room, has_boxes, series_style
+from pclda.report.style import scale, styled
+from pclda.report.text import Text
 from pclda.report.view import View
+from pclda.summary.ranking import contenders
 
 MAX_PANELS = 36
-
-#: A title, a name for the panels that share their value axis, and the function that draws it.
-Panel = tuple[str, str, Callable[[Axes], None]]
-
-
-def save_figure(results: View, folder: Path) -> list[Path]:
-    png, pdf, slopes = folder / f"{results.name}.png", folder / f"{results.name}.pdf", results.slopes
-    with matplotlib.style.context(RC, after_reset=True):
-        figure = draw_figure(results, slopes)
-        with atomic(png, "wb") as file:
-            figure.savefig(file, format="png", metadata={"Software": None})
-        with atomic(pdf, "wb") as file:
-            figure.savefig(file, format="pdf", metadata={"CreationDate": None})
-    return [png, pdf]
+#: Dates and versions are left out, so that the same results give the same bytes.
+_METADATA: dict[str, Any] = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+#: The most that Agg draws is 65,536 pixels a side.
+_MOST_PIXELS = 12_000
 
 
-def draw_figure(results: View, slopes: pd.DataFrame | None = None) -> Figure:
-    every, columns = _choose_panels(results, slopes)
-    shown = every[: MAX_PANELS // columns * columns]
-    rows, by_method = math.ceil(len(shown) / columns), results.is_real or not results.outline.swept
-    width = max(4.8, 3.4 * columns) + 0.06 * max(map(len, results.methods)) * by_method
-    height = rows * (0.9 + 0.28 * len(results.methods) if by_method else 2.7 if slopes is None else 3.1)
-    has_legend = not by_method and slopes is None
-    legend_rows = math.ceil(sum(0.72 + 0.075 * len(method) for method in results.methods) / width)
-    legend_columns = math.ceil(len(results.methods) / legend_rows)
-    title = textwrap.wrap(results.title, int(width * 11))
-    paragraphs = [f"{results.caption}.", _caption(results, len(shown), len(every), slopes is not None)]
-    caption = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, int(width * 17.5))]
-    top, bottom = 0.1 + 0.2 * len(title), 0.08 + 0.13 * len(caption)
-    legend_height = 0.2 * legend_rows * has_legend + 0.05
-    total = height + top + bottom + legend_height
-
-    figure = Figure(figsize=(width, total), dpi=200 if len(shown) <= 9 else 120)
-    FigureCanvasAgg(figure)
-    first_of: dict[str, Axes] = {}
-    for at, (name, shared, draw) in enumerate(shown):
-        share: dict[str, Any] = {"sharex" if by_method else "sharey": first_of.get(shared)}
-        axes = figure.add_subplot(rows, columns, at + 1, **share)
-        first_of.setdefault(shared, axes)
-        draw(axes)
-        axes.set_title(as_label(textwrap.fill(name, 45)))
-        if by_method and at % columns:
-            axes.tick_params(labelleft=False)
-    figure.tight_layout(rect=(0, (bottom + legend_height) / total, 1, 1 - top / total), pad=0.6, w_pad=1.5, h_pad=1.5)
-    figure.set_layout_engine(None)  # so that saving draws it once, and not twice
-    figure.text(0.5, 1 - 0.08 / total, as_label("\n".join(title)), ha="center", va="top", fontsize=10.5)
-    figure.text(0.5, 0.05 / total, as_label("\n".join(caption)), ha="center", va="bottom", fontsize=7, color="0.3")
-    if has_legend:
-        handles = [Line2D([], [], **method_style(method, results)) for method in results.methods]
-        place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, bottom / total), "borderaxespad": 0}
-        figure.legend(handles, map(as_label, results.methods), ncols=legend_columns, columnspacing=1.2, **place)
-    return figure
+def save_figure(view: View, folder: Path) -> list[Path]:
+    written = []
+    with styled(view.plot):
+        figure = draw_figure(view)
+        for kind in dict.fromkeys(["png", "pdf", *(view.plot.formats or [])]):
+            written.append(folder / f"{view.name}.{kind}")
+            with atomic(written[-1], "wb") as file:
+                figure.savefig(file, format=kind, metadata=_METADATA[kind])
+    return written
 
 
-def _choose_panels(results: View, slopes: pd.DataFrame | None) -> tuple[list[Panel], int]:
-    """The panels in reading order, and how many stand in a row."""
-    metrics = results.metrics
-    chosen: list[Panel] = []
-    if slopes is not None:
-        chosen = [(m, "", partial(panels.rate, results, m, slopes[slopes["method"] == m])) for m in results.methods]
-    elif results.is_real:
-        splits = results.read("replicates.csv")
-        for cell, position in enumerate(results.positions):
-            own = splits[splits["cell"] == cell]
-            chosen += [
-                (position["dataset"], f"{cell} {m}", partial(panels.dots, results, cell, m, own)) for m in metrics
-            ]
-    elif not results.outline.swept:
-        chosen = [("", metric, partial(panels.dots, results, 0, metric, None)) for metric in metrics]
-    else:
-        x = results.plot.x or _default_x(results)
-        on_axis = results.outline.quantity(x).follows or (x,)
-        facets: dict[str, list[int]] = {}
-        for cell, position in enumerate(results.positions):
-            facets.setdefault(
-                results.outline.setting({k: v for k, v in position.items() if k not in on_axis}), []
-            ).append(cell)
-        for name, cells in facets.items():
-            chosen += [(name, metric, partial(panels.sweep, results, cells, x, metric)) for metric in metrics]
-    if 1 < len(metrics) < len(chosen) and slopes is None:
-        return chosen, len(metrics)
-    return chosen, {4: 2}.get(len(chosen), min(len(chosen), 3 if len(chosen) <= 9 else 4))
+def draw_figure(view: View) -> Figure:
+    """Call it within `styled`."""
+    return _Sheet(view).draw()
 
 
-def _default_x(results: View) -> str:
-    """The numeric key with the most values."""
-    values = {key: {position[key] for position in results.positions} for key in results.outline.swept}
-    return max(values, key=lambda key: (not isinstance(results.positions[0][key], str), len(values[key])))
+class _Legend(NamedTuple):
+    handles: list[Line2D]
+    labels: list[str]
+    columns: int
+    height: float
 
 
-def _caption(results: View, shown: int, panels_in_all: int, has_rates: bool) -> str:
-    sentences = ["Bars: mean ± 2 Monte Carlo standard errors"]
-    if results.is_real:
-        sentences.append("Boxes: quartiles and range over the splits")
-    if has_rates:
-        sentences.append("Slopes, with 95% intervals, are fitted in the shaded range. A bound's constant is unknown")
-    if results.count("failed"):
-        sentences.append(f"{results.count('failed'):,} failed fits are left out")
-    if results.plot.yscale == "log" or has_rates:
-        plotted = results.summary[results.summary["metric"].isin(results.metrics)]
-        sentences += ["Means of zero have no place on a log axis"] * bool((plotted["mean"] <= 0).any())
-    if shown < panels_in_all:
-        sentences.append(f"The first {shown} of {panels_in_all:,} panels; the table has them all")
-    return ". ".join(sentences) + "."
+class _Sheet:
+    """Lengths are in inches. `_em` is the font's size."""
+
+    def __init__(self, view: View) -> None:
+        self.view, self.plot, self.ruler, self._em = view, view.plot, Ruler(), 9 * scale() / 72
+        self._is_gap = view.plot.kind == "gap"
+        names = [*map(view.cell_name, view.every_cell), *CLOSING_ROWS]
+        every = [Panel("", metric, names, []) for metric in gap_metrics(view)] if self._is_gap else arrange(view)
+        #: What is written down the side of any panel.
+        self._names: list[Text] = list(dict.fromkeys(n for p in every if not p.is_numeric for n in p.stops))
+        widest = max((self.ruler.width(as_label(name)) for name in self._names), default=0)
+        self._names_width = min(widest + 0.05, 0.42 * self.plot.width if self.plot.width else 22 * self._em)
+        self.columns = self._choose_columns(len(every))
+        self.panels, self._panels_in_all = every[: MAX_PANELS // self.columns * self.columns], len(every)
+        self.rows = math.ceil(len(self.panels) / self.columns)
+        self._shares_names = all(panel.stops == self.panels[0].stops for panel in self.panels)
+        self._beside = self._names_width * (1 if self._shares_names else self.columns)
+        self.width = self.plot.width or round(max(38 * self._em, self.columns * self._panel_width()) + self._beside, 2)
+
+    def draw(self) -> Figure:
+        em, view, inner = self._em, self.view, self.width - 0.12
+        title, note = "", ""
+        if self.plot.captions:
+            title = self.ruler.wrap(view.title, inner, "large")
+            paragraphs = [f"{view.caption}.", caption(view, self.panels, self._panels_in_all)]
+            note = "\n".join(self.ruler.wrap(paragraph, inner, "small") for paragraph in paragraphs)
+        legend = self._legend()
+        top = (0.6 + 1.5 * len(title.splitlines())) * em if title else 0
+        bottom = (0.6 + 1.08 * len(note.splitlines())) * em if note else 0
+        around = top + bottom + legend.height
+        height = self.plot.height or round(self.rows * max(map(self._panel_height, self.panels)) + around, 2)
+        dpi = min(300 if self.plot.width else 200 if len(self.panels) <= 9 else 120, _MOST_PIXELS // height)
+        figure = Figure(figsize=(self.width, height), dpi=dpi)
+        FigureCanvasAgg(figure)
+        self._paint(figure, (height - around) / self.rows)
+        self._fit(figure, (bottom + legend.height) / height, 1 - top / height)
+        if self.plot.captions:
+            figure.text(0.5, 1 - 0.5 * em / height, title, ha="center", va="top", fontsize="large")
+            figure.text(0.5, 0.4 * em / height, note, ha="center", va="bottom", fontsize="small", color="0.3")
+        if legend.handles:
+            place: dict[str, Any] = {
+                "loc": "lower center",
+                "bbox_to_anchor": (0.5, bottom / height),
+                "borderaxespad": 0,
+            }
+            spacing: dict[str, Any] = {
+                "columnspacing": 1.2,
+                "handletextpad": 0.5,
+                "labelspacing": 0.3,
+                "borderpad": 0.3,
+            }
+            figure.legend(legend.handles, legend.labels, ncols=legend.columns, **place, **spacing)
+        return figure
+
+    def _choose_columns(self, count: int) -> int:
+        """Each metric gets a column, if there are several panels of each and the width allows it."""
+        metrics = len(self.view.metrics)
+        if 1 < metrics < count and not (self.plot.rates or self._is_gap):
+            usual = metrics
+        else:
+            usual = 2 if count == 4 else min(count, 3 if count <= 9 else 4)
+        if not self.plot.width:
+            return min(usual, MAX_PANELS)
+        narrowest = self._panel_width() if self._is_gap else (12 if self.plot.height else 16) * self._em
+        most = max(int((self.plot.width - self._names_width) / narrowest), 1)
+        return max(n for n in range(1, min(usual, most) + 1) if usual % n == 0 or usual != metrics)
+
+    def _panel_width(self) -> float:
+        if not self._is_gap:
+            return 27.2 * self._em
+        labels = [as_label(self.view.label(method)) for method in contenders(self.view.outline)]
+        column = max(map(self.ruler.width, labels)) * 1.15 if len(labels) <= 7 else 0
+        return len(labels) * min(max(column, 3.6 * self._em), 9 * self._em)
+
+    def _panel_height(self, panel: Panel) -> float:
+        em, share = self._em, (self.width - self._beside) / self.columns
+        if panel.is_numeric:
+            has_companion = self.view.outline.quantity(str(panel.key)).companion is not None
+            extra = 3.2 if self.plot.rates else 2 if has_companion and self.plot.width else 0
+            return min(max(0.72 * share, 14 * em), 21.6 * em if not self.plot.width else 26 * em) + extra * em
+        lines = max(len(self.ruler.wrap(name, self._names_width).splitlines()) for name in panel.stops)
+        if self._is_gap:
+            labels = [self.ruler.width(as_label(self.view.label(method))) for method in contenders(self.view.outline)]
+            header = em if max(labels) < 0.9 * share / len(labels) else max(labels)
+            return len(panel.stops) * (0.4 + 1.2 * lines) * em + header + 4.5 * em
+        lane = 0.9 if has_boxes(self.view, panel) else 0.6
+        pitch = 2.2 if panel.lists_methods else 0.6 + lane * len(panel.series)
+        return (6.5 + len(panel.stops) * max(pitch, 0.4 + 1.2 * lines)) * em
+
+    def _paint(self, figure: Figure, row_height: float) -> None:
+        view, em, share = self.view, self._em, (self.width - self._beside) / self.columns
+        needs_replicates = not self._is_gap and any(has_boxes(view, panel) for panel in self.panels)
+        replicates = view.replicate_values(view.metrics) if needs_replicates else {}
+        first_of: dict[tuple[str, bool], Axes] = {}
+        for at, panel in enumerate(self.panels):
+            width = share - (5 if panel.is_numeric else 1.5) * em
+            room = Room(max(width, 4 * em), max(row_height - 3.5 * em, 4 * em), self._names_width)
+            # Data sets differ too much to share a scale.
+            first = None if view.is_real or self._is_gap else first_of.get((panel.metric, panel.is_numeric))
+            shared: dict[str, Any] = {"sharey" if panel.is_numeric else "sharex": first}
+            axes = figure.add_subplot(self.rows, self.columns, at + 1, **shared)
+            first_of.setdefault((panel.metric, panel.is_numeric), axes)
+            if self._is_gap:
+                paint_gaps(view, panel.metric, axes, room, self.ruler)
+            else:
+                PanelPainter(view, panel, axes, replicates).paint(room, self.ruler)
+            if panel.title:
+                axes.set_title(self.ruler.wrap(panel.title, room.width, matplotlib.rcParams["axes.titlesize"]))
+            if not panel.is_numeric and self._shares_names and at % self.columns:
+                axes.tick_params(labelleft=False)
+
+    def _fit(self, figure: Figure, bottom: float, top: float) -> None:
+        """Fit the panels between two heights, given as shares of the figure's."""
+        with warnings.catch_warnings():
+            warnings.filterwarnings("error", "Tight layout not applied")
+            try:
+                figure.tight_layout(rect=(0, bottom, 1, top), pad=0.5, w_pad=1.2, h_pad=1.2)
+                fits = min(min(axes.bbox.size) for axes in figure.axes) >= 1.5 * self._em * figure.dpi
+            except UserWarning:
+                fits = False
+        if not fits:
+            width, height = figure.get_size_inches()
+            raise InputError(
+                f"scenarios.{self.view.name}.plot: {width:g} by {height:g} inches leave no room for the panels; give a "
+                "larger `width` or `height`, a smaller `font_size`, fewer `metrics`, or `captions: false`"
+            )
+        figure.set_layout_engine(None)  # so that saving draws it once, and not twice
+
+    def _legend(self) -> _Legend:
+        view, panel, size = self.view, self.panels[0], matplotlib.rcParams["legend.fontsize"]
+        entries: list[tuple[dict[str, Any], Text]] = []
+        if not (panel.lists_methods or self.plot.rates):
+            entries = [(series_style(view, panel, at), series.label) for at, series in enumerate(panel.series)]
+        if not self._is_gap and any(comparison.metric in view.metrics for comparison in view.published):
+            entries.append((PUBLISHED | {"markersize": 4 * scale()}, "Published"))
+        if not entries:
+            return _Legend([], [], 1, 0)
+        em = self.ruler.width("—", size)
+        handle = (matplotlib.rcParams["legend.handlelength"] + 0.5 + 1.2) * em
+        labels = [self.ruler.wrap(label, self.width - handle, size) for _, label in entries]
+        # The fewest rows that fit. Matplotlib fills a legend column by column.
+        for rows in range(1, len(labels) + 1):
+            columns = _in_columns(labels, math.ceil(len(labels) / rows))
+            if sum(handle + max(self.ruler.width(label, size) for label in column) for column in columns) <= self.width:
+                break
+        lines = max(sum(1.2 * label.count("\n") + (1.6 if "$" in label else 1.35) for label in c) for c in columns)
+        return _Legend([Line2D([], [], **style) for style, _ in entries], labels, len(columns), (lines + 0.5) * em)
+
+
+def _in_columns(labels: list[str], count: int) -> list[list[str]]:
+    """As Matplotlib deals them: the first columns take any that are left over."""
+    length, extra = divmod(len(labels), count)
+    starts = [column * length + min(column, extra) for column in range(count + 1)]
+    return [labels[starts[column] : starts[column + 1]] for column in range(count)]

@@ -6,17 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import pandas as pd
 
-from pclda.files import write_frame, write_text
+from pclda.files import write_text
 from pclda.models.simulation import Simulation
-from pclda.report.brief import Brief
-from pclda.report.markup import write_tables
+from pclda.report.comparisons import difference_tables, how_tests_are_made, published_table
+from pclda.report.findings import finding
+from pclda.report.html_text import as_html
+from pclda.report.output import write_records, write_tables
 from pclda.report.overview import Overview
-from pclda.report.tables import difference_table, scenario_tables
+from pclda.report.tables import scenario_tables
+from pclda.report.text import counted
 from pclda.report.view import View
 from pclda.splits.trial import Resampling
-from pclda.summary.published import AGREEMENT_LIMIT
+from pclda.summary import published
 from pclda.summary.wording import number
 
 
@@ -28,48 +30,65 @@ def write_report(overview: Overview, figures: Path) -> list[Path]:
     }
     for name, text in texts.items():
         write_text(overview.folder / name, text)
-    frames = {"published.csv": overview.published, "claims.csv": pd.DataFrame(overview.claims)}
-    written = [write_frame(overview.folder / name, frame) for name, frame in frames.items() if len(frame)]
-    for name, (_, table) in overview.joint_tables.items():
-        written += write_tables([table], overview.folder / name)
-    return [*(overview.folder / name for name in texts), *written]
+    written = [overview.folder / name for name in texts]
+    written += write_records(overview.folder / "published.csv", published.as_records(overview.published))
+    written += write_records(overview.folder / "claims.csv", overview.claims)
+    for name, (parts, table) in overview.joint_tables.items():
+        written += write_tables([table], overview.folder / name, parts[0].brief)
+    return written
 
 
 def _render(overview: Overview, figures: Path) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.filters |= {"text": as_html, "counted": counted}
     template = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
-    sections = [_section(overview, brief, figures) for brief in overview.brief.scenarios]
-    return template.render(overview=overview, sections=sections, AGREEMENT_LIMIT=AGREEMENT_LIMIT)
+    return template.render(
+        overview=overview,
+        sections=[_section(overview, view, figures) for view in overview.views.values()],
+        waiting=[brief for brief in overview.brief.scenarios if brief.outline.name not in overview.views],
+        AGREEMENT_LIMIT=published.AGREEMENT_LIMIT,
+    )
 
 
-def _section(overview: Overview, brief: Brief, figures: Path) -> dict[str, Any]:
-    name = brief.outline.name
-    view = overview.views.get(name)
-    section = {"name": name, "title": brief.plot.title or name, "scenario": brief, "results": view}
-    if view is None:
-        return section
-    return section | {
-        "figure": base64.b64encode((figures / f"{name}.png").read_bytes()).decode(),
-        "settings": _settings(view) | brief.definitions,
+def _section(overview: Overview, view: View, figures: Path) -> dict[str, Any]:
+    section = {
+        "view": view,
+        "finding": finding(view),
+        "figure": base64.b64encode((figures / f"{view.name}.png").read_bytes()).decode(),
+        "settings": _settings(view) | view.brief.definitions,
         "tables": scenario_tables(view),
-        "differences": difference_table(view) if len(view.methods) > 1 else None,
-        "joint_tables": {title: table for title, (last, table) in overview.joint_tables.items() if last == name},
-        "published": [] if view.published is None else view.published.to_dict("records"),
+        "differences": difference_tables(view),
+        "how_tests_are_made": how_tests_are_made(view),
+        "joint_tables": {name: table for name, (parts, table) in overview.joint_tables.items() if parts[-1] is view},
+        "published": published_table(view) if view.published else None,
     }
+    if not view.is_real:
+        return section | {"data_warnings": {}, "cohorts": [], "left_out": ""}
+    from pclda.report.cohorts import cohort_details  # it imports pandas
+
+    cohorts, left_out = cohort_details(view)
+    data_warnings = dict.fromkeys((row["dataset"], row["warnings"]) for row in view.cell_records if row["warnings"])
+    return section | {"data_warnings": data_warnings, "cohorts": cohorts, "left_out": left_out}
 
 
 def _settings(view: View) -> dict[str, str]:
-    outline, source = view.outline, view.outline.cells[0].source
-    if isinstance(source, Resampling):
-        rows = {"train": "the training rows", "all": "all rows", "none": ""}[source.standardize]
+    outline, sources = view.outline, [cell.source for cell in view.outline.cells]
+    replicates = counted(outline.replicates, view.replicates_are)
+    if isinstance(sources[0], Resampling):
+        ways = dict.fromkeys(source.splitter.describe() for source in sources if isinstance(source, Resampling))
+        rows = {"train": "the training rows", "all": "all rows", "none": ""}[sources[0].standardize]
         settings = {
-            "Splits": f"{outline.replicates:,}, {source.splitter.describe()}",
+            "Replicates": f"{replicates}, {'; '.join(ways)}",
             "Genes": f"standardized by {rows}" if rows else "not standardized",
         }
-        return settings | {f"Data set {row.dataset}": row.notes for row in view.cells.itertuples()}
-    assert isinstance(source, Simulation)
-    settings = {"Fixed": outline.setting(outline.fixed)}
+        return settings | {f"Data set {row['dataset']}": row["notes"] for row in view.cell_records if row["notes"]}
+    simulations = [source for source in sources if isinstance(source, Simulation)]
+    settings = {"Fixed": outline.setting(outline.fixed)} if outline.fixed else {}
     for key in outline.swept:
-        settings[f"Swept: {key}"] = ", ".join(dict.fromkeys(number(p[key]) for p in view.positions if key in p))
-    settings["Samples"] = f"{outline.replicates:,} replicates, {source.n_test:,} test points, {source.sampler} sampler"
+        settings[f"Swept: {key}"] = "; ".join(dict.fromkeys(number(p[key]) for p in view.positions if key in p))
+    first = simulations[0]
+    holdout = "n" if all(s.n_holdout == s.n for s in simulations) else f"{first.n_holdout:,}"
+    unlabelled = "n" if all(s.n_auxiliary == s.n for s in simulations) else f"{first.n_auxiliary:,}"
+    settings["Samples"] = f"{replicates}, {counted(first.n_test, 'test point')}, {first.sampler} sampler"
+    settings["Further rows"] = f"{holdout} hold-out and {unlabelled} unlabelled, for the methods that use them"
     return settings

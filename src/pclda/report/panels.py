@@ -1,163 +1,254 @@
-"""The three kinds of panel: a sweep, a dot for each method, and a rate."""
+"""Drawing one panel: means with their bars, boxes of the replicates, published values and fitted rates."""
 
+import math
+from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
+import matplotlib
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
+from matplotlib.cbook import boxplot_stats
+from matplotlib.ticker import NullLocator
 from matplotlib.transforms import offset_copy
 
-from pclda.report.style import as_label, method_style
+from pclda.report import scales
+from pclda.report.arrangement import Panel, Point, Series
+from pclda.report.lettering import Ruler
+from pclda.report.style import colour, line_style, scale
+from pclda.report.tables import slope_with_interval
 from pclda.report.view import View
 from pclda.summary.wording import number
 
-_BAR: dict[str, Any] = {"elinewidth": 0.8, "capsize": 0}
+PUBLISHED: dict[str, Any] = {"marker": "D", "linestyle": "none", "color": "0.25", "markeredgewidth": 0}
 
 
-def sweep(results: View, cells: list[int], x_key: str, metric: str, axes: Axes) -> None:
-    values = results.values_of(x_key)
-    is_named = isinstance(values[0], str)
-    cells = cells if is_named else sorted(cells, key=values.__getitem__)
-    x = np.arange(len(cells)) if is_named else np.array([values[cell] for cell in cells], dtype=float)
-    if is_named:
-        slant: dict[str, Any] = {"rotation": 25, "ha": "right"} if len(cells) > 3 else {}
-        axes.set_xticks(x, [values[cell] for cell in cells], **slant)
-        axes.set_xlim(-0.5, len(cells) - 0.5)
-    else:
-        _scale_x(axes, x, results.plot.xscale, x_key)
-    is_log = _scale_values(axes.yaxis, results, metric)
-    for at, method in enumerate(results.methods):
-        mean, bar = _estimates(results, cells, method, metric, is_log)
-        style = method_style(method, results)
-        if is_named:
-            style["linestyle"] = "none"
-        # Side by side on an axis of names. On a numeric one a shift would distort a sloping line.
-        shift = 0.6 * ((at + 0.5) / len(results.methods) - 0.5) * is_named
-        axes.errorbar(x + shift, mean, bar, **style, **_BAR)
-    _say_if_empty(axes, results, cells, metric)
-    axes.set(xlabel=as_label(results.outline.quantity(x_key).axis_label), ylabel=results.outline.metrics[metric].label)
-    if companion := results.outline.quantity(x_key).companion:
-        top, marked = axes.secondary_xaxis("top"), _with_room(np.log(x) if axes.get_xscale() == "log" else x)
-        top.set_xticks(x[marked], [f"{results.cells[companion][cells[at]]:.1f}" for at in marked])
-        top.xaxis.set_minor_locator(NullLocator())
-        top.set_xlabel(results.outline.quantity(companion).axis_label)
+@dataclass(frozen=True)
+class Room:
+    """In inches: about how large a panel's axes will be, and how wide a name beside them may be."""
+
+    width: float
+    height: float
+    names: float
 
 
-def dots(results: View, cell: int, metric: str, splits: pd.DataFrame | None, axes: Axes) -> None:
-    """Methods down the side. With `splits`, the spread of each one's values is drawn behind its mean."""
-    is_log = _scale_values(axes.xaxis, results, metric)
-    for at, method in enumerate(results.methods):
-        mean, bar = _estimates(results, [cell], method, metric, is_log)
-        if np.isnan(mean[0]):
-            reason = _why_empty(results.row(cell, method, metric))
-            axes.text(0.03, at, reason, transform=axes.get_yaxis_transform(), va="center", color="0.4", fontsize=8)
-            continue
-        if splits is not None:
-            low, lower, median, upper, high = splits.loc[splits["variant"] == method, metric].quantile(np.arange(5) / 4)
-            axes.plot([low, high], [at, at], color="0.7", linewidth=0.8, zorder=1)
-            axes.fill_betweenx([at - 0.28, at + 0.28], lower, upper, facecolor="0.93", edgecolor="0.7", linewidth=0.8)
-            axes.plot([median, median], [at - 0.28, at + 0.28], color="0.55", linewidth=0.8)
-        axes.errorbar(mean, [at], xerr=bar, **method_style(method, results), elinewidth=1.4, zorder=3)
-    axes.set_yticks(range(len(results.methods)), [as_label(method) for method in results.methods])
-    axes.set(ylim=(len(results.methods) - 0.4, -0.6), xlabel=results.outline.metrics[metric].label)
-    axes.grid(False, axis="y")
+def has_boxes(view: View, panel: Panel) -> bool:
+    """Real data get them unasked, since the bars alone would look more certain than the error is."""
+    return view.outline.replicates > 1 and (view.plot.kind == "box" or (view.is_real and panel.lists_methods))
 
 
-def rate(results: View, method: str, slope: pd.DataFrame, axes: Axes) -> None:
-    x_key = str(results.plot.x)
-    x = np.array(results.values_of(x_key), dtype=float)
-    cells = np.argsort(x).tolist()
-    _scale_x(axes, x[cells], "log", x_key)
-    _scale_values(axes.yaxis, results, "excess_risk")
-    mean, bar = _estimates(results, cells, method, "excess_risk", is_log=True)
-    axes.errorbar(x[cells], mean, bar, **method_style(method, results), **_BAR)
-    for fit in slope.dropna(subset="slope").itertuples():
+def is_curve(view: View, panel: Panel) -> bool:
+    return panel.is_numeric and not has_boxes(view, panel)
+
+
+def series_style(view: View, panel: Panel, at: int) -> dict[str, Any]:
+    """On a curve the markers shrink from one method to the next, so that coinciding ones nest."""
+    series, count = panel.series[at], len(panel.series)
+    if series.is_level and not has_boxes(view, panel):
+        return line_style(series.appearance, 5) | {"marker": "none"}
+    if is_curve(view, panel):
+        return line_style(series.appearance, 7.5 - 3.5 * (at + 1) / count if count > 1 else 5)
+    return line_style(series.appearance, 6 if panel.lists_methods else 4.5) | {"linestyle": "none"}
+
+
+class PanelPainter:
+    """`replicates` has the values for the boxes, by cell, variant and metric."""
+
+    def __init__(self, view: View, panel: Panel, axes: Axes, replicates: dict[Any, list[float]]) -> None:
+        self.view, self.panel, self.axes, self._replicates = view, panel, axes, replicates
+        self._factor, self._is_log = view.unit(panel.metric).factor, scales.is_log_metric(view, panel.metric)
+        self._is_curve, self._has_boxes = is_curve(view, panel), has_boxes(view, panel)
+        self._is_upright = panel.is_numeric
+        self._published = {(c.cell, c.method): c for c in view.published if c.metric == panel.metric}
+        self._stops = list(panel.stops)
+        if self._has_boxes and any(series.is_level for series in panel.series):
+            self._stops.append(f"no {panel.key}")
+        #: The width that one method has at a stop, where stops are 1 apart.
+        self._lane = 0.8 if panel.lists_methods else 0.8 / len(panel.series)
+
+    def paint(self, room: Room, ruler: Ruler) -> None:
+        self._set_axes(room, ruler)
+        shifts = self._shifts()
+        for at, series in enumerate(self.panel.series):
+            style = series_style(self.view, self.panel, at)
+            if series.is_level and not self._has_boxes:
+                self._level(series, style)
+                continue
+            places = np.array([self._place(point, at) for point in series.points])
+            means, bars = self._estimates(series)
+            if self._has_boxes:
+                self._boxes(series, places)
+            self._points(places, means, None if self.view.plot.kind == "box" else bars, style, shifts[at])
+            self._published_points(series, places, shifts[at])
+        self._explain_absences()
+        if self.view.plot.rates:
+            self._rate()
+
+    def _place(self, point: Point, at: int) -> float:
+        stop = len(self._stops) - 1 if point.stop is None else point.stop
+        if self._is_curve:
+            return float(self._stops[stop])
+        return stop if self.panel.lists_methods else stop - 0.4 + self._lane * (at + 0.5)
+
+    def _estimates(self, series: Series) -> tuple[np.ndarray, np.ndarray]:
+        """The means, and the half-lengths of their bars."""
+        rows = [self.view.row(point.cell, point.variant, self.panel.metric) for point in series.points]
+        mean, mcse = self._factor * np.array([(row.mean, row.mcse) if row else (np.nan, np.nan) for row in rows]).T
+        return np.where(self._is_log & (mean <= 0), np.nan, mean), 2 * np.nan_to_num(mcse)
+
+    def _shifts(self) -> list[float]:
+        """In points. A shift distorts a sloping line, so curves move sideways only if their bars hide each other."""
+        count = len(self.panel.series)
+        if not (self._is_curve and self._bars_collide()):
+            return [0] * count
+        return [scale() * min(2.5, 14 / count) * (at - (count - 1) / 2) for at in range(count)]
+
+    def _bars_collide(self) -> bool:
+        by_stop: dict[int | None, list[tuple[float, float]]] = {}
+        for series in self.panel.series:
+            for point, mean, bar in zip(series.points, *self._estimates(series), strict=True):
+                if point.stop is not None and not math.isnan(mean):
+                    ends = (
+                        np.log([max(mean - bar, mean / 10), mean + bar]) if self._is_log else [mean - bar, mean + bar]
+                    )
+                    by_stop.setdefault(point.stop, []).append((ends[0], ends[1]))
+        # A shorter bar lies within its own marker.
+        visible = 0.04 * np.ptp([end for bars in by_stop.values() for bar in bars for end in bar] or [0])
+        pairs = (pair for bars in by_stop.values() for pair in combinations(bars, 2))
+        return any(a[0] < b[1] and b[0] < a[1] and max(a[1] - a[0], b[1] - b[0]) > visible for a, b in pairs)
+
+    def _points(self, places: Any, means: Any, bars: Any, style: dict[str, Any], shift: float) -> None:
+        if self._is_upright:
+            drawn = self.axes.errorbar(places, means, yerr=bars, elinewidth=0.8, capsize=0, zorder=3, **style)
+        else:
+            drawn = self.axes.errorbar(means, places, xerr=bars, elinewidth=1.1, capsize=0, zorder=3, **style)
+        if shift:
+            moved = offset_copy(self.axes.transData, self.axes.get_figure(root=True), x=shift, units="points")
+            for artist in drawn.get_children():
+                artist.set_transform(moved)
+
+    def _level(self, series: Series, style: dict[str, Any]) -> None:
+        (mean,), (bar,) = self._estimates(series)
+        if not math.isnan(mean):
+            axes = self.axes
+            line, band = (axes.axhline, axes.axhspan) if self._is_upright else (axes.axvline, axes.axvspan)
+            line(mean, **style)
+            band(mean - bar, mean + bar, color=style["color"], alpha=0.12, linewidth=0)
+
+    def _boxes(self, series: Series, places: np.ndarray) -> None:
+        tint = colour(series.appearance)
+        line = {"color": tint, "linewidth": 0.7}
+        for point, place in zip(series.points, places, strict=True):
+            key = point.cell, point.variant, self.panel.metric
+            if math.isnan(self.view.mean(*key)):
+                continue
+            (statistics,) = boxplot_stats(self._factor * np.array(self._replicates[key]))
+            self.axes.bxp(
+                [statistics | {"fliers": np.unique(statistics["fliers"])}],
+                [place],
+                widths=0.8 * self._lane,
+                orientation="vertical" if self._is_upright else "horizontal",
+                patch_artist=True,
+                manage_ticks=False,
+                showcaps=False,
+                boxprops={"facecolor": (*tint, 0.15), "edgecolor": tint, "linewidth": 0.7},
+                whiskerprops=line,
+                medianprops=line | {"linewidth": 1.2, "solid_capstyle": "butt"},
+                flierprops={"marker": ".", "markersize": 3, "markerfacecolor": tint, "markeredgewidth": 0},
+            )
+
+    def _published_points(self, series: Series, places: np.ndarray, shift: float) -> None:
+        found = [self._published.get((point.cell, point.variant)) for point in series.points]
+        beside = places if self._is_curve else places + 0.45 * self._lane
+        rows = [(place, c.published, 2 * c.published_mcse) for place, c in zip(beside, found, strict=True) if c]
+        if rows:
+            at, means, bars = np.array(rows).T
+            style = PUBLISHED | {"markersize": 4 * scale()}
+            self._points(at, self._factor * means, self._factor * bars, style, shift + 5 if self._is_curve else 0)
+
+    def _explain_absences(self) -> None:
+        points = [point for series in self.panel.series for point in series.points]
+        absent = [
+            p
+            for s in self.panel.series
+            for p, mean in zip(s.points, self._estimates(s)[0], strict=True)
+            if math.isnan(mean)
+        ]
+        quiet: dict[str, Any] = {"va": "center", "color": "0.4", "fontsize": "small", "in_layout": False}
+        if self.panel.lists_methods:
+            for point in absent:
+                self.axes.text(
+                    0.03, point.stop or 0, self._why(point), transform=self.axes.get_yaxis_transform(), **quiet
+                )
+        elif len(absent) == len(points):
+            self.axes.text(0.5, 0.5, self._why(points[0]), transform=self.axes.transAxes, ha="center", **quiet)
+        if len(absent) == len(points) and not self._is_log:
+            self.axes.tick_params(**{"labelleft" if self._is_upright else "labelbottom": False})
+
+    def _why(self, point: Point) -> str:
+        row = self.view.row(point.cell, point.variant, self.panel.metric)
+        if row and not math.isnan(row.mean):
+            return "zero or less"
+        if row and row.note.startswith("not applicable"):
+            return "not applicable"
+        return "failed" if row and not row.replicates else "not defined"
+
+    def _set_axes(self, room: Room, ruler: Ruler) -> None:
+        axes, panel, settings = self.axes, self.panel, matplotlib.rcParams
+        heading, size = self.view.unit(panel.metric).heading, settings["axes.labelsize"]
+        digits = room.width / ruler.width("0", settings["xtick.labelsize"])
+        if not self._is_upright:
+            scales.scale_values(axes.xaxis, self.view, panel.metric, min(max(int(digits / 5.5), 2), 7))
+            names = [ruler.wrap(stop, room.names, settings["ytick.labelsize"]) for stop in self._stops]
+            axes.set_yticks(range(len(names)), names)
+            axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=ruler.wrap(heading, room.width, size))
+            axes.grid(False, axis="y")
+            axes.tick_params(axis="y", length=0)
+            for stop in [] if panel.lists_methods else range(1, len(names)):
+                axes.axhline(stop - 0.5, color="0.8", linewidth=0.5)
+            return
+        scales.scale_values(axes.yaxis, self.view, panel.metric, min(max(int(room.height / scale() / 0.22), 3), 7))
+        axes.set(xlabel=ruler.wrap(panel.axis_label, room.width, size), ylabel=ruler.wrap(heading, room.height, size))
+        if self._is_curve:
+            self._set_curve_axis(digits)
+        else:
+            labels = list(map(number, self._stops))
+            kept = scales.with_room(np.arange(len(labels)), labels, digits * (1 - 1 / len(labels)))
+            axes.set_xticks(kept, [ruler.wrap(labels[at], room.width) for at in kept])
+            axes.set_xlim(-0.5, len(labels) - 0.5)
+            axes.grid(False, axis="x")
+
+    def _set_curve_axis(self, digits: float) -> None:
+        axes, outline, key = self.axes, self.view.outline, str(self.panel.key)
+        x_scale = "log" if self.view.plot.rates else self.view.plot.xscale
+        scales.scale_stops(axes.xaxis, self._stops, x_scale, 0.9 * digits, marks_stops=key not in outline.facts)
+        axes.margins(x=0.07)
+        companion = outline.quantity(key).companion if key in outline.swept else None
+        values = self.view.values_of(companion) if companion else []
+        marks = [values[point.cell] for point in self.panel.series[0].points] if companion else [None]
+        if companion and None not in marks:
+            x, labels = np.array(self._stops, dtype=float), [f"{mark:.1f}" for mark in marks]
+            kept = scales.with_room(np.log(x) if axes.get_xscale() == "log" else x, labels, 0.85 * digits)
+            top = axes.secondary_xaxis("top")
+            top.set_xticks(x[kept], [labels[at] for at in kept])
+            top.xaxis.set_minor_locator(NullLocator())
+            top.set_xlabel(outline.quantity(companion).axis_label)
+
+    def _rate(self) -> None:
+        axes, method = self.axes, self.panel.series[0].points[0].variant
+        fit = next(fit for fit in self.view.slopes if fit.method == method)
+        if fit.points < 2:
+            return
         ends = np.array([fit.x_low, fit.x_high])
         axes.axvspan(fit.x_low, fit.x_high, color="0.95", zorder=0)
-        fitted = np.exp(fit.log_intercept) * ends**fit.slope
-        labels = [f"slope {fit.slope:.2f} ({fit.slope_low:.2f}, {fit.slope_high:.2f})"]
+        fitted = self._factor * np.exp(fit.log_intercept) * ends**fit.slope
         lines = axes.plot(ends, fitted, color="0.55", linewidth=2.5, alpha=0.5)
-        if isinstance(fit.term, str):
-            labels.append(f"bound's term {fit.term}: slope {round(fit.term_slope, 2) + 0:.2f}")
+        labels = [f"slope {slope_with_interval(fit)}"]
+        if fit.term:
+            labels.append(f"bound's term {fit.term}: slope {fit.term_slope:z.2f}")
             # The bound's constant is unknown: its line is drawn a little above the fitted one.
             term = ends**fit.term_slope
             lines += axes.plot(ends, 1.5 * term * np.max(fitted / term), "k--", linewidth=1)
-        under_label = offset_copy(axes.transAxes, axes.get_figure(root=True), y=-30, units="points")
+        under_label = offset_copy(axes.transAxes, axes.get_figure(root=True), y=-30 * scale(), units="points")
         below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_label}
-        axes.legend(lines, [label.replace("-", "−") for label in labels], fontsize=8, handlelength=2, **below)
-    axes.set(xlabel=results.outline.quantity(x_key).axis_label, ylabel=results.outline.metrics["excess_risk"].label)
-
-
-def _estimates(results: View, cells: list[int], method: str, metric: str, is_log: bool) -> tuple[Any, Any]:
-    """The means, and the half-lengths of their bars."""
-    rows = [results.row(cell, method, metric) for cell in cells]
-    mean, mcse = np.array([(row.mean, row.mcse) if row else (np.nan, np.nan) for row in rows], dtype=float).T
-    return np.where(is_log & (mean <= 0), np.nan, mean), 2 * np.nan_to_num(mcse)
-
-
-def _why_empty(row: Any) -> str:
-    if row is None:
-        return "not defined"
-    if isinstance(row.note, str):
-        return row.note.partition(":")[0]
-    return "zero" if row.replicates else "failed"
-
-
-def _say_if_empty(axes: Axes, results: View, cells: list[int], metric: str) -> None:
-    rows = [results.row(cell, method, metric) for cell in cells for method in results.methods]
-    if not any(row and not np.isnan(row.mean) for row in rows):
-        axes.text(0.5, 0.5, _why_empty(rows[0]), transform=axes.transAxes, ha="center", color="0.4")
-
-
-def _with_room(places: np.ndarray) -> list[int]:
-    """Those of the increasing places whose labels would not touch."""
-    kept = [0]
-    for at, place in enumerate(places):
-        if place - places[kept[-1]] > np.ptp(places) / 7:
-            kept.append(at)
-    return kept
-
-
-def _scale_x(axes: Axes, x: np.ndarray, scale: str | None, key: str) -> None:
-    is_log = x.min() > 0 and (scale == "log" or (scale is None and x.max() >= 20 * x.min()))
-    if is_log:
-        _use_log(axes.xaxis)
-    # Ticks at the grid's own values, if their labels have room: a panel is some 32 digits wide.
-    place, labels = np.log(x) if is_log else x, [number(value) for value in x.tolist()]
-    widths = np.array([len(label) + 0.7 for label in labels])
-    if key != "xi" and np.all(32 * np.diff(place) >= np.ptp(place) * (widths[1:] + widths[:-1]) / 2):
-        axes.set_xticks(x, labels)
-        axes.xaxis.set_minor_locator(NullLocator())
-    axes.margins(x=0.06)
-
-
-def _scale_values(axis: Axis, results: View, metric: str) -> bool:
-    """Set the scale of a metric's axis, and say whether it is logarithmic."""
-    means = results.summary.loc[results.summary["metric"] == metric, "mean"]
-    wants_log = results.plot.yscale == "log" or results.plot.rates is not None
-    is_log = wants_log and not results.outline.metrics[metric].is_whole and bool((means > 0).any())
-    if is_log:
-        _use_log(axis)
-    else:  # the default ticks follow the panel's size, and would change after the layout is made
-        axis.set_major_locator(
-            MaxNLocator(7, steps=[1, 2, 5, 10], integer=results.outline.metrics[metric].unit == "count", min_n_ticks=1)
-        )
-    return is_log
-
-
-def _use_log(axis: Axis) -> None:
-    axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
-    axis.set_major_locator(_ShortLogLocator())
-    axis.set_major_formatter(FuncFormatter(lambda value, _: number(float(f"{value:.6g}"))))
-    axis.set_minor_formatter(NullFormatter())
-
-
-class _ShortLogLocator(LogLocator):
-    """Also ticks at 2 and 5, or at every digit, on an axis too short for powers of ten to say much."""
-
-    def tick_values(self, vmin: float, vmax: float) -> Any:
-        ratio = vmax / vmin if vmin > 0 else np.inf
-        self.set_params(subs=tuple(range(1, 10)) if ratio < 5 else (1, 2, 5) if ratio < 150 else (1,))
-        return super().tick_values(vmin, vmax)
+        axes.legend(lines, [label.replace("-", "−") for label in labels], fontsize="small", handlelength=2, **below)

@@ -1,44 +1,89 @@
-"""One look for each method, told apart by marker and dashes as well as by a colour-blind-safe colour."""
+"""Matplotlib's settings for a figure, and a method's look in its terms."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging.handlers import BufferingHandler
 from typing import Any
 
-from pclda.report.view import View
+import matplotlib
+from matplotlib.colors import to_rgb
 
-RC: Any = {
-    "font.size": 9,
-    "axes.titlesize": 9,
+from pclda.config.presentation import Plot
+from pclda.report.looks import Appearance
+
+#: The size for which lengths in this package are given. They grow and shrink with the font.
+USUAL_FONT_SIZE = 9
+
+_DEFAULTS = {
+    "font.size": USUAL_FONT_SIZE,
+    "axes.titlesize": "medium",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
     "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
     "grid.color": "0.92",
     "legend.frameon": False,
-    "legend.handlelength": 3,
+    "legend.handlelength": 2.6,
     "lines.linewidth": 1.1,
     "lines.markeredgewidth": 1,
-    "mathtext.default": "regular",
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
 }
-
-_DASHES = {"dashdot": (0, (5, 1.5, 1, 1.5)), "solid": "-", "dashed": (0, (4, 2)), "dotted": (0, (1, 1.5))}
-_OWN_COLOURS = ("#EE6677", "#228833", "#004488", "#997700", "#AA3377", "#33BBEE", "#663333")
-_OWN_MARKERS = "os^Dv*<>ph"
-
-
-def method_style(title: str, view: View) -> dict[str, Any]:
-    """Markers are hollow and shrink along the figure's methods, so that coinciding ones nest.
-
-    A study's own methods are shaded, and take their look from their place in the config.
-    """
-    methods, look, at = view.methods, view.competitors[title].variant.method.look, view.competitors[title].own_number
-    size = {"markersize": 8.5 - 4.5 * (methods.index(title) + 1) / len(methods) + (len(methods) == 1)}
-    colour = look.color or _OWN_COLOURS[(at or 0) % len(_OWN_COLOURS)]
-    marker = look.marker or _OWN_MARKERS[(at or 0) % len(_OWN_MARKERS)]
-    dashes = _DASHES[look.dashes or list(_DASHES)[(at or 0) % 4]]
-    face = "none" if at is None else (colour, 0.45)
-    return size | {"color": colour, "marker": marker, "linestyle": dashes, "markerfacecolor": face}
+#: No style file may change the figure's size, or make its bytes differ from run to run.
+_FIXED = {
+    "savefig.bbox": "standard",
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "text.parse_math": True,
+    "svg.hashsalt": "pclda",
+}
+_FONT_SIZES = ("axes.titlesize", "axes.labelsize", "xtick.labelsize", "ytick.labelsize", "legend.fontsize")
 
 
-def as_label(text: str) -> str:
-    """Text for Matplotlib, which would read what stands between two dollar signs as mathematics."""
-    return text.replace("$", r"\$").replace("σ_A", r"$\sigma_A$")
+@contextmanager
+def styled(plot: Plot) -> Iterator[None]:
+    """Whatever the user's own matplotlibrc says, only the study decides."""
+    settings: Any = _DEFAULTS | (read_style(plot.style) if plot.style else {}) | _FIXED
+    if plot.font_size:
+        settings |= {"font.size": plot.font_size} | dict.fromkeys(_FONT_SIZES, "medium")
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(settings)
+        yield
+
+
+def read_style(path: str) -> dict[str, Any]:
+    """Raises a ValueError for a line that Matplotlib would only log and pass over."""
+    logger, complaints = logging.getLogger("matplotlib"), BufferingHandler(capacity=10_000)
+    complaints.setLevel(logging.WARNING)
+    logger.addHandler(complaints)
+    try:
+        settings: Any = matplotlib.rc_params_from_file(path, use_default_template=False)
+    finally:
+        logger.removeHandler(complaints)
+    if complaints.buffer:
+        raise ValueError(complaints.buffer[0].getMessage().strip().splitlines()[0])
+    if settings.get("text.usetex"):
+        raise ValueError(
+            "text.usetex is not supported; for TeX's look, set font.family: serif and mathtext.fontset: cm"
+        )
+    return {key: value for key, value in settings.items() if key != "backend"}
+
+
+def scale() -> float:
+    return float(matplotlib.rcParams["font.size"]) / USUAL_FONT_SIZE
+
+
+def colour(appearance: Appearance) -> tuple[float, ...]:
+    return tuple(part + (1 - part) * appearance.paleness for part in to_rgb(appearance.color))
+
+
+def line_style(appearance: Appearance, marker_size: float) -> dict[str, Any]:
+    return {
+        "color": colour(appearance),
+        "marker": appearance.marker,
+        "markersize": marker_size * scale(),
+        "markerfacecolor": (*colour(appearance), 0.45) if appearance.is_shaded else "none",
+        "linestyle": (0, appearance.dashes) if appearance.dashes else "-",
+    }

@@ -1,135 +1,140 @@
-"""Tables of mean (sd), laid out as in the slides."""
+"""A scenario's tables of means, laid out as in the slides."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from statistics import fmean
 
-import pandas as pd
-
-from pclda.report.markup import Block, Table
+from pclda.report.notes import explanations, spread_note
+from pclda.report.table import Row, RowGroup, Table
+from pclda.report.text import Bold, Text, joined, spans
+from pclda.report.units import Unit
 from pclda.report.view import View
+from pclda.summary import ranking
+from pclda.summary.rates import Slope
 
 
-def scenario_tables(results: View) -> list[Table]:
-    slopes = results.slopes
-    tables = [_dataset_table(results)] if results.is_real else []
-    tables.append(joint_table([results]) if len(results.methods) == 1 else _methods_table(results))
-    return tables + ([] if slopes is None else [_slopes_table(slopes)])
+def scenario_tables(view: View) -> list[Table]:
+    tables = [_dataset_table(view)] if view.is_real else []
+    tables.append(joint_table([view]) if len(view.methods) == 1 else _methods_table(view))
+    return [*tables, _slopes_table(view)] if view.slopes else tables
 
 
 def joint_table(parts: list[View]) -> Table:
-    """A block for each scenario and a column for each metric, as in the slides' closing table."""
+    """Rows for each scenario and a column for each metric, as in the slides' closing table.
+
+    The first scenario's `table` keys set the look of all.
+    """
+    first, style = parts[0], parts[0].brief.table
     columns = list(dict.fromkeys((m, metric) for part in parts for metric in part.metrics for m in part.methods))
-    methods = list(dict.fromkeys(method for method, _ in columns))
-    setting = parts[0].outline.setting
-    shared = {k: v for k, v in parts[0].outline.fixed.items() if all(part.outline.fixed.get(k) == v for part in parts)}
-    header = [_heading(parts, metric) + f", {method}" * (len(methods) > 1) for method, metric in columns]
-    blocks = [
-        Block(
-            setting({k: v for k, v in part.outline.fixed.items() if k not in shared}),
-            [
-                [_row_name(part, cell), *(_entry(part, cell, *column, _in_percent(parts)) for column in columns)]
-                for cell in range(len(part.positions))
-            ],
+    labels = {method: part.label(method) for part in parts for method in part.methods}
+    percent = all(part.percent for part in parts) if style.percent is None else style.percent
+    units = {m: replace(part.unit(m), percent=percent, digits=style.digits) for part in parts for m in part.metrics}
+    header = [joined(", ", [units[metric].heading, labels[m] if len(labels) > 1 else ""]) for m, metric in columns]
+    setting = first.outline.setting
+    shared = {k: v for k, v in first.outline.fixed.items() if all(part.outline.fixed.get(k) == v for part in parts)}
+
+    def row(part: View, cell: int) -> Row:
+        best = {metric: _in_bold(part, cell, metric, style.bold) for metric in units}
+        entries = (_entry(part, cell, m, k, units[k], style.spread, m in best[k]) for m, k in columns)
+        return [part.cell_name(cell), *entries]
+
+    groups = [
+        RowGroup(
+            setting({key: value for key, value in part.outline.fixed.items() if key not in shared}),
+            [row(part, cell) for cell in part.every_cell],
         )
         for part in parts
     ]
     counts = " or ".join(dict.fromkeys(f"{part.outline.replicates:,}" for part in parts))
-    note = "; ".join(filter(None, [", ".join(methods), setting(shared), f"mean (sd) over {counts} replicates"]))
-    return Table(["Setting", *header], blocks, f"{note}.")
-
-
-def difference_table(results: View) -> Table:
-    """The first method against each other one, on the same data."""
-    first, *others = results.methods
-    rows = results.read("differences.csv").query("variant == @first").dropna(subset="mcse").itertuples()
-    entries = {(row.cell, row.versus_variant, row.metric): f"{row.mean:+.4f} ({row.mcse:.4f})" for row in rows}
-    blocks = [
-        Block(
-            results.outline.metrics[metric].label,
-            [
-                [_row_name(results, cell), *(entries.get((cell, other, metric), "–") for other in others)]
-                for cell in range(len(results.positions))
-            ],
-        )
-        for metric in results.metrics
-        if not results.outline.metrics[metric].is_whole
-    ]
-    note = (
-        f"{first} less each other method, so a negative value favours {first}; mean (Monte Carlo standard error). "
-        "differences.csv has every pair."
+    kinds = " or ".join(dict.fromkeys(part.replicates_are for part in parts))
+    over = " ".join(filter(None, [spread_note(parts, style), "over" if counts != "1" else "", counts, kinds]))
+    note = joined(
+        "; ", [joined(", ", labels.values()), setting(shared), over.removesuffix("s") if counts == "1" else over]
     )
-    return Table(["Setting", *others], blocks, note)
+    return Table(["Setting", *header], groups, spans(note, ".", explanations(parts, list(units), style)))
 
 
-def _methods_table(results: View) -> Table:
-    """A block for each metric and a column for each method."""
-    blocks = [
-        Block(
-            _heading([results], metric),
-            [
-                [
-                    _row_name(results, cell),
-                    *(_entry(results, cell, m, metric, results.is_real) for m in results.methods),
-                ]
-                for cell in range(len(results.positions))
-            ],
-        )
-        for metric in results.metrics
-    ]
-    return Table(
-        ["Data set" if results.is_real else "Setting", *results.methods], blocks, f"{results.caption}; mean (sd)."
-    )
+def _methods_table(view: View) -> Table:
+    """Rows for each metric and a column for each method."""
+    style, groups = view.brief.table, []
+    for metric in view.metrics:
+        unit, rows = view.unit(metric), list[Row]()
+        for cell in view.every_cell:
+            best = _in_bold(view, cell, metric, style.bold)
+            entries = (_entry(view, cell, m, metric, unit, style.spread, m in best) for m in view.methods)
+            rows.append([view.cell_name(cell), *entries])
+        groups.append(RowGroup(unit.heading, rows))
+        if view.plot.kind == "gap" and view.is_real:
+            means = {m: [view.mean(cell, m, metric) for cell in view.every_cell] for m in view.methods}
+            groups.append(RowGroup("", [_closing_row(view, "Mean", fmean, means, unit)]))
+        if view.plot.kind == "gap" and metric in view.ranked_metrics:
+            groups += _gap_groups(view, metric)
+    note = joined("; ", [view.caption, spread_note([view], style)])
+    header = ["Data set" if view.is_real else "Setting", *map(view.label, view.methods)]
+    return Table(header, groups, spans(note, ".", explanations([view], view.metrics, style)))
 
 
-def _dataset_table(results: View) -> Table:
-    rows = [[row.dataset, str(row.p), str(row.n), row.classes] for row in results.cells.itertuples()]
-    return Table(["Data set", "p", "n", "Classes"], [Block("", rows)], "Summary of the data sets.")
+def _gap_groups(view: View, metric: str) -> list[RowGroup]:
+    unit, gaps = view.unit(metric), ranking.gaps_by_method(view, metric)
+
+    def entry(method: str, cell: int) -> str:
+        return unit.write(gaps[method][cell], 1) if method in gaps and not math.isnan(gaps[method][cell]) else "–"
+
+    rows: list[Row] = [[view.cell_name(c), *(entry(method, c) for method in view.methods)] for c in view.every_cell]
+    closing = [_closing_row(view, "Worst", max, gaps, unit), _closing_row(view, "Mean", fmean, gaps, unit)]
+    return [RowGroup("Distance from the best" + (" (points)" if unit.is_percent else ""), rows), RowGroup("", closing)]
 
 
-def _slopes_table(slopes: pd.DataFrame) -> Table:
-    rows = [
-        [
-            fit.method,
-            f"{fit.slope:.2f} ({fit.slope_low:.2f}, {fit.slope_high:.2f})",
-            *([fit.term, f"{round(fit.term_slope, 2) + 0:.2f}"] if isinstance(fit.term, str) else ["–", "–"]),
-        ]
-        for fit in slopes.dropna(subset="slope").itertuples()
-    ]
+def _closing_row(
+    view: View, name: str, combine: Callable[[list[float]], float], values: dict[str, list[float]], unit: Unit
+) -> Row:
+    """Over the cells. A method that lacks some of them says so, since its number is not comparable."""
+    row: Row = [name]
+    for method in view.methods:
+        known = [value for value in values.get(method, []) if not math.isnan(value)]
+        share = "" if len(known) == len(view.every_cell) else f" [{len(known)} of {len(view.every_cell)}]"
+        row.append(unit.write(combine(known), 1) + share if known else "–")
+    return row
+
+
+def _dataset_table(view: View) -> Table:
+    rows = dict.fromkeys((row["dataset"], row["p"], row["n"], row["classes"]) for row in view.cell_records)
+    groups = [RowGroup("", [list(row) for row in rows])]
+    return Table(["Data set", "p", "n", "Classes"], groups, "Summary of the data sets.")
+
+
+def _slopes_table(view: View) -> Table:
+    def row(fit: Slope) -> Row:
+        bound = [fit.term, f"{fit.term_slope:z.2f}"] if fit.term else ["–", "–"]
+        return [view.label(fit.method), slope_with_interval(fit), *bound]
+
     note = (
         "The rates are upper bounds with unknown constants: a simulation illustrates them and proves nothing, "
         "and a faster decay agrees with them. The intervals allow for Monte Carlo error alone."
     )
-    return Table(
-        ["Method", "Fitted slope (95% interval)", "Largest term of the bound", "Its slope"], [Block("", rows)], note
-    )
+    header: Row = ["Method", "Fitted slope (95% interval)", "Largest term of the bound", "Its slope"]
+    return Table(header, [RowGroup("", [row(fit) for fit in view.slopes if fit.points >= 2])], note)
 
 
-def _in_percent(parts: list[View]) -> bool:
-    return all(part.is_real for part in parts)
+def slope_with_interval(fit: Slope) -> str:
+    interval = "" if math.isnan(fit.slope_low) else f" ({fit.slope_low:.2f}, {fit.slope_high:.2f})"
+    return f"{fit.slope:.2f}{interval}"
 
 
-def _heading(parts: list[View], metric: str) -> str:
-    known = next(part.outline.metrics[metric] for part in parts if metric in part.outline.metrics)
-    return f"{known.label} (%)" if _in_percent(parts) and known.unit == "share" else known.label
+def _in_bold(view: View, cell: int, metric: str, bold: str) -> list[str]:
+    if bold == "none" or metric not in view.outline.metrics or len(ranking.contenders(view.outline)) < 2:
+        return []
+    return ranking.leaders(view, cell, metric)
 
 
-def _row_name(results: View, cell: int) -> str:
-    return results.outline.setting(results.positions[cell]) or results.name
-
-
-def _entry(results: View, cell: int, method: str, metric: str, in_percent: bool) -> str:
-    row: Any = results.row(cell, method, metric)
+def _entry(view: View, cell: int, method: str, metric: str, unit: Unit, spread: str, is_bold: bool) -> Text:
+    row = view.row(cell, method, metric)
     if row is None:
         return "–"
-    failed = f" [{row.failed} failed]" if row.failed else ""
-    failed += f" [{row.warned} warned]" if row.warned else ""
+    remarks = "".join(f" [{count} {what}]" for count, what in ((row.failed, "failed"), (row.warned, "warned")) if count)
     if math.isnan(row.mean):
-        return "n/a" if str(row.note).startswith("not applicable") else f"–{failed}"
-    if (unit := results.outline.metrics[metric].unit) == "count":
-        factor, decimals = 1, 1
-    elif in_percent and unit == "share":
-        factor, decimals = 100, 2
-    else:  # small values keep two digits
-        factor, decimals = 1, min(max(3, 1 - math.floor(math.log10(abs(row.mean) or 1))), 8)
-    sd = "" if math.isnan(row.sd) else f" ({factor * row.sd:.{decimals}f})"
-    return f"{factor * row.mean:.{decimals}f}{sd}{failed}"
+        return "n/a" if row.note.startswith("not applicable") else f"–{remarks}"
+    mean, size = unit.write(row.mean), {"sd": row.sd, "se": row.mcse, "none": math.nan}[spread]
+    brackets = "" if math.isnan(size) else f" ({unit.write(size, row.mean)})"
+    return spans(Bold(mean) if is_bold else mean, brackets + remarks)

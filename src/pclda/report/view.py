@@ -1,13 +1,17 @@
 """A scenario's results, with the choices of its brief."""
 
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
-import pandas as pd
-
+from pclda.contracts import Need, Splitter
 from pclda.report.brief import Brief
+from pclda.report.text import Text, counted, from_label, spans
+from pclda.report.units import Unit
+from pclda.splits.trial import Resampling
 from pclda.summary import published, rates
 from pclda.summary.results import Results
+from pclda.summary.wording import number
 
 
 class View(Results):
@@ -15,22 +19,78 @@ class View(Results):
         super().__init__(results, brief.outline)
         self.brief, self.plot = brief, brief.plot
         self.title, self.methods = brief.plot.title or self.name, list(self.competitors)
+        self.every_cell = range(len(self.positions))
+        source = self.outline.cells[0].source
+        #: The first cell's. The others have the same kind.
+        self.splitter: Splitter | None = source.splitter if isinstance(source, Resampling) else None
+        self.fits_once = bool(self.splitter and self.splitter.fits_once)
+        by_default = self.is_real or self.plot.kind == "gap"
+        self.percent = by_default if brief.table.percent is None else brief.table.percent
+        self._units: dict[str, Unit] = {}
 
     @cached_property
     def metrics(self) -> list[str]:
-        """Those that the figure and the table show."""
-        return self.outline.shown or (["excess_risk"] if self.plot.rates else self.default_metrics)
+        """Those that the table shows."""
+        if self.outline.shown:
+            return self.outline.shown
+        if self.plot.rates:
+            return [rates.BOUNDED_METRIC]
+        standard = [self._standard_metric] if self.plot.kind == "gap" else self.standard_metrics
+        return list(dict.fromkeys([*standard, *self.outline.asked]))
 
     @cached_property
-    def slopes(self) -> pd.DataFrame | None:
+    def ranked_metrics(self) -> list[str]:
+        """Those of `metrics` that have a better end, led by the one that says most about the methods."""
+        ranked = [name for name in self.metrics if self.outline.metrics[name].better]
+        if self.outline.shown:
+            return ranked
+        return sorted(ranked, key=lambda name: name != self._standard_metric)
+
+    @cached_property
+    def _standard_metric(self) -> str:
+        """One that comes from the true model has no noise from test points."""
+        return max(self.standard_metrics, key=lambda name: Need.MODEL in self.outline.metrics[name].needs)
+
+    @cached_property
+    def slopes(self) -> list[rates.Slope]:
         window = self.plot.rates
-        return rates.slopes(self, str(self.plot.x), window.low, window.high) if window else None
+        return rates.slopes(self, str(self.plot.x), window.low, window.high) if window else []
 
     @cached_property
-    def published(self) -> pd.DataFrame | None:
-        return published.compare(self, self.brief.published) if self.brief.published else None
+    def published(self) -> list[published.Comparison]:
+        return published.compare(self, self.brief.published) if self.brief.published else []
+
+    def unit(self, metric: str) -> Unit:
+        if metric not in self._units:
+            is_small = all(abs(mean) <= 1 for mean in self.means(metric))
+            self._units[metric] = Unit(self.outline.metrics[metric], self.percent, self.brief.table.digits, is_small)
+        return self._units[metric]
+
+    def label(self, variant: str, without: Collection[str] = ()) -> Text:
+        """A method's name for a reader, with its swept values but for those in the columns `without`."""
+        competitor = self.competitors[variant]
+        name = from_label(competitor.label) if competitor.label else competitor.variant.name
+        swept = zip(competitor.columns, competitor.variant.swept.items(), strict=True)
+        return spans(
+            name, *(f", {key} = {number(value, 15)}" for column, (key, value) in swept if column not in without)
+        )
+
+    def cell_name(self, cell: int) -> str:
+        return self.outline.setting(self.positions[cell]) or self.name
+
+    @property
+    def cells_are(self) -> str:
+        """What a sentence calls the cells."""
+        return "data sets" if self.is_real and len(self.outline.swept) == 1 else "cells"
+
+    @property
+    def replicates_are(self) -> str:
+        return self.splitter.replicates_are if self.splitter else "replicates"
 
     @property
     def caption(self) -> str:
-        count = f"{self.outline.replicates:,} {'splits' if self.is_real else 'replicates'}"
+        """What all the cells share."""
+        count = counted(self.outline.replicates, self.replicates_are)
+        if self.splitter and len(self.outline.swept) == 1:
+            return f"{count}, {self.splitter.describe()}"
         return f"{self.outline.setting(self.outline.fixed)}; {count}" if self.outline.fixed else count

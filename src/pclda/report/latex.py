@@ -1,0 +1,120 @@
+"""Tables as LaTeX with booktabs, set smaller or cut into parts where a page would not hold them."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from pclda.report.latex_text import as_latex, stand_ins
+from pclda.report.table import Row, RowGroup, Table
+from pclda.report.text import Bold, Math, Text, spans
+
+_POINTS_PER_INCH = 72.27
+#: The text height of LaTeX's article, less a caption, in points.
+_PAGE_HEIGHT = 490
+
+
+class _Size(NamedTuple):
+    """A size of type. The numbers are in points, for a document in 10-point type."""
+
+    command: str
+    em: float
+    padding: int
+    line: float
+
+
+_SIZES = (_Size("", 10, 6, 12), _Size(r"\small", 9.25, 4, 11), _Size(r"\footnotesize", 8.5, 3, 9.5))
+
+
+def latex_file(tables: list[Table], inches: float, prints_notes: bool) -> str:
+    definitions = stand_ins([text for table in tables for text in _texts(table)])
+    body = "\n\\bigskip\n".join(_table(table, inches * _POINTS_PER_INCH, prints_notes) for table in tables)
+    if definitions:
+        body = "\n".join([r"\begingroup", *definitions, body + "\\endgroup\n"])
+    return "% Needs \\usepackage{booktabs}.\n" + body
+
+
+def _table(table: Table, page_width: float, prints_note: bool) -> str:
+    rows = [table.header, *(row for group in table.groups for row in group.rows)]
+    ems = [max(map(_ems, column)) for column in zip(*rows, strict=True)]
+    # The largest type that needs no more parts than the smallest does.
+    cuts = {size: _cut_columns([size.em * em + 2 * size.padding for em in ems], page_width) for size in _SIZES}
+    size = min(cuts, key=lambda size: len(cuts[size]))
+    if size.em * sum(ems) + 2 * size.padding * len(ems) > page_width and len(cuts[size]) == 1:
+        size = _SIZES[-1]
+    parts = [
+        _tabular(replace(table, groups=groups), columns)
+        for columns in cuts[size]
+        for groups in _cut_rows(table.groups, int(_PAGE_HEIGHT / size.line))
+    ]
+    body = "\n\n\\medskip\n".join(parts)
+    if size.command:
+        body = f"{{{size.command}\\setlength{{\\tabcolsep}}{{{size.padding}pt}}%\n{body}}}"
+    if prints_note:
+        return f"{body}\n\n\\smallskip\n{{\\footnotesize\\noindent {as_latex(table.note)}\\par}}\n"
+    return f"% {as_latex(table.note)}\n{body}\n"
+
+
+def _tabular(table: Table, columns: list[int]) -> str:
+    def line(row: Row) -> str:
+        return " & ".join(as_latex(row[column]) for column in columns) + r" \\"
+
+    alignment = "".join("l" if column < table.word_columns else "r" for column in columns)
+    lines = [rf"\noindent\begin{{tabular}}{{{alignment}}}", r"\toprule", line(table.header)]
+    for group in table.groups:
+        lines.append(r"\midrule")
+        if group.heading:
+            lines.append(rf"\multicolumn{{{len(columns)}}}{{l}}{{{as_latex(group.heading)}}} \\")
+        lines += map(line, group.rows)
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+
+
+def _cut_columns(widths: list[float], page_width: float) -> list[list[int]]:
+    """The fewest parts of about equal length that fit. Each repeats the first column."""
+    others = len(widths) - 1
+    for count in range(1, others + 1):
+        length = math.ceil(others / count)
+        parts = [[0, *range(start, min(start + length, others + 1))] for start in range(1, others + 1, length)]
+        if all(sum(widths[column] for column in part) <= page_width for part in parts):
+            break
+    return parts
+
+
+def _cut_rows(groups: list[RowGroup], most: int) -> list[list[RowGroup]]:
+    """Parts of at most `most` lines. A group is cut only if it is too long by itself."""
+    parts: list[list[RowGroup]] = [[]]
+    for group in groups:
+        for start in range(0, len(group.rows), most):
+            piece = replace(group, rows=group.rows[start : start + most])
+            if parts[-1] and sum(len(other.rows) + 1 for other in parts[-1]) + len(piece.rows) > most:
+                parts.append([])
+            parts[-1].append(piece)
+    return parts
+
+
+def _ems(text: Text) -> float:
+    """About how wide it is in Computer Modern."""
+    total = 0.0
+    for span in spans(text):
+        if isinstance(span, Math):
+            total += 0.6 * len(re.sub(r"[{}_^ ]", "", re.sub(r"\\[A-Za-z]+", "x", span.source)))
+        elif isinstance(span, Bold):
+            total += 1.15 * _ems(span.text)
+        else:
+            total += sum(map(_character_ems, span))
+    return total
+
+
+def _character_ems(character: str) -> float:
+    if character in " .,:;-[]ijlfI":
+        return 0.31
+    if character in "()rst":
+        return 0.39
+    return 0.78 if character.isupper() or character in "mw=%" or not character.isascii() else 0.51
+
+
+def _texts(table: Table) -> Iterator[Text]:
+    yield from (*table.header, table.note)
+    for group in table.groups:
+        yield from (group.heading, *(entry for row in group.rows for entry in row))
