@@ -7,6 +7,7 @@ from pclda.config.settings import Settings
 from pclda.data.entry import DatasetEntry
 from pclda.errors import InputError
 from pclda.pipeline.plan import Plan
+from pclda.report.checks import check_looks
 from pclda.splits.trial import Resampling
 
 
@@ -15,6 +16,8 @@ def check(path: Path) -> None:
     plan = Plan(settings)
     rehearse_methods(settings, settings.config.methods)
     rehearse(settings, settings.outlines)
+    for name in settings.outlines:
+        check_looks(plan.brief(name), settings.document)
     _read_datasets(plan)
     width = max(map(len, [*plan.scenarios, "scenario"]))
     print(f"{'scenario':{width}}  {'cells':>6}  {'replicates':>10}  {'jobs':>6}  {'memory a job':>12}")

@@ -81,7 +81,7 @@ class Plan:
 
     def report(self, scenarios: list[str], with_theory: bool) -> Job:
         config = self.settings.config
-        briefs = [self._brief(name) for name in config.scenarios]
+        briefs = [self.brief(name) for name in config.scenarios]
         brief = StudyBrief(config.title, config.seed, briefs, scenarios, self.settings.resolved())
         packages = (*_ALWAYS_USED, "pclda", "pandas", "matplotlib", "scikit-learn", "snakemake")
         task = tasks.WriteReport(brief, self.theory if with_theory else None, packages, Sources.of(*_NUMERICAL).key)
@@ -117,7 +117,7 @@ class Plan:
         title = "the {1} of {0}".format(*name.split("."))
         self._add(Job(name, task, self._key(task, sources, packages), sources, output, title, upstream))
 
-    def _brief(self, name: str) -> Brief:
+    def brief(self, name: str) -> Brief:
         config, scenario = self.settings.config, self.settings.config.scenarios[name]
         keys = scenario.model_dump(include={"description", "origin", "published", "joint_table", "claims"})
         entries = {method: config.methods[method] for method in scenario.methods if method in config.methods}
@@ -146,7 +146,7 @@ class Plan:
         summarize = tasks.Summarize(outline, strands, datasets, retry, self.settings.replay_arguments(name))
         sources = Sources.of(*_COMMON, "block.py", "summary")
         self._add_step(f"{name}.summary", summarize, sources, [], self.store.results / name / "summary.csv", upstream)
-        brief = self._brief(name)
+        brief = self.brief(name)
         sources = Sources.of(*_PRESENTATION, *filter(None, [brief.plot.style]))
         figure, packages = self.store.figures / f"{name}.png", ["matplotlib", "pandas"]
         self._add_step(f"{name}.figure", tasks.Present(brief), sources, packages, figure, [f"{name}.summary"])

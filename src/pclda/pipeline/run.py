@@ -13,6 +13,7 @@ from pclda.files import file_digest, write_text
 from pclda.pipeline.freshness import Freshness
 from pclda.pipeline.plan import Plan
 from pclda.pipeline.store import lock
+from pclda.report.checks import check_looks
 
 
 class Run:
@@ -57,6 +58,9 @@ class Run:
         # The report takes in what is asked for, and whatever else has all its replicates already.
         unbroken = [name for name in computed if not state.receipt(f"{name}.summary").errors]
         self.reported = [name for name in self.scenarios if name in self._wanted or name in unbroken]
+        for name in self.reported:
+            if not state.is_done(f"{name}.figure"):
+                check_looks(self.plan.brief(name), self.settings.document)
         if self.settings.config.check_theory and (is_whole_study or state.is_done(f"theory-{self.plan.theory}")):
             self.theory = [self.plan.theory]
         jobs["report"] = self.plan.report(self.reported, bool(self.theory))
