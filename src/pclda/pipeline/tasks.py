@@ -111,7 +111,9 @@ class Present:
     def run(self, store: Store, receipt: Receipt) -> list[Path]:
         with quick_imports():
             from pclda.report.scenario import write_scenario
-        return write_scenario(self.brief, store.results, store.figures)
+
+            # Drawing, too, makes many objects and next to no garbage.
+            return write_scenario(self.brief, store.results, store.figures)
 
 
 @dataclass(frozen=True)

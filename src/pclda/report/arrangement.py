@@ -60,6 +60,10 @@ def arrange(view: View) -> list[Panel]:
         return list(_along_grid_key(view, key, view.metrics))
     if view.is_real or not view.outline.swept:
         return list(_by_method(view))
+    return _by_cell(view)
+
+
+def _by_cell(view: View) -> list[Panel]:
     names, cells = [view.cell_name(cell) for cell in view.every_cell], list(view.every_cell)
     return [Panel("", metric, names, _series(view, cells)) for metric in view.metrics]
 
@@ -90,6 +94,9 @@ def _along_grid_key(view: View, key: str, metrics: list[str]) -> Iterator[Panel]
     quantity, values = view.outline.quantity(key), view.values_of(key)
     facets, label = _facets(view, quantity.follows or (key,)), quantity.axis_label
     is_numeric = all(map(_is_number, values))
+    if not is_numeric and len(facets) == len(values):  # or each cell would have a panel to itself
+        yield from _by_cell(view)
+        return
     if is_numeric and len(facets) == len(set(values)) == len(values):
         # The other keys move with this one, as when p grows with n.
         others = [other for other in view.outline.swept if other not in (key, *quantity.follows)]
@@ -105,7 +112,7 @@ def _along_grid_key(view: View, key: str, metrics: list[str]) -> Iterator[Panel]
 
 def _name(view: View, cell: int, key: str) -> str:
     position = view.positions[cell]
-    return view.outline.setting({key: position[key]}) if key in position else f"no {key}"
+    return view.outline.setting({key: position[key]}) if key in position else f"without {key}"
 
 
 def _series(view: View, cells: list[int]) -> list[Series]:

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,20 +26,33 @@ from pclda.summary.ranking import contenders
 
 MAX_PANELS = 36
 #: Dates and versions are left out, so that the same results give the same bytes.
-_METADATA: dict[str, Any] = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
-#: The most that Agg draws is 65,536 pixels a side.
+_SAVING: dict[str, dict[str, Any]] = {
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}},  # as small as at 6, and quicker
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+}
+#: On a side. A very tall figure gets fewer pixels to the inch.
 _MOST_PIXELS = 12_000
 
 
 def save_figure(view: View, folder: Path) -> list[Path]:
     written = []
-    with styled(view.plot):
+    _embed_glyphs_only()
+    with styled(view.plot, view.has_math):
         figure = draw_figure(view)
         for kind in dict.fromkeys(["png", "pdf", *(view.plot.formats or [])]):
             written.append(folder / f"{view.name}.{kind}")
             with atomic(written[-1], "wb") as file:
-                figure.savefig(file, format=kind, metadata=_METADATA[kind])
+                figure.savefig(file, format=kind, **_SAVING[kind])
     return written
+
+
+@cache
+def _embed_glyphs_only() -> None:
+    """A PDF places each glyph itself. Cutting down a font's unused layout tables would be half the cost of saving."""
+    from fontTools.subset import Options  # type: ignore[import-untyped]
+
+    getattr(Options, "_drop_tables_default", []).extend(["GSUB", "GPOS", "GDEF", "MATH"])
 
 
 def draw_figure(view: View) -> Figure:
@@ -73,7 +87,18 @@ class _Sheet:
         self.width = self.plot.width or round(max(38 * self._em, self.columns * self._panel_width()) + self._beside, 2)
 
     def draw(self) -> Figure:
-        em, view, inner = self._em, self.view, self.width - 0.12
+        # A height that is ours to choose grows until long labels have room.
+        for stretch in (1,) if self.plot.height else (1, 1.5, 3):
+            if figure := self._draw(stretch):
+                return figure
+        size = f"{self.width:g} by {self.plot.height:g}" if self.plot.height else f"{self.width:g}"
+        raise InputError(
+            f"scenarios.{self.view.name}.plot: {size} inches leave no room for the panels; give a larger `width` or "
+            "`height`, a smaller `font_size`, fewer `metrics`, or `captions: false`"
+        )
+
+    def _draw(self, stretch: float) -> Figure | None:
+        em, view, inner = self._em, self.view, 0.96 * self.width
         title, note = "", ""
         if self.plot.captions:
             title = self.ruler.wrap(view.title, inner, "large")
@@ -83,12 +108,16 @@ class _Sheet:
         top = (0.6 + 1.5 * len(title.splitlines())) * em if title else 0
         bottom = (0.6 + 1.08 * len(note.splitlines())) * em if note else 0
         around = top + bottom + legend.height
-        height = self.plot.height or round(self.rows * max(map(self._panel_height, self.panels)) + around, 2)
-        dpi = min(300 if self.plot.width else 200 if len(self.panels) <= 9 else 120, _MOST_PIXELS // height)
+        row_height = stretch * max(self._panel_height(panel) + self._long_title(panel) for panel in self.panels)
+        height = self.plot.height or round(self.rows * row_height + around, 2)
+        dpi = min(
+            300 if self.plot.width else 200 if len(self.panels) <= 9 else 120, _MOST_PIXELS / max(height, self.width)
+        )
         figure = Figure(figsize=(self.width, height), dpi=dpi)
         FigureCanvasAgg(figure)
         self._paint(figure, (height - around) / self.rows)
-        self._fit(figure, (bottom + legend.height) / height, 1 - top / height)
+        if not self._fit(figure, (bottom + legend.height) / height, 1 - top / height):
+            return None
         if self.plot.captions:
             figure.text(0.5, 1 - 0.5 * em / height, title, ha="center", va="top", fontsize="large")
             figure.text(0.5, 0.4 * em / height, note, ha="center", va="bottom", fontsize="small", color="0.3")
@@ -142,6 +171,11 @@ class _Sheet:
         pitch = 2.2 if panel.lists_methods else 0.6 + lane * len(panel.series)
         return (6.5 + len(panel.stops) * max(pitch, 0.4 + 1.2 * lines)) * em
 
+    def _long_title(self, panel: Panel) -> float:
+        """The height of a title's lines after the first."""
+        width = (self.width - self._beside) / self.columns - 5 * self._em
+        return 1.2 * self._em * self.ruler.wrap(panel.title, max(width, 4 * self._em)).count("\n")
+
     def _paint(self, figure: Figure, row_height: float) -> None:
         view, em, share = self.view, self._em, (self.width - self._beside) / self.columns
         needs_replicates = not self._is_gap and any(has_boxes(view, panel) for panel in self.panels)
@@ -149,7 +183,9 @@ class _Sheet:
         first_of: dict[tuple[str, bool], Axes] = {}
         for at, panel in enumerate(self.panels):
             width = share - (5 if panel.is_numeric else 1.5) * em
-            room = Room(max(width, 4 * em), max(row_height - 3.5 * em, 4 * em), self._names_width)
+            room = Room(
+                max(width, 4 * em), max(row_height - (5.5 if panel.title else 3.5) * em, 4 * em), self._names_width
+            )
             # Data sets differ too much to share a scale.
             first = None if view.is_real or self._is_gap else first_of.get((panel.metric, panel.is_numeric))
             shared: dict[str, Any] = {"sharey" if panel.is_numeric else "sharex": first}
@@ -164,22 +200,21 @@ class _Sheet:
             if not panel.is_numeric and self._shares_names and at % self.columns:
                 axes.tick_params(labelleft=False)
 
-    def _fit(self, figure: Figure, bottom: float, top: float) -> None:
-        """Fit the panels between two heights, given as shares of the figure's."""
+    def _fit(self, figure: Figure, bottom: float, top: float) -> bool:
+        """Fit the panels between two heights, given as shares of the figure's, and say whether they have room."""
         with warnings.catch_warnings():
             warnings.filterwarnings("error", "Tight layout not applied")
             try:
                 figure.tight_layout(rect=(0, bottom, 1, top), pad=0.5, w_pad=1.2, h_pad=1.2)
-                fits = min(min(axes.bbox.size) for axes in figure.axes) >= 1.5 * self._em * figure.dpi
             except UserWarning:
-                fits = False
-        if not fits:
-            width, height = figure.get_size_inches()
-            raise InputError(
-                f"scenarios.{self.view.name}.plot: {width:g} by {height:g} inches leave no room for the panels; give a "
-                "larger `width` or `height`, a smaller `font_size`, fewer `metrics`, or `captions: false`"
-            )
+                return False
         figure.set_layout_engine(None)  # so that saving draws it once, and not twice
+        # A name down the side needs a line of its own.
+        lines = [3 if panel.is_numeric else max(len(panel.stops), 1.5) for panel in self.panels]
+        em = self._em * figure.dpi
+        return all(
+            a.bbox.width >= 3 * em and a.bbox.height >= 0.9 * n * em for a, n in zip(figure.axes, lines, strict=True)
+        )
 
     def _legend(self) -> _Legend:
         view, panel, size = self.view, self.panels[0], matplotlib.rcParams["legend.fontsize"]

@@ -61,11 +61,13 @@ def _evidence(view: View, metric: str, best: str, second: str, cells: list[int])
     clear = [ranking.loss(view, metric, test.mean) for test in tests if test.p_value < ranking.LEVEL]
     opening, wins = f"A paired test at {ranking.LEVEL:.0%}", sum(lead < 0 for lead in clear)
     if not clear:
-        return f"{opening} cannot tell the two apart" + ("." if len(cells) == 1 else " in any of them.")
+        return f"{opening} cannot tell the two apart" + (
+            "." if len(cells) == 1 else f" in any of the {view.cells_are}."
+        )
     if len(cells) == 1 and wins:
         return f"{opening} confirms that lead."
     reversals = f", and reverses it in {len(clear) - wins}" if len(clear) > wins else ""
-    return f"{opening} confirms that lead in {wins} of the {len(cells)}{reversals}."
+    return f"{opening} confirms that lead in {wins} of the {len(cells)} {view.cells_are}{reversals}."
 
 
 def _caveat(view: View) -> str:

@@ -24,7 +24,7 @@ def paint_gaps(view: View, metric: str, axes: Axes, room: Room, ruler: Ruler) ->
     unit, gaps = view.unit(metric), ranking.gaps_by_method(view, metric)
     in_cells = np.ma.masked_invalid(np.array(list(gaps.values()), dtype=float).T)
     values = np.ma.vstack([in_cells, in_cells.max(axis=0), in_cells.mean(axis=0)]).filled(np.nan)
-    is_partial = np.ma.getmaskarray(in_cells).any(axis=0)
+    is_partial = [any(map(math.isnan, own)) for own in gaps.values()]
     # Shades follow the square root, so that one very poor method does not bleach the rest.
     shade = PowerNorm(0.5, 0, in_cells.filled(0).max() or 1)
     axes.pcolormesh(values, cmap=_SHADES, norm=shade, edgecolors="white", linewidth=0.5)
@@ -51,7 +51,7 @@ def paint_gaps(view: View, metric: str, axes: Axes, room: Room, ruler: Ruler) ->
     axes.xaxis.tick_top()
     axes.set_xticks(np.arange(len(gaps)) + 0.5, labels, rotation=0 if is_level else 90)
     axes.axhline(cells, color="black", linewidth=0.8)
-    heading = "Distance from the best" + (", in points" if unit.is_percent else "")
+    heading = "Points behind the best" if unit.is_percent else "Distance from the best"
     axes.set(ylim=(len(values), 0), xlabel=f"{ruler.wrap(unit.name, room.width)}\n{ruler.wrap(heading, room.width)}")
     axes.tick_params(length=0)
     axes.grid(False)

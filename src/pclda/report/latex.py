@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from pclda.report.latex_text import as_latex, stand_ins
@@ -12,7 +13,7 @@ from pclda.report.text import Bold, Math, Text, spans
 
 _POINTS_PER_INCH = 72.27
 #: The text height of LaTeX's article, less a caption, in points.
-_PAGE_HEIGHT = 490
+_PAGE_HEIGHT = 470
 
 
 class _Size(NamedTuple):
@@ -37,17 +38,20 @@ def latex_file(tables: list[Table], inches: float, prints_notes: bool) -> str:
 
 def _table(table: Table, page_width: float, prints_note: bool) -> str:
     rows = [table.header, *(row for group in table.groups for row in group.rows)]
-    ems = [max(map(_ems, column)) for column in zip(*rows, strict=True)]
+    natural = [max(map(_ems, column)) for column in zip(*rows, strict=True)]
+    longest = _longest_line(natural, page_width)
+    ems = [min(em, longest) for em in natural]
+    lines_a_row = max(math.ceil(max(natural) / longest), 1)
+
+    def cut(size: _Size) -> list[tuple[list[int], list[RowGroup]]]:
+        most_rows = max(int(_PAGE_HEIGHT / size.line / lines_a_row), 1)
+        return list(product(_cut_columns(_widths(ems, size), page_width), _cut_rows(table.groups, most_rows)))
+
     # The largest type that needs no more parts than the smallest does.
-    cuts = {size: _cut_columns([size.em * em + 2 * size.padding for em in ems], page_width) for size in _SIZES}
-    size = min(cuts, key=lambda size: len(cuts[size]))
-    if size.em * sum(ems) + 2 * size.padding * len(ems) > page_width and len(cuts[size]) == 1:
-        size = _SIZES[-1]
-    parts = [
-        _tabular(replace(table, groups=groups), columns)
-        for columns in cuts[size]
-        for groups in _cut_rows(table.groups, int(_PAGE_HEIGHT / size.line))
-    ]
+    smallest = _SIZES[-1]
+    fitting = [size for size in _SIZES if _widths(ems, size)[0] + max(_widths(ems, size)[1:]) <= page_width]
+    size = next((size for size in fitting if len(cut(size)) <= len(cut(smallest))), smallest)
+    parts = [_tabular(replace(table, groups=groups), columns, longest) for columns, groups in cut(size)]
     body = "\n\n\\medskip\n".join(parts)
     if size.command:
         body = f"{{{size.command}\\setlength{{\\tabcolsep}}{{{size.padding}pt}}%\n{body}}}"
@@ -56,9 +60,25 @@ def _table(table: Table, page_width: float, prints_note: bool) -> str:
     return f"% {as_latex(table.note)}\n{body}\n"
 
 
-def _tabular(table: Table, columns: list[int]) -> str:
+def _widths(ems: list[float], size: _Size) -> list[float]:
+    return [size.em * em + 2 * size.padding for em in ems]
+
+
+def _longest_line(ems: list[float], page_width: float) -> float:
+    """In ems. If the table is too wide even in the smallest type, a longer entry is broken into lines."""
+    if sum(_widths(ems, _SIZES[-1])) <= page_width:
+        return math.inf
+    return max(0.38 * page_width / _SIZES[-1].em, 14)
+
+
+def _tabular(table: Table, columns: list[int], longest: float) -> str:
+    def entry(text: Text) -> str:
+        if _ems(text) <= longest:
+            return as_latex(text)
+        return rf"\parbox[t]{{{longest:.1f}em}}{{\raggedright\hangindent=1em {as_latex(text)}\strut}}"
+
     def line(row: Row) -> str:
-        return " & ".join(as_latex(row[column]) for column in columns) + r" \\"
+        return " & ".join(entry(row[column]) for column in columns) + r" \\"
 
     alignment = "".join("l" if column < table.word_columns else "r" for column in columns)
     lines = [rf"\noindent\begin{{tabular}}{{{alignment}}}", r"\toprule", line(table.header)]

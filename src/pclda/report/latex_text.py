@@ -72,7 +72,7 @@ def _characters(text: str) -> str:
     written = []
     for script, run in groupby(_with_marks(text), key=lambda cluster: _script(cluster[0])):
         if script:
-            plain = unicodedata.normalize("NFKC", "".join(run))
+            plain = unicodedata.normalize("NFKC", "".join(run)).replace("−", "-")
             written.append(f"${script}{{{plain if plain.isascii() else _in_math(plain)}}}$")
         else:
             written += map(_cluster, run)
@@ -101,7 +101,7 @@ def _cluster(cluster: str) -> str:
         return f"${_IN_MATH[cluster]}$"
     if cluster.isascii() and cluster.isprintable():
         return cluster
-    base, *marks = unicodedata.normalize("NFD", cluster)
+    base, *marks = list(unicodedata.normalize("NFD", cluster))
     if marks and (base in _IN_MATH or (base.isascii() and base.isalnum())):
         return _accented(base, marks, is_symbol=base in _IN_MATH or len(cluster) > 1)
     if (simpler := unicodedata.normalize("NFKC", cluster)) != cluster:  # such as the micro sign, or a ligature
@@ -118,5 +118,5 @@ def _accented(base: str, marks: list[str], is_symbol: bool) -> str:
         if mark in commands:
             written = f"\\{commands[mark]}{{{written}}}"
         elif mark == "\u0338" and is_symbol:
-            written = rf"\not{written}"
+            written = rf"\not {written}"
     return f"${written}$" if is_symbol else written

@@ -85,7 +85,9 @@ def _settings(view: View) -> dict[str, str]:
     simulations = [source for source in sources if isinstance(source, Simulation)]
     settings = {"Fixed": outline.setting(outline.fixed)} if outline.fixed else {}
     for key in outline.swept:
-        settings[f"Swept: {key}"] = "; ".join(dict.fromkeys(number(p[key]) for p in view.positions if key in p))
+        values = dict.fromkeys(number(position[key]) for position in view.positions if key in position)
+        separator = "; " if any("," in value for value in values) else ", "
+        settings[f"Swept: {key}"] = separator.join(values)
     first = simulations[0]
     holdout = "n" if all(s.n_holdout == s.n for s in simulations) else f"{first.n_holdout:,}"
     unlabelled = "n" if all(s.n_auxiliary == s.n for s in simulations) else f"{first.n_auxiliary:,}"

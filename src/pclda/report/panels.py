@@ -63,8 +63,12 @@ class PanelPainter:
         self._stops = list(panel.stops)
         if self._has_boxes and any(series.is_level for series in panel.series):
             self._stops.append(f"no {panel.key}")
+        self._series_at: dict[int | None, list[int]] = {}
+        for at, series in enumerate(panel.series):
+            for point in series.points:
+                self._series_at.setdefault(point.stop, []).append(at)
         #: The width that one method has at a stop, where stops are 1 apart.
-        self._lane = 0.8 if panel.lists_methods else 0.8 / len(panel.series)
+        self._lane = 0.8 / max(map(len, self._series_at.values()))
 
     def paint(self, room: Room, ruler: Ruler) -> None:
         self._set_axes(room, ruler)
@@ -88,7 +92,8 @@ class PanelPainter:
         stop = len(self._stops) - 1 if point.stop is None else point.stop
         if self._is_curve:
             return float(self._stops[stop])
-        return stop if self.panel.lists_methods else stop - 0.4 + self._lane * (at + 0.5)
+        present = self._series_at[point.stop]
+        return stop + self._lane * (present.index(at) - (len(present) - 1) / 2)
 
     def _estimates(self, series: Series) -> tuple[np.ndarray, np.ndarray]:
         """The means, and the half-lengths of their bars."""
@@ -136,7 +141,8 @@ class PanelPainter:
             band(mean - bar, mean + bar, color=style["color"], alpha=0.12, linewidth=0)
 
     def _boxes(self, series: Series, places: np.ndarray) -> None:
-        tint = colour(series.appearance)
+        # Behind error bars the boxes are grey, or the whiskers would pass for the bars.
+        tint = colour(series.appearance) if self.view.plot.kind == "box" else (0.65, 0.65, 0.65)
         line = {"color": tint, "linewidth": 0.7}
         for point, place in zip(series.points, places, strict=True):
             key = point.cell, point.variant, self.panel.metric
@@ -183,7 +189,7 @@ class PanelPainter:
         elif len(absent) == len(points):
             self.axes.text(0.5, 0.5, self._why(points[0]), transform=self.axes.transAxes, ha="center", **quiet)
         if len(absent) == len(points) and not self._is_log:
-            self.axes.tick_params(**{"labelleft" if self._is_upright else "labelbottom": False})
+            self.axes.tick_params("y" if self._is_upright else "x", label1On=False)
 
     def _why(self, point: Point) -> str:
         row = self.view.row(point.cell, point.variant, self.panel.metric)

@@ -38,13 +38,19 @@ _FIXED = {
     "text.parse_math": True,
     "svg.hashsalt": "pclda",
 }
+#: Enough for the report's own subscripts. Finding the real fonts for mathematics takes a tenth of a second.
+_TEXT_FONT_AS_MATH = {"mathtext.fontset": "custom", "mathtext.fallback": None} | {
+    f"mathtext.{face}": "DejaVu Sans" for face in ("cal", "rm", "tt", "it", "bf", "sf", "bfit")
+}
 _FONT_SIZES = ("axes.titlesize", "axes.labelsize", "xtick.labelsize", "ytick.labelsize", "legend.fontsize")
 
 
 @contextmanager
-def styled(plot: Plot) -> Iterator[None]:
-    """Whatever the user's own matplotlibrc says, only the study decides."""
+def styled(plot: Plot, has_math: bool = True) -> Iterator[None]:
+    """Whatever the user's own matplotlibrc says, only the study decides. `has_math` is about the user's labels."""
     settings: Any = _DEFAULTS | (read_style(plot.style) if plot.style else {}) | _FIXED
+    if not (has_math or plot.style):
+        settings |= _TEXT_FONT_AS_MATH
     if plot.font_size:
         settings |= {"font.size": plot.font_size} | dict.fromkeys(_FONT_SIZES, "medium")
     with matplotlib.rc_context():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pclda.contracts import Need, Splitter
 from pclda.report.brief import Brief
-from pclda.report.text import Text, counted, from_label, spans
+from pclda.report.text import Math, Text, counted, from_label, spans
 from pclda.report.units import Unit
 from pclda.splits.trial import Resampling
 from pclda.summary import published, rates
@@ -74,6 +74,13 @@ class View(Results):
         return spans(
             name, *(f", {key} = {number(value, 15)}" for column, (key, value) in swept if column not in without)
         )
+
+    @property
+    def has_math(self) -> bool:
+        """Whether a user's label or marker has any."""
+        texts = [*map(self.label, self.methods), *(self.unit(metric).name for metric in self.metrics)]
+        markers = [competitor.variant.method.look.marker or "" for competitor in self.outline.competitors]
+        return any(isinstance(span, Math) for span in spans(*texts)) or any("$" in marker for marker in markers)
 
     def cell_name(self, cell: int) -> str:
         return self.outline.setting(self.positions[cell]) or self.name

@@ -79,15 +79,13 @@ def roc_curve(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 
 def _read(path: Path, title: str, names: list[str], numbers: list[str]) -> pd.DataFrame:
-    """Names are read as categories, which keeps them text and keeps millions of calls small."""
+    """Names stay text, even "007". As categories, millions of them are quick to compare and to group."""
     names = ["cell", title, *names]
-    kinds = dict.fromkeys(names, "category") | dict.fromkeys(numbers, float)
+    kinds = dict.fromkeys(names, object) | dict.fromkeys(numbers, float)
     empty = {column: [""] for column in numbers}
-    frame = pd.read_csv(
-        path, usecols=list(kinds), dtype=kinds, keep_default_na=False, na_values=empty, float_precision="round_trip"
-    )
+    frame = pd.read_csv(path, usecols=list(kinds), dtype=kinds, keep_default_na=False, na_values=empty)
     for column in names:
-        frame[column] = frame[column].cat.rename_categories(unguarded)
+        frame[column] = frame[column].astype("category").cat.rename_categories(unguarded)
     return frame.rename(columns={title: "variant"})
 
 
