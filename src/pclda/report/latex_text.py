@@ -65,7 +65,7 @@ def _span(span: Span) -> str:
 def _in_math(text: str) -> str:
     """Characters beyond ASCII, typed between dollar signs."""
     pieces = re.split(r"(?<!\\)\$", _characters(text))
-    return "".join(f"{{{p}}}" if at % 2 else p if len(p) < 2 else rf"\mbox{{{p}}}" for at, p in enumerate(pieces))
+    return "".join(f"{{{p}}}" if at % 2 else p if len(p) < 2 else rf"{{\mbox{{{p}}}}}" for at, p in enumerate(pieces))
 
 
 def _characters(text: str) -> str:
