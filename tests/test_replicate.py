@@ -7,7 +7,10 @@ import numpy as np
 import oracles
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+from sklearn.metrics import balanced_accuracy_score
 
+import pclda
 from pclda.contracts import Cohort, Need, Rows, Variant
 from pclda.methods.registry import METHODS
 from pclda.metrics.registry import METRICS
@@ -172,6 +175,7 @@ def least_p_value(a, b):
     return stats.ks_2samp(a, b).pvalue.min()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("p", SHAPES.values(), ids=SHAPES)
 def test_reduced_and_full_have_the_same_law_and_wrong_degrees_of_freedom_do_not(p, monkeypatch):
     # 40 comparisons in all, each at 1e-4.
