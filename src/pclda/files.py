@@ -57,6 +57,11 @@ def _inert(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
 
 
+def unguarded(text: str) -> str:
+    """A name that was read from one of our CSV files, without the apostrophe that guards it there."""
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
+
+
 def exact_floats(pandas_version: str) -> dict[str, Any]:
     """The arguments with which `read_csv` gets every last digit right. From pandas 3.1 on it always does."""
     return {"float_precision": "round_trip"} if tuple(map(int, pandas_version.split(".")[:2])) < (3, 1) else {}
