@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  - python>=3.11,<3.14  # from 3.14 on, Snakemake's dependency `immutables` needs a C compiler
   - jinja2>=3.1
   - matplotlib-base>=3.10
   - numpy>=2.1

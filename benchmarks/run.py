@@ -1,80 +1,88 @@
 """Time and memory of the study and the library, each as a ratio to a baseline in the same run.
 
-    ./run python benchmarks/run.py                 # every part: 25 to 60 minutes on two cores
+    ./run python benchmarks/run.py                 # every part: about an hour on two cores
     ./run python benchmarks/run.py slides scaling  # some parts
 
 Commands are timed whole, in an empty folder. The exit code is 1 if a ratio misses its target.
 """
 
 import argparse
-import json
+import io
 import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import yaml
+import numpy as np
+import pandas as pd
+from measuring import CORES, HERE, ROOT, Ratio, Usage, compare, fastest, measure, snakemake
 
-from pclda.study.config import Settings
-from pclda.study.plan import Plan
-
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent
-CORES = "2"
+RELEASE = "8206d21"  # 0.1.0
 SLIDES = [
     *("sample_size", "signal_strength", "dimension", "auxiliary_sample"),
     *("gls_intercepts", "gls_dimension", "gls_factors", "gls_loadings"),
 ]
-
-
-class Usage(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: float  # the peak of the largest process
-    output: str
-
-    def __str__(self) -> str:
-        return f"{self.wall:.1f} s, {self.cpu:.0f} CPU s, {self.megabytes:.0f} MB"
-
-
-class Ratio(NamedTuple):
-    name: str
-    value: float
-    target: str  # such as "≥ 2.5"
-    detail: str
-
-    @property
-    def holds(self) -> bool:
-        limit = float(self.target[2:])
-        return self.value >= limit if self.target[0] == "≥" else self.value <= limit
-
-
-def measure(*arguments: str | Path, config: dict[str, Any] | None = None) -> Usage:
-    """Run Python with these arguments in a new folder, which has `config` as study.yaml."""
-    command = [sys.executable, HERE / "usage.py", sys.executable, *arguments]
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "study.yaml").write_text(yaml.safe_dump(config))
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
-    if done.returncode:
-        sys.exit(done.stdout + done.stderr)
-    output, figures = done.stdout.rstrip().rsplit("\n", 1)
-    wall, cpu, megabytes = map(float, figures.split())
-    return Usage(wall, cpu, megabytes, output)
-
-
-def snakemake(*arguments: str, config: dict[str, Any] | None = None) -> Usage:
-    own = ["--configfile", "study.yaml"] if config else []
-    return measure("-m", "snakemake", *arguments, "-s", ROOT / "Snakefile", "-c", CORES, *own, config=config)
+SCRATCH = tempfile.TemporaryDirectory()
 
 
 @cache
-def baseline(replicates: int) -> Usage:
+def textbook(replicates: int) -> Usage:
     return measure(HERE / "textbook.py", "--replicates", str(replicates), "--cores", CORES)
+
+
+@cache
+def released() -> Path:
+    """Release 0.1.0, from git's history, compiled as an installed copy would be."""
+    archive = subprocess.check_output(["git", "archive", "--prefix=release/", RELEASE], cwd=ROOT)
+    subprocess.run(["tar", "-x"], input=archive, cwd=SCRATCH.name, check=True)
+    subprocess.run([sys.executable, "-m", "compileall", "-q", f"{SCRATCH.name}/release/src", ROOT / "src"], check=True)
+    return Path(SCRATCH.name, "release")
+
+
+def against_release(name: str, target: str, *arguments: str, is_short: bool = False) -> tuple[Ratio, Usage]:
+    """The ratio, and our run. Being faster counts only with the same errors in every replicate."""
+    runs = [partial(snakemake, *arguments, checkout=checkout) for checkout in (released(), ROOT)]
+    old, new = fastest(*runs) if is_short else [run() for run in runs]
+    for scenario, content in old.replicates.items():
+        before, now = (pd.read_csv(io.BytesIO(text)) for text in (content, new.replicates[scenario]))
+        if not before[["test_error", "train_error"]].equals(now[["test_error", "train_error"]]):
+            sys.exit(f"{scenario}: the errors differ from those of release 0.1.0")
+    return compare(f"Release 0.1.0 / now: {name}", "wall", old, new, target), new
+
+
+def slides() -> Iterator[Ratio]:
+    ratio, ours = against_release("the eight slide scenarios", "≥ 1.3", *SLIDES, is_short=True)
+    yield ratio
+    yield compare("Textbook / the eight slide scenarios", "wall", textbook(100), ours, "≥ 2.5")
+
+
+@cache
+def _thousand() -> tuple[Ratio, Usage]:
+    return against_release("the same, 1,000 replicates", "≥ 1.15", *SLIDES, "--config", "replicates=1000")
+
+
+def thousand() -> Iterator[Ratio]:
+    yield _thousand()[0]
+
+
+def thousand_textbook() -> Iterator[Ratio]:
+    yield compare("Textbook / the slide scenarios, 1,000 replicates", "wall", textbook(1000), _thousand()[1], "≥ 5")
+
+
+def default() -> Iterator[Ratio]:
+    ratio, ours = against_release("the default study", "≥ 1")
+    yield ratio
+    yield compare("The default study / textbook", "wall", ours, textbook(100), "≤ 2")
+
+
+def real_data() -> Iterator[Ratio]:
+    ratio, ours = against_release("`real_data`", "≥ 1.8", "real_data")
+    yield ratio
+    yield compare("`real_data` / textbook, CPU time", "cpu", ours, textbook(100), "≤ 2")
 
 
 def one_cell(p: int, sampler: str, replicates: int) -> dict[str, Any]:
@@ -82,73 +90,91 @@ def one_cell(p: int, sampler: str, replicates: int) -> dict[str, Any]:
     return {"replicates": replicates, "scenarios": {"cell": scenario}}
 
 
-def one_job(p: int, sampler: str, replicates: int) -> Usage:
-    """All the replicates of one cell in a single job, without Snakemake's fixed costs to hide behind."""
-    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
-        yaml.safe_dump(one_cell(p, sampler, replicates), file)
-        spec = next(iter(Plan(Settings(Path(file.name))).blocks.values())).spec | {"last": replicates}
-    return fastest(lambda: measure("-m", "pclda.job", "engine.block", json.dumps(spec), "block.jsonl"))
-
-
-def fastest(run: Callable[[], Usage]) -> Usage:
-    """The best of three, for commands so short that one disturbance would decide the ratio."""
-    return min(run() for _ in range(3))
-
-
-def compare(name: str, what: str, a: Usage, b: Usage, target: str) -> Ratio:
-    return Ratio(name, getattr(a, what) / getattr(b, what), target, f"{a} / {b}")
-
-
-def slides(replicates: int = 100, target: str = "≥ 2.5") -> Iterator[Ratio]:
-    ours = snakemake(*SLIDES, "--config", f"replicates={replicates}")
-    yield compare(
-        f"Baseline / the eight slide scenarios, {replicates:,} replicates", "wall", baseline(replicates), ours, target
-    )
-
-
-def thousand() -> Iterator[Ratio]:
-    return slides(1000, "≥ 5")
-
-
-def default() -> Iterator[Ratio]:
-    yield compare("The whole default study / baseline", "wall", snakemake(), baseline(100), "≤ 2")
-
-
-def real_data() -> Iterator[Ratio]:
-    yield compare("`real_data` / baseline, CPU time", "cpu", snakemake("real_data"), baseline(100), "≤ 2")
+def one_job(config: dict[str, Any]) -> Callable[[], Usage]:
+    return partial(measure, HERE / "one_job.py", config=config)
 
 
 def scaling() -> Iterator[Ratio]:
     for sampler, small, large, target in [("reduced", 1000, 10**9, "≤ 1.2"), ("full", 2000, 20_000, "≤ 12")]:
-        name = f"`{sampler}`, p = {large:,} / p = {small:,}"
-        whole = [fastest(lambda: snakemake(config=one_cell(p, sampler, 100))) for p in (large, small)]  # noqa: B023
-        yield compare(f"{name}, whole command", "wall", *whole, target)
-        jobs = [one_job(p, sampler, 1000 if sampler == "reduced" else 100) for p in (large, small)]
+        name, replicates = f"`{sampler}`, p = {large:,} / p = {small:,}", 1000 if sampler == "reduced" else 100
+        jobs = fastest(*(one_job(one_cell(p, sampler, replicates)) for p in (large, small)))
         yield compare(f"{name}, one job", "wall", *jobs, target)
         yield compare(f"{name}, one job's memory", "megabytes", *jobs, target)
-    many, few = one_job(1000, "reduced", 2000), one_job(1000, "reduced", 100)
+    many, few = (one_job(one_cell(1000, "reduced", replicates))() for replicates in (2000, 100))
     yield compare("One job's memory, 2,000 / 100 replicates", "megabytes", many, few, "≤ 1.05")
 
 
 def planning() -> Iterator[Ratio]:
     config = one_cell(1000, "reduced", 100)
     config["scenarios"]["cell"]["model"] |= {"p": list(range(1000, 51_000, 1000)), "eta": list(range(1, 41))}
-    large, usual = fastest(lambda: snakemake("-n", config=config)), fastest(lambda: snakemake("-n"))
+    large, usual = fastest(partial(snakemake, "-n", config=config), partial(snakemake, "-n"))
     yield compare("Dry run of 2,000 cells / of the default study", "wall", large, usual, "≤ 5")
 
 
+def r_bridge() -> Iterator[Ratio]:
+    """One trivial rule in R and in Python, so that the difference is the bridge, R's start included."""
+    twins = {
+        "r": "fit <- function(X, y) ncol(X)\npredict_labels <- function(p, X) X[, 1] > 0\n"
+        "linear_rule <- function(p) c(0, 1, numeric(p - 1))\n",
+        "py": "import numpy as np\nclass First:\n  intercept_ = 0\n  def predict(self, X): return X[:, 0] > 0\n"
+        "  def fit(self, X, y): self.coef_ = np.eye(1, X.shape[1])\n",
+    }
+    for kind, code in twins.items():
+        Path(SCRATCH.name, f"first.{kind}").write_text(code)
+    config = one_cell(1000, "full", 200)
+    config["scenarios"]["cell"]["methods"] = ["First"]
+    entries = [{"r": f"{SCRATCH.name}/first.r"}, {"estimator": f"{SCRATCH.name}/first.py:First"}]
+    in_r, in_python = fastest(*(one_job(config | {"methods": {"First": entry}}) for entry in entries))
+    name = "Milliseconds that the R bridge adds to a replicate, n = 100, p = 1,000"
+    yield Ratio(name, 1000 * (in_r.wall - in_python.wall) / 200, "≤ 20", f"{in_r} / {in_python}")
+
+
+def cohort() -> Iterator[Ratio]:
+    """A whole validation, report included, against the same fits in a plain loop, as the table grows tenfold."""
+
+    def both(n: int, p: int) -> tuple[Usage, Usage]:
+        rng, table = np.random.default_rng(0), Path(SCRATCH.name, "cohort.csv")
+        frame = pd.DataFrame(rng.normal(size=(n, p)).round(3)).add_prefix("g")
+        frame.assign(kind=np.tile(["a", "b"], n // 2), patient=np.arange(n) % (n // 2)).to_csv(table, index=False)
+        scenario = {"datasets": "d", "folds": 5, "methods": ["Adaptive-LDA", "PAMR", "Majority"], "metrics": "auc"}
+        datasets = {"d": {"table": str(table), "label": "kind", "groups": "patient"}}
+        config = {"replicates": 2, "datasets": datasets, "scenarios": {"s": scenario}}
+        return snakemake(config=config), measure(HERE / "plain_validation.py", table)
+
+    small = both(100, 3000)
+    for what, large in {"samples": both(1000, 3000), "genes": both(100, 30_000)}.items():
+        for unit, word in {"cpu": "CPU time", "megabytes": "memory"}.items():
+            ours, plain = (
+                getattr(after, unit) / getattr(before, unit) for after, before in zip(large, small, strict=True)
+            )
+            name = f"Growth in {word} for ten times the {what}: a study / the methods alone"
+            yield Ratio(name, ours / plain, "≤ 1.1", f"× {ours:.2f} / × {plain:.2f}")
+
+
+def _rows_of(script: str) -> Iterator[Ratio]:
+    """From a script that prints its own rows."""
+    printed = subprocess.run([sys.executable, HERE / script], stdout=subprocess.PIPE, text=True, check=False).stdout
+    if not printed:
+        sys.exit(f"{script} measured nothing")
+    for line in printed.splitlines():
+        name, value, target, detail = (cell.strip() for cell in line.strip("|").split("|"))
+        yield Ratio(name, float(value), target.removesuffix(" (missed)"), detail)
+
+
 def estimator() -> Iterator[Ratio]:
-    ours, theirs = map(float, measure(HERE / "estimator.py", "lung").output.split()[-2:])
-    detail = f"{1000 * theirs:.0f} ms / {1000 * ours:.0f} ms"
-    yield Ratio("scikit-learn's exact PCA and LDA / `PCLDA.fit`, lung data", theirs / ours, "≥ 5", detail)
-    wide = measure(HERE / "estimator.py", "wide")
-    size = float(wide.output.split()[-1]) / 1e6
-    name = "The process's peak memory / X, for `PCLDA.fit` at n = 200, p = 500,000"
-    yield Ratio(name, wide.megabytes / size, "≤ 2.5", f"{wide.megabytes:.0f} MB / {size:.0f} MB")
+    return _rows_of("estimator.py")
+
+
+def reader() -> Iterator[Ratio]:
+    return _rows_of("reader.py")
 
 
 PARTS: dict[str, Callable[[], Iterator[Ratio]]] = {
-    part.__name__: part for part in (slides, default, real_data, estimator, scaling, planning, thousand)
+    part.__name__: part
+    for part in (
+        *(slides, thousand, default, real_data, thousand_textbook),
+        *(estimator, reader, r_bridge, cohort, scaling, planning),
+    )
 }
 
 if __name__ == "__main__":

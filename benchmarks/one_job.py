@@ -1,0 +1,10 @@
+"""The replicates of study.yaml's first block in one process, without Snakemake's fixed costs to hide behind."""
+
+from pathlib import Path
+
+from pclda.block import run_block
+from pclda.config.settings import Settings
+from pclda.pipeline.plan import Plan
+
+plan = Plan(Settings(Path("study.yaml")))
+run_block(plan.block(next(iter(plan.costs))).experiment, 1, plan.settings.config.replicates).save(Path("block.npz"))
