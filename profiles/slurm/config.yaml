@@ -1,4 +1,4 @@
-# snakemake --profile profiles/slurm, or pclda run --slurm. Needs the extra: pip install ".[slurm]"
+# snakemake --profile profiles/slurm, or pclda run --slurm. Needs the extra: pip install -e ".[slurm]"
 executor: slurm
 jobs: 100
 local-cores: 2
