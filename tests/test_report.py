@@ -162,7 +162,7 @@ def test_the_finding_names_the_best_method_and_no_oracle(stored):
     means = csv(stored, "s", "summary").query("metric == 'risk'").groupby("method")["mean"].mean().sort_values()
     assert means.index[0] == "Bayes"
     means, said = means.drop(["Bayes", "Oracle-LS"]), Page(str(as_html(finding(stored.view("s"))))).text
-    assert said.startswith("Exact risk, on average over the 2 cells: PCLDA and K̂ <b> did equally well")
+    assert said.startswith("Exact risk, on average over the 2 cells: PCLDA and K̂ <b> did about equally well")
     assert f"with {means['PCLDA']:.3f} against {means.iloc[2]:.3f} for {means.index[2]}." in said
     assert "over the 1 data set in which every method has a value" in as_html(finding(stored.view("real")))
 
@@ -210,7 +210,13 @@ def test_diagnostics_follow_from_the_calls(stored):
 
 
 def test_the_page_opens_with_what_was_found(page):
-    order = ["cell is one setting", "exact risk is", "What was found", "warning about the data", "did equally well"]
+    order = [
+        "cell is one setting",
+        "exact risk is",
+        "What was found",
+        "warning about the data",
+        "did about equally well",
+    ]
     order += ["Warning about two", "looks like repeated patients", "Scenarios with no current results"]
     places = [page.text.index(words) for words in order]
     assert places == sorted(places)

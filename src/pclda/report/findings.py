@@ -38,12 +38,15 @@ def _range(view: View, metric: str, method: str, means: list[float]) -> Text:
 def _contest(view: View, metric: str, averages: dict[str, float], cells: list[int]) -> Text:
     unit = view.unit(metric)
     order = sorted(averages, key=lambda method: ranking.loss(view, metric, averages[method]))
-    best = [method for method in order if math.isclose(averages[method], averages[order[0]], rel_tol=1e-12)]
+    best = [method for method in order if unit.write(averages[method]) == unit.write(averages[order[0]])]
     where = f", on average over the {counted(len(cells), view.cells_are)}" if len(view.every_cell) > 1 else ""
     if len(cells) < len(view.every_cell):
         where += " in which every method has a value"
-    verb = " did best" if len(best) == 1 else " did equally well"
-    opening = spans(unit.name, f"{where}: ", joined(" and ", map(view.label, best)), verb)
+    names = [view.label(method) for method in best]
+    if len(names) > 3:
+        names = [*names[:2], f"{len(names) - 2} others"]
+    verb = " did best" if len(best) == 1 else " did about equally well"
+    opening = spans(unit.name, f"{where}: ", joined(" and ", names), verb)
     opening = spans(opening, f", with {unit.in_prose(averages[best[0]])}")
     if len(best) == len(order):
         return spans(opening, ".")

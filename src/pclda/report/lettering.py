@@ -1,7 +1,6 @@
 """Text for Matplotlib: escaped, measured, and broken into lines."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -60,7 +59,8 @@ class Ruler:
             if width <= inches or "$" in word:
                 yield word
             else:
-                yield from textwrap.wrap(word, max(int(0.9 * len(word) * inches / width), 1))
+                longest = max(int(0.95 * len(word) * inches / width), 1)
+                yield from re.findall(rf".{{1,{longest}}}(?:$|(?<=[-_]))|.{{{longest}}}", word)  # at a _ or - if it can
 
     def _line_width(self, line: str, size: Any) -> float:
         if (line, size) not in self._widths:

@@ -118,7 +118,7 @@ class PanelPainter:
                     )
                     by_stop.setdefault(point.stop, []).append((ends[0], ends[1]))
         # A shorter bar lies within its own marker.
-        visible = 0.04 * np.ptp([end for bars in by_stop.values() for bar in bars for end in bar] or [0])
+        visible = 0.07 * np.ptp([end for bars in by_stop.values() for bar in bars for end in bar] or [0])
         pairs = (pair for bars in by_stop.values() for pair in combinations(bars, 2))
         return any(a[0] < b[1] and b[0] < a[1] and max(a[1] - a[0], b[1] - b[0]) > visible for a, b in pairs)
 
