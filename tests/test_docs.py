@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and its numbers are those of the committed results."""
 
+import inspect
 import io
 import re
 import shlex
@@ -8,6 +9,8 @@ import subprocess
 import pandas as pd
 import pytest
 from workspace import ROOT, needs_r
+
+import pclda
 
 PAGES = [
     ROOT / "README.md",
@@ -83,3 +86,23 @@ def test_the_readme_quotes_the_results():
         f"slope {slope('n')} in n and {slope('K')} in K",
     ]:
         assert phrase in readme
+
+
+PUBLIC = [getattr(pclda, name) for name in pclda.__all__] + [getattr(pclda.theory, n) for n in pclda.theory.__all__]
+
+
+@pytest.mark.parametrize("public", PUBLIC, ids=lambda public: public.__name__)
+def test_a_public_name_documents_each_parameter_and_has_an_example(public):
+    text = inspect.getdoc(public)
+    documented = {
+        name for names in re.findall(r"^([\w, *]+?)(?: :|$)", text, re.MULTILINE) for name in re.split(r"\W+", names)
+    }
+    assert set(inspect.signature(public).parameters) <= documented
+    assert "Examples\n--------\n" in text
+    assert inspect.isclass(public) or "Returns\n-------\n" in text
+
+
+def test_the_theory_needs_no_import_of_its_own_and_the_versions_agree(work):
+    assert work.command("python", "-c", "import pclda; print(pclda.theory.bayes_risk(0))") == "0.5\n"
+    assert f'version = "{pclda.__version__}"' in (ROOT / "pyproject.toml").read_text()
+    assert f"\nversion: {pclda.__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")

@@ -244,6 +244,7 @@ def test_a_linear_rule_at_the_end_of_a_search_and_a_pipeline_gets_its_exact_risk
     assert means["tuning"].isin([7, 8]).all()
 
 
+@pytest.mark.filterwarnings("ignore")
 def test_a_fit_that_does_not_converge_is_counted_in_every_replicate(work):
     methods = {"Hasty": {"estimator": "sklearn.linear_model.LogisticRegression", "params": {"max_iter": 1}}}
     work.compute(study(["Hasty", "PCLDA"], own=methods, replicates=4))

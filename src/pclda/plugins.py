@@ -4,6 +4,7 @@ import importlib.util
 import os
 import pkgutil
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -100,7 +101,7 @@ def _load(reference: Reference) -> Any:
         sys.dont_write_bytecode = True  # a dry run loads it too, and must leave the user's folder as it is
     for path in reference.depends_on:
         WATCH.depend_on(path)
-    with reference.scope():
+    with reference.scope(), warnings.catch_warnings(action="ignore"):  # they would be counted as one fit's
         if reference.file is None:
             return pkgutil.resolve_name(reference.name)
         module = _run_file(reference.file)

@@ -3,17 +3,21 @@
 import math
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from pclda.contracts import Cohort, Examined, Fit, Metric, NotApplicable, Predictions, Source, Trial, Variant
-from pclda.errors import FitError, one_line, reason_for
+from pclda.errors import FitError, reason_for
 
 #: The most pieces into which the jackknife cuts a test cohort, so that its time is linear in the samples.
 JACKKNIFE_PIECES = 500
+#: Warnings that say nothing about a fit.
+_FOR_PROGRAMMERS = (DeprecationWarning, PendingDeprecationWarning, FutureWarning, ImportWarning, ResourceWarning)
+
+_Functions = Mapping[str, Callable[..., float]]
 
 
 @dataclass(frozen=True)
@@ -53,20 +57,15 @@ def run_replicate(
     """Each variant's outcome, and the facts of the replicate's data."""
     outcomes, facts = [Outcome() for _ in experiment.variants], {}
     of_fit = {name: metric.of_fit for name, metric in experiment.metrics.items() if metric.of_fit}
-    for trial in experiment.source.trials(experiment.seed, replicate, cohort):
-        facts = trial.facts()
-        for variant, outcome in zip(experiment.variants, outcomes, strict=True):
-            if outcome.is_success:
-                with _recording(outcome):
-                    examined = trial.examine(fit_variant(trial, variant))
-                    examined.refit = partial(fit_variant, trial, variant)
-                    outcome.examined.append(examined)
-                    outcome.pieces.append(_measure(of_fit, examined, outcome.reasons))
-        trial.release()
-    for outcome in outcomes:
-        if outcome.is_success:
-            with _recording(outcome):
-                _pool(outcome, experiment.metrics)
+    of_calls = {name: metric.of_predictions for name, metric in experiment.metrics.items() if metric.of_predictions}
+    with _Recorder() as recorder:
+        for trial in experiment.source.trials(experiment.seed, replicate, cohort):
+            facts = trial.facts()
+            for variant, outcome in zip(experiment.variants, outcomes, strict=True):
+                recorder.attempt(outcome, _fit_and_measure, trial, variant, of_fit)
+            trial.release()
+        for outcome in outcomes:
+            recorder.attempt(outcome, _pool, of_calls)
     return outcomes, facts
 
 
@@ -74,24 +73,45 @@ def fit_variant(trial: Trial, variant: Variant) -> Fit:
     return variant.method.fit(trial, variant.name, **variant.params)
 
 
-@contextmanager
-def _recording(outcome: Outcome) -> Iterator[None]:
+class _Recorder(warnings.catch_warnings):
     """Whatever goes wrong in a method is its result, and the study goes on."""
-    with warnings.catch_warnings(record=True) as caught:
+
+    def __enter__(self) -> Any:
+        super().__enter__()
+        self._outcome: Outcome | None = None
+        # Whatever the process's own filters are, since the results must not depend on them.
+        warnings.resetwarnings()
+        warnings.simplefilter("always")
+        warnings.showwarning = self._note
+        return self
+
+    def attempt(self, outcome: Outcome, step: Callable[..., None], *arguments: Any) -> None:
+        if not outcome.is_success:
+            return
+        self._outcome = outcome
         try:
-            yield
+            step(outcome, *arguments)
         except NotApplicable as reason:
             outcome.not_applicable = str(reason)
         except (Exception, SystemExit) as error:
             outcome.failure, outcome.error = reason_for(error), error
-    if caught:
-        texts = (one_line(warning.category(str(warning.message).strip().partition("\n")[0])) for warning in caught)
-        outcome.warnings = list(dict.fromkeys([*outcome.warnings, *texts]))
+        self._outcome = None
+
+    def _note(self, message: Warning | str, category: type[Warning], *place: Any) -> None:
+        first_line = str(message).strip().partition("\n")[0]
+        text = f"{category.__name__}: {first_line}"[:500]
+        if self._outcome and not issubclass(category, _FOR_PROGRAMMERS) and text not in self._outcome.warnings:
+            self._outcome.warnings.append(text)
 
 
-def _measure(
-    metrics: Mapping[str, Callable[..., float]], subject: Examined | Predictions, reasons: dict[str, str]
-) -> dict[str, float]:
+def _fit_and_measure(outcome: Outcome, trial: Trial, variant: Variant, metrics: _Functions) -> None:
+    examined = trial.examine(fit_variant(trial, variant))
+    examined.refit = partial(fit_variant, trial, variant)
+    outcome.examined.append(examined)
+    outcome.pieces.append(_measure(metrics, examined, outcome.reasons))
+
+
+def _measure(metrics: _Functions, subject: Examined | Predictions, reasons: dict[str, str]) -> dict[str, float]:
     values = {}
     for name, compute in metrics.items():
         try:
@@ -104,9 +124,8 @@ def _measure(
     return values
 
 
-def _pool(outcome: Outcome, metrics: Mapping[str, Metric]) -> None:
+def _pool(outcome: Outcome, of_predictions: _Functions) -> None:
     """The replicate's values: means over its fits, and metrics of all their predictions together."""
-    of_predictions = {name: metric.of_predictions for name, metric in metrics.items() if metric.of_predictions}
     parts, first = outcome.examined, outcome.pieces[0]
     values = _measure(of_predictions, Predictions(parts), outcome.reasons)
     if len(parts) > 1:

@@ -45,19 +45,73 @@ _RATE_TERMS = {
 
 
 def effective_rank(model: FactorModel) -> float:
-    """rₑ(Σ_W) = tr(Σ_W)/‖Σ_W‖. Interpolation sets in once this is large beside n."""
+    """rₑ(Σ_W) = tr(Σ_W)/‖Σ_W‖. Least squares fits the labels exactly once this is large beside n.
+
+    Parameters
+    ----------
+    model : FactorModel
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from pclda import FactorModel, theory
+    >>> round(theory.effective_rank(FactorModel(p=1000, K=5, eta=8, random_state=0)))
+    1000
+    """
     return model.p / model._noise.top_eigenvalue(model.p)
 
 
 def omega_squared(n: float, p: float, K: float, delta: float, xi: float) -> float:
-    """ω² = K/n + Δ/ξ + (p/nξ)·Δ/ξ, where ξ stands for λ/σ²."""
+    """ω² = K/n + Δ/ξ + (p/nξ)·Δ/ξ, the rate in the minimax lower bound.
+
+    Parameters
+    ----------
+    n, p, K : float
+        The numbers of training rows, features and latent factors.
+    delta : float
+        Δ, the Mahalanobis distance between the class means of Z.
+    xi : float
+        ξ, the signal-to-noise ratio.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from pclda import theory
+    >>> round(theory.omega_squared(n=100, p=1000, K=5, delta=2, xi=50), 3)
+    0.098
+    """
     return K / n + delta / xi * (1 + p / (n * xi))
 
 
 def minimax_lower_bound(n: float, p: float, K: float, delta: float, xi: float, regime: str = "bounded") -> float:
-    """The least excess risk that any classifier can guarantee.
+    """The least excess risk that any classifier can guarantee, up to a constant.
 
-    `regime` is "bounded" (Δ ≍ 1), "large" (Δ → ∞, without the o(Δ²) in the exponent) or "small" (Δ → 0).
+    Parameters
+    ----------
+    n, p, K : float
+        The numbers of training rows, features and latent factors.
+    delta : float
+        Δ, the Mahalanobis distance between the class means of Z.
+    xi : float
+        ξ, the signal-to-noise ratio.
+    regime : {"bounded", "large", "small"}, default="bounded"
+        Whether Δ stays of order 1, grows (the exponent then lacks its o(Δ²)), or goes to 0.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from pclda import theory
+    >>> round(theory.minimax_lower_bound(100, 1000, 5, delta=4, xi=50, regime="large"), 3)
+    0.02
     """
     omega2 = omega_squared(n, p, K, delta, xi)
     if regime == "bounded":
@@ -70,7 +124,27 @@ def minimax_lower_bound(n: float, p: float, K: float, delta: float, xi: float, r
 
 
 def boundary_mass(t: float, delta: float, pi1: float = 0.5) -> float:
-    """P(t): the mass that the Bayes rule classifies rightly with a score G_z(Z) within c*·t of zero."""
+    """P(t): the probability that the best rule is right, with a score G_z(Z) within c*·t of zero.
+
+    Parameters
+    ----------
+    t : float
+        The distance from the best rule's score.
+    delta : float
+        Δ, the Mahalanobis distance between the class means of Z.
+    pi1 : float, default=0.5
+        The probability of class 1.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from pclda import theory
+    >>> round(theory.boundary_mass(0.001, delta=2), 4)
+    0.0079
+    """
     if not (t >= 0 and delta > 0):
         raise ValueError("P(t) needs t ≥ 0 and Δ > 0")
     # c*·G_z(Z) is the log-odds, which is N(log(π₁/π₀) ± Δ²/2, Δ²) within a class.
@@ -79,14 +153,56 @@ def boundary_mass(t: float, delta: float, pi1: float = 0.5) -> float:
 
 
 def excess_risk_bound(model: FactorModel, coef: Any, intercept: Any, t: float) -> float:
-    """P{|Ĝ_x(X) − G_z(Z)| > t} + c*·t·P(t), which bounds the excess risk of any linear rule at every t > 0."""
+    """P{|Ĝ_x(X) − G_z(Z)| > t} + c*·t·P(t), which bounds the excess risk of any linear rule at every t > 0.
+
+    Parameters
+    ----------
+    model : FactorModel
+    coef : array-like of shape (p,) or (1, p)
+        With `intercept`, the rule that predicts 1 where x·coef + intercept > 0.
+    intercept : float or array-like of shape (1,)
+    t : float
+        The distance from the best rule's score.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from pclda import FactorModel, theory
+    >>> model = FactorModel(p=1000, K=5, eta=8, random_state=0)
+    >>> round(theory.excess_risk_bound(model, [0] * 1000, 0, t=0.01), 2)
+    1.0
+    """
     delta = mahalanobis(model)
     margin = _c_star(delta, model.pi1) * t * boundary_mass(t, delta, model.pi1)
     return _score_error_tail(model, coef, intercept, t) + margin
 
 
 def rate_terms(method: str, n: float, p: float, K: float, xi: float) -> dict[str, float]:
-    """The terms of the excess-risk rate of "PCLDA", "PCLDA-split" or "GLS", by name and without logarithms."""
+    """The terms of the upper bound on the excess risk, without their logarithms.
+
+    Parameters
+    ----------
+    method : {"PCLDA", "PCLDA-split", "GLS"}
+        The classifier whose bound is meant.
+    n, p, K : float
+        The numbers of training rows, features and latent factors.
+    xi : float
+        ξ, the signal-to-noise ratio.
+
+    Returns
+    -------
+    dict of str to float
+        Each term by its formula.
+
+    Examples
+    --------
+    >>> from pclda import theory
+    >>> theory.rate_terms("PCLDA-split", n=100, p=1000, K=5, xi=50)
+    {'K/n': 0.05, '1/ξ': 0.02}
+    """
     if method not in _RATE_TERMS:
         raise ValueError(f"method must be one of {', '.join(_RATE_TERMS)}, not {method!r}")
     terms = {"K/n": K / n, "n/p": n / p, "1/ξ": 1 / xi, "(p/nξ)²": (p / (n * xi)) ** 2}
@@ -94,7 +210,27 @@ def rate_terms(method: str, n: float, p: float, K: float, xi: float) -> dict[str
 
 
 def rate(method: str, n: float, p: float, K: float, xi: float) -> float:
-    """The upper bound on the excess risk of "PCLDA", "PCLDA-split" or "GLS", with its logarithms (Δ ≍ 1)."""
+    """The upper bound on the excess risk, with its logarithms and up to a constant, for Δ of order 1.
+
+    Parameters
+    ----------
+    method : {"PCLDA", "PCLDA-split", "GLS"}
+        The classifier whose bound is meant.
+    n, p, K : float
+        The numbers of training rows, features and latent factors.
+    xi : float
+        ξ, the signal-to-noise ratio.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from pclda import theory
+    >>> round(theory.rate("PCLDA", n=10_000, p=1000, K=5, xi=500), 3)
+    0.061
+    """
     terms = rate_terms(method, n, p, K, xi)
     terms["K/n"] *= math.log(n)
     return sum(terms.values()) * math.log(n)

@@ -9,19 +9,67 @@ from pclda.models.factor import FactorModel, normal_cdf
 
 
 def mahalanobis(model: FactorModel) -> float:
-    """Δ, the Mahalanobis distance between the class means of Z."""
+    """Δ, the Mahalanobis distance between the class means of the factors Z.
+
+    Parameters
+    ----------
+    model : FactorModel
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from pclda import FactorModel, theory
+    >>> round(theory.mahalanobis(FactorModel(p=1000, K=5, eta=8, random_state=0)) ** 2, 6)
+    8.0
+    """
     d = model.alpha[1] - model.alpha[0]
     return math.sqrt(d @ np.linalg.solve(model.Sigma_ZY, d))
 
 
 def signal_to_noise(model: FactorModel) -> float:
-    """ξ = λ_K(AΣ_{Z|Y}Aᵀ) / λ₁(Σ_W)."""
+    """ξ = λ_K(AΣ_{Z|Y}Aᵀ) / λ₁(Σ_W): how far the weakest factor stands out from the noise.
+
+    Parameters
+    ----------
+    model : FactorModel
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from pclda import FactorModel, theory
+    >>> round(theory.signal_to_noise(FactorModel(p=1000, K=5, eta=8, random_state=0)))
+    80
+    """
     root = model.A @ model._Sigma_ZY_root
     return max(float(np.linalg.eigvalsh(root.T @ root)[0]), 0.0) / model._noise.top_eigenvalue(model.p)
 
 
 def bayes_risk(delta: float, pi1: float = 0.5) -> float:
-    """R_z*: the least risk for two Gaussian classes at Mahalanobis distance `delta`."""
+    """R_z*: the least error probability for two Gaussian classes with one covariance.
+
+    Parameters
+    ----------
+    delta : float
+        Δ, the Mahalanobis distance between the class means of Z.
+    pi1 : float, default=0.5
+        The probability of class 1.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from pclda import theory
+    >>> round(theory.bayes_risk(2), 4)
+    0.1587
+    """
     if delta == 0:
         return min(pi1, 1 - pi1)
     shift = math.log(pi1 / (1 - pi1)) / delta
@@ -29,7 +77,24 @@ def bayes_risk(delta: float, pi1: float = 0.5) -> float:
 
 
 def regression_rule(model: FactorModel) -> tuple[np.ndarray, float]:
-    """β and β₀: the Bayes rule on Z, on the scale of the regression of Y on Z."""
+    """The best rule on the factors Z, on the scale of the regression of Y on Z.
+
+    Parameters
+    ----------
+    model : FactorModel
+
+    Returns
+    -------
+    beta : ndarray of shape (K,)
+    beta0 : float
+        The rule predicts 1 where z·beta + beta0 > 0.
+
+    Examples
+    --------
+    >>> from pclda import FactorModel, theory
+    >>> theory.regression_rule(FactorModel(p=1000, K=5, eta=8, random_state=0))[0].round(3)
+    array([0.105, 0.105, 0.105, 0.105, 0.105])
+    """
     pi1 = model.pi1
     beta = pi1 * (1 - pi1) * np.linalg.solve(model.Sigma_Z, model.alpha[1] - model.alpha[0])
     mean0, mean1 = model.alpha @ beta
@@ -37,12 +102,44 @@ def regression_rule(model: FactorModel) -> tuple[np.ndarray, float]:
 
 
 def observed_bayes_rule(model: FactorModel) -> tuple[np.ndarray, float]:
-    """Coefficients and intercept of the log-odds of Y given X, under Gaussian noise."""
+    """The best rule on the features X. It needs Gaussian noise.
+
+    Parameters
+    ----------
+    model : FactorModel
+
+    Returns
+    -------
+    coef : ndarray of shape (p,)
+    intercept : float
+        The log-odds of class 1 is x·coef + intercept.
+
+    Examples
+    --------
+    >>> from pclda import FactorModel, theory
+    >>> theory.observed_bayes_rule(FactorModel(p=1000, K=5, eta=8, random_state=0))[0].shape
+    (1000,)
+    """
     return model._log_odds_rule()
 
 
 def observed_bayes_risk(model: FactorModel) -> float:
-    """R_x*: the least risk of any rule on X, under Gaussian noise."""
+    """R_x*: the least error probability of any rule on the features X. It needs Gaussian noise.
+
+    Parameters
+    ----------
+    model : FactorModel
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from pclda import FactorModel, theory
+    >>> round(theory.observed_bayes_risk(FactorModel(p=1000, K=5, eta=8, random_state=0)), 3)
+    0.08
+    """
     theta, _ = observed_bayes_rule(model)
     delta_squared = (model.alpha[1] - model.alpha[0]) @ (model.A.T @ theta)
     return bayes_risk(math.sqrt(max(delta_squared, 0)), model.pi1)

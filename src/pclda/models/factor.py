@@ -23,31 +23,44 @@ def normal_cdf(x: float) -> float:
 
 
 class FactorModel:
-    """X = AZ + W with Z | Y = k ~ N(αₖ, Σ_{Z|Y}). The parameters are drawn once, here.
+    """The latent factor model X = AZ + W, in which only the K factors Z differ between the two classes.
+
+    Given the class k, Z is N(αₖ, Σ_{Z|Y}). The noise W is independent of both. The loadings A, and any other
+    random parameter, are drawn once, when the model is made.
 
     Parameters
     ----------
-    p, K : int
-        Numbers of features and of latent factors.
+    p : int
+        The number of features.
+    K : int
+        The number of latent factors, at most p.
     eta : float
-        Signal strength: α₁ − α₀ = √(η/K)·1.
-    sigma_A : float
-        Standard deviation of the entries of A.
-    pi1 : float
-        P(Y = 1). The class means are placed so that E[Z] = 0.
-    covariance : {"identity", "correlated"}
-        The design of Σ_{Z|Y} and Σ_W.
-    noise : {"gaussian", "rademacher", "student_t"}
-        The law of W's innovations; `noise_df` is Student's degrees of freedom.
-    random_state : int, numpy.random.Generator or None
+        The signal strength η: the squared distance between the class means of Z.
+    sigma_A : float, default=0.3
+        The standard deviation of the entries of A.
+    pi1 : float, default=0.5
+        The probability of class 1. The class means are placed so that E[Z] = 0.
+    covariance : {"identity", "correlated"}, default="identity"
+        With "correlated", neighbouring factors and neighbouring noise terms have the correlation −0.5, and the
+        factors' variances are drawn from Unif(1, 3).
+    noise : {"gaussian", "rademacher", "student_t"}, default="gaussian"
+        The law of the noise before it is correlated. Each has variance 1.
+    noise_df : float, default=5.0
+        The degrees of freedom of "student_t", above 2.
+    random_state : int, numpy.random.Generator or None, default=None
+        Seeds the parameters, and the samples that are given no seed of their own.
 
     Attributes
     ----------
-    A : array (p, K)
-    alpha : array (2, K)
+    A : ndarray of shape (p, K)
+    alpha : ndarray of shape (2, K)
         The class means α₀ and α₁.
-    Sigma_ZY, Sigma_Z : array (K, K)
+    Sigma_ZY, Sigma_Z : ndarray of shape (K, K)
         The covariance of Z within a class, and overall.
+
+    References
+    ----------
+    Bing and Wegkamp (2023), Annals of Statistics, 1232–1257, doi:10.1214/23-AOS2289.
 
     Examples
     --------
@@ -95,13 +108,44 @@ class FactorModel:
         self.A = sigma_A * self._draw_unit_loadings()
 
     def sample(self, n: int, random_state: Any = None) -> Sample:
-        """Draw n rows, from the model's own random stream unless given another."""
+        """Draw independent labelled rows.
+
+        Parameters
+        ----------
+        n : int
+            The number of rows.
+        random_state : int, numpy.random.Generator or None, default=None
+            None continues the model's own random stream.
+
+        Returns
+        -------
+        X : ndarray of shape (n, p)
+        y : ndarray of shape (n,)
+            Labels 0 and 1. The class sizes are random.
+        Z : ndarray of shape (n, K)
+            The latent factors.
+        """
         rng = self._rng if random_state is None else np.random.default_rng(random_state)
         y, Z = self._draw_latent(n, rng)
         return Sample(self._observe(Z, rng), y, Z)
 
     def risk(self, coef: Any, intercept: Any) -> float:
-        """The exact error probability of the rule that predicts 1 where x·coef + intercept > 0."""
+        """The exact error probability of the rule that predicts 1 where x·coef + intercept > 0.
+
+        Parameters
+        ----------
+        coef : array-like of shape (p,) or (1, p)
+        intercept : float or array-like of shape (1,)
+
+        Returns
+        -------
+        float
+
+        Raises
+        ------
+        ValueError
+            If the noise is not Gaussian, for then there is no formula.
+        """
         if self._noise.kind != "gaussian":
             raise ValueError(f"the risk has no closed form under {self._noise.kind} noise: use a test sample")
         theta, b = self._as_rule(coef, intercept)
