@@ -97,7 +97,7 @@ class _Recorder(warnings.catch_warnings):
             outcome.failure, outcome.error = reason_for(error), error
         self._outcome = None
 
-    def _note(self, message: Warning | str, category: type[Warning], *place: Any) -> None:
+    def _note(self, message: Warning | str, category: type[Warning], *place: Any, **named: Any) -> None:
         first_line = str(message).strip().partition("\n")[0]
         text = f"{category.__name__}: {first_line}"[:500]
         if self._outcome and not issubclass(category, _FOR_PROGRAMMERS) and text not in self._outcome.warnings:

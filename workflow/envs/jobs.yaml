@@ -16,5 +16,5 @@ dependencies:
   - tqdm>=4.66
   - pip
   - pip:
-      - pooch>=1.8.1
+      - pooch>=1.8.2
       - rdata>=1.0
