@@ -44,7 +44,7 @@ def test_the_rule_is_lda_on_the_weighted_members(p):
     for train, test in folds:
         scores[:, test] = oracles.adaptive_members(X[train], y[train])[:, :, 1] @ (X[test] - X[train].mean(axis=0)).T
     factors = np.maximum(scores @ target, 0) / np.sum(scores**2, axis=1)
-    weights = np.mean((target - factors[:, None] * scores) ** 2, axis=1) ** (-len(y) / 4)
+    weights = np.mean((target - factors[:, None] * scores) ** 2, axis=1) ** (-len(y) / 6)
     weights[:19] *= 2
     weights /= weights.sum()
     average = (weights * factors) @ scores

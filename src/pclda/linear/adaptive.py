@@ -46,7 +46,7 @@ def fit_adaptive(X: np.ndarray, y: np.ndarray, cv: Any, rng: Random, groups: np.
     scores = _held_out_scores(X, features, y, folds, statistics)
     targets = centred_indicators(tested, n_classes)
     factors, losses = _rescale(scores, targets)
-    weights = np.where(FAMILIES == "sparse", 1, _HEAD_START) * (losses / losses.min()) ** (-len(y) / 4)
+    weights = np.where(FAMILIES == "sparse", 1, _HEAD_START) * (losses / losses.min()) ** (-len(y) / 6)
     weights /= weights.sum()
     multipliers = weights * factors
 
