@@ -11,9 +11,12 @@ from pathlib import Path
 ROOT = Path(workflow.basedir)
 sys.path.insert(0, str(ROOT / "src"))
 
-from pclda.pipeline.snakemake_glue import attach
+from pclda.startup import quick_imports
 
-study, console = attach(workflow, ROOT / "config" / "config.yaml", ROOT / "workflow" / "envs" / "jobs.yaml")
+with quick_imports():
+    from pclda.pipeline.snakemake_glue import attach
+
+    study, console = attach(workflow, ROOT / "config" / "config.yaml", ROOT / "workflow" / "envs" / "jobs.yaml")
 plan, store = study.plan, study.store
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pclda.commands.bundle import SLIDES_CONFIG
 from pclda.errors import without_traceback
+from pclda.startup import ONE_THREAD
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -47,8 +48,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
-    # As in a job, and before NumPy loads: the number of threads can change the last digit.
-    os.environ.update(dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
+    os.environ.update(ONE_THREAD)
     with without_traceback():
         if sys.argv[1:2] == ["run"]:  # its options are Snakemake's
             from pclda.commands.run import run

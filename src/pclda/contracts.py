@@ -75,11 +75,13 @@ class Rows:
     groups: np.ndarray | None = None
     #: The true dimension, where the reduced sampler gave X fewer columns.
     p: int | None = None
+    #: See `Spectrum`.
+    is_tame: bool = False
     spectra: dict[bool, Spectrum] = field(default_factory=dict)
 
     def spectrum(self, center: bool) -> Spectrum:
         if center not in self.spectra:
-            self.spectra[center] = Spectrum(self.X, center, self.p)
+            self.spectra[center] = Spectrum(self.X, center, self.p, is_tame=self.is_tame)
         return self.spectra[center]
 
     def take(self, index: np.ndarray) -> "Rows":

@@ -11,7 +11,8 @@ import numpy as np
 
 def random_stream(*names: str | int) -> np.random.Generator:
     entropy = hashlib.sha256(json.dumps(names).encode()).digest()
-    return np.random.Generator(np.random.SFC64(int.from_bytes(entropy[:16])))
+    words = np.frombuffer(entropy[15::-1], "<u4")  # its first 16 bytes as one number, in the form that NumPy takes
+    return np.random.Generator(np.random.SFC64(words))
 
 
 def seed_text(values: Mapping[str, Any]) -> str:

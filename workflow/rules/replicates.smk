@@ -1,5 +1,5 @@
 # A key is a digest of a job's settings, code, data and package versions, so a stored output is never another job's.
-# `order` is the file that tells a job its settings.
+# Each command runs one task of src/pclda/pipeline/tasks.py.
 
 
 rule read_dataset:
@@ -13,10 +13,9 @@ rule read_dataset:
     conda:
         "../envs/jobs.yaml"
     params:
-        launch=study.launch,
-        order=str(store.order("dataset-{key}")),
+        command=lambda job: study.command(f"dataset-{job.key}"),
     shell:
-        "{params.launch} {params.order:q} >{log:q} 2>&1"
+        "{params.command} >{log:q} 2>&1"
 
 
 rule run_block:
@@ -33,7 +32,6 @@ rule run_block:
         mem_mb=lambda job, attempt: study.block_memory_mb(job.key, attempt),
         runtime=lambda job, attempt: study.block_minutes(job.key, attempt),
     params:
-        launch=study.launch,
-        order=str(store.order("block-{key}")),
+        command=lambda job: study.command(f"block-{job.key}"),
     shell:
-        "{params.launch} {params.order:q} >{log:q} 2>&1"
+        "{params.command} >{log:q} 2>&1"

@@ -10,10 +10,9 @@ rule check_theory:
         mem_mb=1000,
         runtime=10,
     params:
-        launch=study.launch,
-        order=str(store.order("theory-{key}")),
+        command=lambda job: study.command(f"theory-{job.key}"),
     shell:
-        "{params.launch} {params.order:q} >{log:q} 2>&1"
+        "{params.command} >{log:q} 2>&1"
 
 
 # Also writes published.csv, claims.csv and the joint tables, if the study has any.
@@ -32,7 +31,6 @@ rule write_report:
     conda:
         "../envs/jobs.yaml"
     params:
-        launch=study.launch,
-        order=str(store.order("report")),
+        command=lambda _: study.command("report"),
     shell:
-        "{params.launch} {params.order:q} >{log:q} 2>&1"
+        "{params.command} >{log:q} 2>&1"

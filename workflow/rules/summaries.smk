@@ -14,10 +14,9 @@ rule summarize:
     conda:
         "../envs/jobs.yaml"
     params:
-        launch=study.launch,
-        order=str(store.order("{scenario}.summary")),
+        command=lambda job: study.command(f"{job.scenario}.summary"),
     shell:
-        "{params.launch} {params.order:q} >{log:q} 2>&1"
+        "{params.command} >{log:q} 2>&1"
 
 
 # Also writes slopes.csv, published.csv and an SVG, if the scenario asks for them.
@@ -35,10 +34,9 @@ rule present:
     conda:
         "../envs/jobs.yaml"
     params:
-        launch=study.launch,
-        order=str(store.order("{scenario}.figure")),
+        command=lambda job: study.command(f"{job.scenario}.figure"),
     shell:
-        "{params.launch} {params.order:q} >{log:q} 2>&1"
+        "{params.command} >{log:q} 2>&1"
 
 
 # A scenario's name is a target: it runs that scenario, and brings the report up to date.

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from pclda.claims import Verdict
@@ -33,9 +35,11 @@ class ScenarioClaim:
 
 
 def _ends(results: "Results", key: str) -> Iterator[tuple[str, Any, Any]]:
-    """For each sweep over `key`: the other swept values, and its first and last rows of cells.csv."""
+    """For each sweep over `key`: the other swept values, and its first and last cells' columns and mean ξ."""
     sweeps: dict[str, list[Any]] = {}
-    for cell in results.cells.sort_values(key).itertuples():
+    xis = results.values_of("xi")
+    every = [SimpleNamespace(cell=at, xi=xis[at], **cell.columns) for at, cell in enumerate(results.outline.cells)]
+    for cell in sorted(every, key=attrgetter(key)):
         fixed = {name: value for name, value in results.positions[cell.cell].items() if name != key}
         sweeps.setdefault(results.outline.setting(fixed), []).append(cell)
     for others, cells in sweeps.items():
@@ -56,11 +60,9 @@ def _decay(results: "Results", method: str, vanishes: bool, unbalanced_only: boo
 
 
 def _gain(results: "Results", plain: str, split: str) -> Iterator[Finding]:
-    differences = results.read("differences.csv").query("metric == 'risk'")
-    paired = differences[differences["method"].isin([plain, split]) & differences["versus"].isin([plain, split])]
-    by_cell = {row.cell: (row.mean if row.method == plain else -row.mean, row.mcse) for row in paired.itertuples()}
     for others, first, last in _ends(results, "p"):
-        (early, _), (late, mcse) = by_cell[first.cell], by_cell[last.cell]
+        gains = [results.difference(cell.cell, plain, split, "risk") for cell in (first, last)]
+        (early, _), (late, mcse) = (gain[:2] if gain else (math.nan, math.nan) for gain in gains)
         yield (
             f"{others}{plain}'s risk less {split}'s is {early:.4f} at p = {first.p} (mean ξ = {first.xi:.1f}) "
             f"and {late:.4f} (MCSE {mcse:.4f}) at p = {last.p} (ξ = {last.xi:.1f}), with n = {last.n}.",

@@ -15,6 +15,7 @@ class Eigen:
 
     def __init__(self, matrix: np.ndarray) -> None:
         self._matrix, self._size = matrix, len(matrix)
+        self._vectors: dict[int, tuple[np.ndarray, bool]] = {}
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -27,7 +28,9 @@ class Eigen:
     def leading(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The first k eigenvalues, and their eigenvectors as columns."""
         if self._size >= _LARGE and 0 < k <= self._size // 4 and self.values[0] > 0:
-            vectors, converged = self._inverse_iteration(k)
+            if k not in self._vectors:
+                self._vectors[k] = self._inverse_iteration(k)
+            vectors, converged = self._vectors[k]
             if converged:
                 return self.values[:k], np.ascontiguousarray(vectors)
         values, vectors = self._all
@@ -39,7 +42,8 @@ class Eigen:
         ascending = self.values[:k][::-1]
         vectors, info = lapack().dstein(diagonal / unit, off_diagonal / unit, ascending / unit, *one_block)
         # Back to the matrix's own basis. The reflections leave the first coordinate alone.
-        vectors[1:] = lapack().dormqr("L", "N", reflectors[1:, :-1], tau, vectors[1:], lwork=64 * k)[0]
+        room = 16 * k + 4160 if k > 10 else k  # enough to apply 16 reflections at once, which pays for many vectors
+        vectors[1:] = lapack().dormqr("L", "N", reflectors[1:, :-1], tau, vectors[1:], lwork=room)[0]
         return vectors[:, ::-1], info == 0
 
     @cached_property

@@ -19,10 +19,14 @@ def _is_resolved(values: np.ndarray) -> bool:
     return len(values) == 0 or bool(values[-1] > _TRUSTED_SHARE * values[0])
 
 
+def _column_means(X: np.ndarray) -> np.ndarray:
+    return np.ones(len(X)) @ X / len(X)  # twice as quick as `mean`
+
+
 def centre(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The column means and ΠX. Taking the first row off first leaves a constant column exactly zero."""
     centred = np.subtract(X, X[0], dtype=float)
-    shift = np.ones(len(X)) @ centred / len(X)  # twice as quick as `mean`
+    shift = _column_means(centred)
     centred -= shift
     return X[0] + shift, centred
 
@@ -42,22 +46,37 @@ class Spectrum:
     It comes from the smaller Gram matrix wherever that is accurate for the components asked for, and from a
     full SVD elsewhere (p near n, duplicate rows, a large offset). `p` is the true dimension of reduced rows.
     `feature_names` serve only to name a feature in a warning.
+
+    `is_tame` promises that no column is constant, or has a large mean or a scale of its own, as in data that we draw
+    ourselves. The Gram matrix can then be centred in place of X, which saves a copy and loses no digits.
     """
 
     def __init__(
-        self, X: np.ndarray, center: bool, p: int | None = None, feature_names: Sequence[str] | None = None
+        self,
+        X: np.ndarray,
+        center: bool,
+        p: int | None = None,
+        feature_names: Sequence[str] | None = None,
+        is_tame: bool = False,
     ) -> None:
         self.X, self.center, self._feature_names = X, center, feature_names
         self.n, width = X.shape
         self.p = p or width
         self.mean: np.ndarray
-        self.mean, self._rows = centre(X) if center else (np.zeros(width), np.asarray(X, dtype=float))
+        self._is_tame = is_tame
+        # ΠX is `_rows` less `_offset`, if there is one.
+        self._offset: np.ndarray | None = None
+        if center and is_tame:
+            self._rows = X
+            self.mean = self._offset = _column_means(X)
+        else:
+            self.mean, self._rows = centre(X) if center else (np.zeros(width), np.asarray(X, dtype=float))
         self._is_wide = self.n <= width
         self._max_rank = min(self.n - center, width)
         self._solutions: dict[bytes, np.ndarray] = {}  # the GLS variants share one
 
     def warn_if_oversized(self) -> None:
-        if self._is_oversized:
+        if not self._is_tame and self._is_oversized:
             warn_if_oversized(self._column_norms, self._feature_names)
 
     def leading(self, k: int | None = None) -> Components:
@@ -69,8 +88,11 @@ class Spectrum:
             return Components(U[:, :k], s[:k], lambda c: Vt[:k].T @ c)
         s = np.sqrt(values)
         if self._is_wide:
-            return Components(vectors, s, lambda c: (((vectors / s) @ c).T @ self._rows).T)
-        return Components(self._rows @ vectors / s, s, lambda c: vectors @ c)
+            return Components(vectors, s, lambda c: self._combine(((vectors / s) @ c).T).T)
+        scores = self._rows @ vectors
+        if self._offset is not None:
+            scores -= self._offset @ vectors
+        return Components(scores / s, s, lambda c: vectors @ c)
 
     def eigenvalues(self, accurate: int) -> np.ndarray:
         """Every σⱼ², largest first, with full accuracy in the first `accurate` of them."""
@@ -88,9 +110,15 @@ class Spectrum:
 
     def _solve(self, target: np.ndarray) -> np.ndarray:
         if self._is_wide and (weights := self._interpolate(target)) is not None:
-            return weights @ self._rows
+            return self._combine(weights)
         components = self.leading()
         return components.expand(components.U.T @ target / components.s)
+
+    def _combine(self, weights: np.ndarray) -> np.ndarray:
+        """Weighted sums of the centred rows. Weights that add up to zero cancel any offset."""
+        if self._offset is not None:
+            weights = weights - weights.sum(axis=-1, keepdims=True) / self.n
+        return weights @ self._rows
 
     def _interpolate(self, target: np.ndarray) -> np.ndarray | None:
         """a with XXᵀa = target, at a tenth of the cost of the eigenvectors; None if it is ill-determined."""
@@ -105,7 +133,14 @@ class Spectrum:
 
     @cached_property
     def _gram_matrix(self) -> np.ndarray:
-        return self._rows @ self._rows.T if self._is_wide else self._rows.T @ self._rows
+        gram = self._rows @ self._rows.T if self._is_wide else self._rows.T @ self._rows
+        if self._offset is not None and self._is_wide:
+            shares = _column_means(gram) - self._offset @ self._offset / 2
+            gram -= shares
+            gram -= shares[:, None]
+        elif self._offset is not None:
+            gram -= self.n * self._offset[:, None] * self._offset
+        return gram
 
     @cached_property
     def _gram(self) -> Eigen:
@@ -114,7 +149,8 @@ class Spectrum:
     @cached_property
     def _svd(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         is_graded = largest_ratio(self._column_norms) > 1e6
-        U, s, Vt = _jacobi_svd(self._rows) if is_graded else np.linalg.svd(self._rows, full_matrices=False)
+        rows = self._rows if self._offset is None else centre(self._rows)[1]
+        U, s, Vt = _jacobi_svd(rows) if is_graded else np.linalg.svd(rows, full_matrices=False)
         # A component is noise if it is below the rounding of the decomposition, or that of X itself, which
         # centring does not take away. A large column counts only for the components that use it.
         usage = np.abs(Vt)

@@ -125,7 +125,7 @@ class FactorTrial(SimulatedTrial):
             X, y, Z = self.model.sample_rows(first, n, self.stream(purpose))
         else:
             X, y, Z = self.model.sample(n, self.stream(purpose))
-        return Rows(X, y, p=self.model.p), Z
+        return Rows(X, y, p=self.model.p, is_tame=True), Z
 
 
 def of_factor_model(trial: Trial) -> FactorTrial:

@@ -33,6 +33,8 @@ class Job:
     title: str
     #: The jobs whose files it reads.
     upstream: list[str] = field(default_factory=list)
+    #: The modules to have imported already, if it may start warm. Users' code always starts from nothing.
+    imports: tuple[str, ...] = ()
 
     def place_order(self, store: Store) -> None:
         store.order(self.name).write_bytes(pickle.dumps((self, store)))

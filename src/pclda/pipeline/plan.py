@@ -34,6 +34,10 @@ _NUMERICAL = (
 )
 _LIBRARY = ("data", "estimators", "theory.py")  # which users' code may call
 _PRESENTATION = (*_COMMON, "claims", "report", "summary", "theory.py")
+#: What the two warm processes import.
+_COMPUTING = ("pclda.pipeline.tasks", "pclda.summary.files", "scipy.special")
+_DRAWING: tuple[str, ...] = ("pclda.pipeline.tasks", "pclda.report.page", "pclda.report.scenario")
+_DRAWING += ("matplotlib.backends.backend_pdf", "fontTools.subset", "fontTools.ttLib")
 _ALWAYS_USED = ("python", "numpy", "scipy")
 
 
@@ -92,7 +96,14 @@ class Plan:
             upstream.append(f"theory-{self.theory}")
         sources, page = self._sources(*_PRESENTATION, "__init__.py"), self.store.results / "report.html"
         return Job(
-            "report", task, self._key(task, sources, [*packages, "jinja2"]), sources, page, "the report", upstream
+            "report",
+            task,
+            self._key(task, sources, [*packages, "jinja2"]),
+            sources,
+            page,
+            "the report",
+            upstream,
+            _DRAWING,
         )
 
     def dataset(self, name: str, test_name: str | None = None) -> tasks.ReadDataset:
@@ -117,7 +128,8 @@ class Plan:
         self, name: str, task: Task, sources: Sources, packages: list[str], output: Path, upstream: list[str]
     ) -> None:
         title = "the {1} of {0}".format(*name.split("."))
-        self._add(Job(name, task, self._key(task, sources, packages), sources, output, title, upstream))
+        imports = _DRAWING if isinstance(task, tasks.Present) else _COMPUTING
+        self._add(Job(name, task, self._key(task, sources, packages), sources, output, title, upstream, imports))
 
     def brief(self, name: str) -> Brief:
         config, scenario = self.settings.config, self.settings.config.scenarios[name]
@@ -167,12 +179,13 @@ class Plan:
         stem = self._key([experiment.seed, source, team.key, dataset, surroundings], sources)
         alone = [] if team.is_spectral else [team.variants[0].name]
         label = ", ".join([outline.name, *(f"{key} = {value}" for key, value in cell.position.items()), *alone])
+        imports = () if surroundings else _COMPUTING
         keys, upstream = [], [f"dataset-{dataset}"] if dataset else []
         for first in range(1, total + 1, cost.block_size):
             last = min(first + cost.block_size - 1, total)
             key = f"{stem}-{first}-{last}"
             task, title = tasks.RunBlock(key, experiment, first, last, dataset), f"{label}: replicates {first}–{last}"
-            self._add(Job(f"block-{key}", task, key, sources, self.store.block(key), title, upstream))
+            self._add(Job(f"block-{key}", task, key, sources, self.store.block(key), title, upstream, imports))
             self.costs[key] = cost
             keys.append(key)
         return keys

@@ -10,6 +10,7 @@ from pathlib import Path
 from pclda.config.rehearsal import rehearse
 from pclda.config.settings import Settings
 from pclda.files import file_digest, write_text
+from pclda.pipeline import warm
 from pclda.pipeline.freshness import Freshness
 from pclda.pipeline.plan import Plan
 from pclda.pipeline.store import lock
@@ -27,12 +28,20 @@ class Run:
             environment = f"conda {file_digest(conda_file)}"
             self.plan, python = Plan(settings, lambda package: environment), "python"
         self.store, self.scenarios = self.plan.store, list(settings.outlines)
-        #: The command that runs a job; -P keeps the script's folder off the import path.
-        self.launch = shlex.join([python, "-P", str(Path(__file__).with_name("launch.py"))])
+        self._python = python
+        #: The socket of each warm process, by the modules that it has imported.
+        self._warm: dict[tuple[str, ...], Path | None] = {}
         #: What the report covers. The targets decide it, in `begin`.
         self.reported: list[str] = []
         self.theory: list[str] = []
         self.notices: list[str] = []
+
+    def command(self, job: str) -> str:
+        """-P keeps the launcher's folder off the import path, and -S spares it the site's packages."""
+        order = str(self.store.order(job))
+        if job in self.plan.jobs and (address := self._warm.get(self.plan.jobs[job].imports)):
+            return shlex.join([self._python, "-P", "-S", str(warm.LAUNCHER), "--ask", str(address), order])
+        return shlex.join([self._python, "-P", str(warm.LAUNCHER), order])
 
     def block_seconds(self, key: str) -> int:
         return math.ceil(self.plan.costs[key].seconds * self._block_length(key))
@@ -66,6 +75,7 @@ class Run:
         jobs["report"] = self.plan.report(self.reported, bool(self.theory))
         due = [job.output for name, job in jobs.items() if not state.is_done(name)]
         if writes:
+            self._warm_up(state, needs_report=is_whole_study or any("/" not in target for target in targets))
             self._take_over_output()
         return due
 
@@ -80,6 +90,13 @@ class Run:
             page = self.store.results / "report.html"
             messages.append(f"Results are in {self.store.results}, figures in {self.store.figures}; open {page}")
         return messages, errors
+
+    def _warm_up(self, state: Freshness, needs_report: bool) -> None:
+        """Now, so that their imports overlap with Snakemake's own start."""
+        steps = ["summary", "figure"] if needs_report else ["summary"]
+        due = [f"{name}.{step}" for name in self.reported for step in steps if not state.is_done(f"{name}.{step}")]
+        for modules in {self.plan.jobs[name].imports for name in due} if self._in_this_environment else ():
+            self._warm[modules] = warm.start(modules)
 
     def _freshness(self) -> Freshness:
         return Freshness(self.store, self.plan.jobs, self._in_this_environment)
@@ -108,5 +125,9 @@ class Run:
         write_text(store.owner, config)
         shutil.rmtree(store.orders, ignore_errors=True)
         store.orders.mkdir()
-        for job in self.plan.jobs.values():
-            job.place_order(store)
+        pending, placed = ["report"], set()  # every job of this run leads to the report
+        while pending:
+            if (name := pending.pop()) not in placed:
+                placed.add(name)
+                self.plan.jobs[name].place_order(store)
+                pending += self.plan.jobs[name].upstream
