@@ -145,6 +145,8 @@ def test_a_test_cohort_gets_the_calls_of_the_estimator_fitted_by_hand(work, keys
     work.compute(on(entry(work, "old", old, **keys) | entry(work, "new", shuffled, **keys), ESTIMATORS, test="new"))
     calls, features = work.csv("predictions"), work.csv("features")
     assert set(calls["replicate"]) == {1}
+    sheet = work.csv("samples").query("is_external")
+    assert sheet[["sample", "patient"]].to_numpy().tolist() == new[["sample", "patient"]].to_numpy().tolist()
     wrong = {}
     for name, make in ESTIMATORS.items():
         pipeline = make_pipeline(pclda.NormalScores(), StandardScaler(), make())

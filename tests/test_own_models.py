@@ -88,6 +88,7 @@ def test_a_replicate_can_be_replayed_even_if_the_model_draws_from_the_global_gen
         ({"fault": "short"}, r"the labels have shape \(39,\)"),
         ({"fault": "alone"}, r"it must return X and y"),
         ({"fault": "percent"}, r"risk: .*15.9, which is no probability"),
+        ({"sd": "wide"}, r"sample\(40, …\): UFuncTypeError: .* \(models.py, line 11\)"),
         ({"shift": 1}, r"line \d+: models.M.params.shift: unknown key; did you mean 'shifts'"),
     ],
 )

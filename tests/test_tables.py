@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import norm
 
-from pclda.data import grid
+from pclda.data import body
 from pclda.data.entry import DatasetEntry
 from pclda.data.load import load
 from pclda.errors import InputError
@@ -81,7 +81,7 @@ WITH_SHEET = {
     "clean": TALL.to_csv(sep="\t", index_label="gene"),
     "R's short header": TALL.to_csv(sep="\t", index_label=False),
     "blank first cell": TALL.to_csv(),
-    "title, decimal commas": "Cohort A;;\n\n" + TALL.to_csv(sep=";", decimal=","),
+    "title, decimal commas": "DataFrames A;;\n\n" + TALL.to_csv(sep=";", decimal=","),
     "Entrez and description": TALL.set_axis([7157, 4609, 4609, 1956, 3397])
     .assign(about="a gene")
     .to_csv(index_label="entrez"),
@@ -216,7 +216,7 @@ def test_rules_that_drop_something_report_it(tmp_path):
 
 
 def test_the_limit_on_values(tmp_path, monkeypatch):
-    monkeypatch.setattr(grid, "MAX_VALUES", 50)
+    monkeypatch.setattr(body, "MAX_VALUES", 50)
     with pytest.raises(InputError, match="row 8: the table is past the limit of 50 values"):
         read(tmp_path, CLEAN)
 

@@ -4,6 +4,7 @@ import importlib.util
 import os
 import pkgutil
 import sys
+import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -87,6 +88,13 @@ def _switch(scope: _Scope) -> _Scope:
         sys.modules.update(scope.modules)
         scope.found = set(sys.modules)
     return left
+
+
+def place_in_own_code(error: BaseException) -> str:
+    """Such as " (my_models.py, line 12)", for a message that has no traceback; empty if no such code was running."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if Path(frame.filename).is_file() and is_own(frame.filename)]
+    return f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
 
 
 def _is_own_module(name: str) -> bool:

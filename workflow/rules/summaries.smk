@@ -1,5 +1,5 @@
-# Also writes cells.csv for a simulation; datasets.csv, predictions.csv and features.csv for real data; and
-# failures.csv and warnings.csv if there are any.
+# Also writes cells.csv for a simulation; datasets.csv, samples.csv, predictions.csv and features.csv for real data;
+# and failures.csv and warnings.csv if there are any.
 rule summarize:
     input:
         blocks=lambda job: [store.block(key) for key in plan.scenarios[job.scenario].blocks],

@@ -9,6 +9,7 @@ from pclda.config.settings import Settings
 from pclda.contracts import NotApplicable
 from pclda.errors import InputError, WrongKey, exhaustion, one_line
 from pclda.models.simulation import SimulatedTrial, Simulation
+from pclda.plugins import place_in_own_code
 
 #: A few rows show a wrong shape as well as many do.
 _ROWS = 20
@@ -65,5 +66,9 @@ def _blaming(settings: Settings, place: Place) -> Iterator[None]:
         if isinstance(error, InputError) and str(error).startswith(str(settings.path)):
             raise
         hint = " (code in your own file is written file.py:Name)" if isinstance(error, ImportError) else ""
-        cause = str(error) if isinstance(error, InputError | WrongKey) else f"it cannot be built: {one_line(error)}"
+        cause = (
+            str(error)
+            if isinstance(error, InputError | WrongKey)
+            else f"it cannot be built: {one_line(error)}{place_in_own_code(error)}"
+        )
         raise exhaustion(error) or settings.document.error(place, cause + hint) from None

@@ -5,21 +5,21 @@ from pathlib import Path
 
 import numpy as np
 
+from pclda.data.columns import Body, Sheet, positions
 from pclda.data.dataset import Dataset
 from pclda.data.entry import DatasetEntry
 from pclda.data.formats import read_cls
-from pclda.data.grid import Grid, Sheet, positions
 from pclda.data.guesses import repeats_the_labels
 from pclda.data.labels import best_column, choose_classes, is_blank, join, name_columns, unify
 from pclda.data.layout import find_header, with_column
-from pclda.data.tables import Table
-from pclda.data.text import Text
+from pclda.data.tables import TableReader
+from pclda.data.text import TextFile
 from pclda.errors import InputError, abridge
 
 
 def read_cohort(entry: DatasetEntry) -> Dataset:
     has_cls = (entry.samples or "").lower().endswith(".cls")
-    table = Table(entry, _read_sheet(entry) if entry.samples and not has_cls else None)
+    table = TableReader(entry, _read_sheet(entry) if entry.samples and not has_cls else None)
     data, renamed = table.read(), {}
     if not data.samples:
         raise InputError(f"{entry.table}: no sample is left ({'; '.join(data.notes)})")
@@ -36,7 +36,7 @@ def read_cohort(entry: DatasetEntry) -> Dataset:
         raise InputError(f"{entry.table}: the sample {twice[0]!r} appears twice")
     position = {name: i for i, name in enumerate(data.samples)}  # in the files, for messages once some are gone
     if entry.label:
-        data = _label(data, sheet or table.grid, entry.label, entry, position)
+        data = _label(data, sheet or table.body, entry.label, entry, position)
     if entry.groups:
         data.groups = _groups(data, table, sheet, entry.groups, position)
     _keep_usable_genes(data, table, entry, position)
@@ -45,8 +45,8 @@ def read_cohort(entry: DatasetEntry) -> Dataset:
 
 
 def _read_sheet(entry: DatasetEntry) -> Sheet:
-    text, column = Text(Path(str(entry.samples)), entry.samples_worksheet), entry.label or entry.groups
-    return with_column(text, column, lambda _: True) if column else Grid(text, find_header(text, []), lambda _: True)
+    text, column = TextFile(Path(str(entry.samples)), entry.samples_worksheet), entry.label or entry.groups
+    return with_column(text, column, lambda _: True) if column else Body(text, find_header(text, []), lambda _: True)
 
 
 def _label(data: Dataset, source: Sheet, label: str, entry: DatasetEntry, position: dict[str, int]) -> Dataset:
@@ -76,9 +76,9 @@ def _label(data: Dataset, source: Sheet, label: str, entry: DatasetEntry, positi
     return data
 
 
-def _groups(data: Dataset, table: Table, sheet: Sheet | None, groups: str, position: dict[str, int]) -> list[str]:
-    in_table = not table.genes_in_rows and positions(groups, table.grid.header)
-    source = sheet if sheet and (positions(groups, sheet.header) or not in_table) else table.grid
+def _groups(data: Dataset, table: TableReader, sheet: Sheet | None, groups: str, position: dict[str, int]) -> list[str]:
+    in_table = not table.genes_in_rows and positions(groups, table.body.header)
+    source = sheet if sheet and (positions(groups, sheet.header) or not in_table) else table.body
     column = source.column(j := source.find(groups))
     if lacking := [name for name in data.samples if is_blank(column[position[name]])]:
         cure = "give each one a group, or list them under `ignore`"
@@ -86,7 +86,7 @@ def _groups(data: Dataset, table: Table, sheet: Sheet | None, groups: str, posit
     return unify([column[position[name]] for name in data.samples], data, "group")
 
 
-def _keep_usable_genes(data: Dataset, table: Table, entry: DatasetEntry, position: dict[str, int]) -> None:
+def _keep_usable_genes(data: Dataset, table: TableReader, entry: DatasetEntry, position: dict[str, int]) -> None:
     if (gaps := np.isnan(data.X)).any() and entry.missing == "refuse":
         i, k = divmod(int(gaps.argmax()), len(data.genes))
         cure = "fill them in, or set `missing: drop_genes`"

@@ -15,7 +15,7 @@ from pclda.files import atomic, write_text
 
 @dataclass(frozen=True)
 class Description:
-    """`samples` and `labels` go on past the first n with those of any test cohort."""
+    """`samples`, `labels` and the `annotations` go on past the first n with those of any test cohort."""
 
     n: int
     samples: list[str]
@@ -24,12 +24,13 @@ class Description:
     classes: list[str]
     notes: list[str]
     warnings: list[str]
+    annotations: dict[str, list[str]]
 
     @classmethod
     def of(cls, data: Dataset, n_external: int = 0) -> Self:
         assert data.labels is not None
         n = len(data.samples) - n_external
-        return cls(n, data.samples, data.labels, data.genes, data.classes, data.notes, data.warnings)
+        return cls(n, data.samples, data.labels, data.genes, data.classes, data.notes, data.warnings, data.annotations)
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -40,7 +40,11 @@ def with_test_cohort(chain: list[DatasetEntry], test_chain: list[DatasetEntry], 
     warnings += [*train.warnings, *(f"{name}: {warning}" for warning in test.warnings)]
     labels = [*(train.labels or []), *_in_training_spelling(test, train.classes, name)]
     X, samples = np.vstack([train.X, test.X]), [*train.samples, *test.samples]
-    return Dataset(X, samples, train.genes, labels, train.classes, groups, {}, notes, warnings), len(test.X)
+    annotations = {
+        column: [value for data in (train, test) for value in data.annotations.get(column, [""] * len(data.X))]
+        for column in train.annotations | test.annotations
+    }
+    return Dataset(X, samples, train.genes, labels, train.classes, groups, annotations, notes, warnings), len(test.X)
 
 
 def _filters_of(chain: list[DatasetEntry]) -> list[DatasetEntry]:

@@ -7,40 +7,40 @@ from pathlib import Path
 
 import numpy as np
 
-from pclda.data.grid import Grid, Sheet
-from pclda.data.text import Row, Text
+from pclda.data.columns import Body, Sheet
+from pclda.data.text import Row, TextFile
 from pclda.errors import InputError
 
 #: The matrix; how many of its first columns describe genes; and what the file says of its samples.
-Unpacked = tuple[Grid, int, Sheet]
+Unpacked = tuple[Body, int, Sheet]
 _GEO_END = "!series_matrix_table_end"
 
 
-def unpack_gct(text: Text) -> Unpacked:
+def unpack_gct(text: TextFile) -> Unpacked:
     sizes = text.top[1].cells if len(text.top) > 3 else []
     if len(sizes) not in (2, 4) or not all(size.isdecimal() for size in sizes):
         raise InputError(f"{text.path}, row 2: a GCT file gives its numbers of genes and samples here, then its table")
     p, n, gene_fields, sample_fields = [*map(int, sizes), 1, 0][:4]
     head, first = text.top[2], 1 + gene_fields
-    grid = Grid(text, head, head.cells[:first].__contains__, skip=sample_fields)
-    if (len(grid.rows), len(grid.header) - first) != (p, n):
-        found = f"{len(grid.rows)} and {len(grid.header) - first}"
+    body = Body(text, head, head.cells[:first].__contains__, skip=sample_fields)
+    if (len(body.rows), len(body.header) - first) != (p, n):
+        found = f"{len(body.rows)} and {len(body.header) - first}"
         raise InputError(f"{text.path}, row 2: it announces {p} genes and {n} samples, but the file has {found}")
-    rows = [row.cells for row in takewhile(lambda row: row.number <= grid.start, text.rows(head.end)) if row.cells]
+    rows = [row.cells for row in takewhile(lambda row: row.number <= body.start, text.rows(head.end)) if row.cells]
     fields = [(cells[0], {i: c for i, c in enumerate(cells[first:]) if c not in ("-666", "-666.0")}) for cells in rows]
-    return grid, first, _as_sheet(text.path, grid.header[first:], fields)
+    return body, first, _as_sheet(text.path, body.header[first:], fields)
 
 
-def unpack_geo(text: Text) -> Unpacked:
+def unpack_geo(text: TextFile) -> Unpacked:
     rows = (row for row in text.rows() if row.cells)
     lines = list(takewhile(lambda row: row.cells[0] != "!series_matrix_table_begin", rows))
     head, first = next(rows, None), next(rows, None)
     if any(row and row.cells[0] == _GEO_END for row in (head, first)):
         raise InputError(f"{text.path}: this series matrix has no values; GEO keeps them in a supplementary file")
-    grid = Grid(text, head, lambda _: False) if head and first else None
-    if grid is None or _GEO_END not in grid.column(0):
+    body = Body(text, head, lambda _: False) if head and first else None
+    if body is None or _GEO_END not in body.column(0):
         raise InputError(f"{text.path}: !series_matrix_table_begin or _end is missing, so the file is incomplete")
-    grid.rows = grid.rows[: grid.column(0).index(_GEO_END)]
+    body.rows = body.rows[: body.column(0).index(_GEO_END)]
     columns, hints = _characteristics(lines)
     taken, repeats = {name.casefold() for name in [*columns, *hints]}, Counter[str]()
     for line, *values in (row.cells for row in lines if row.cells[0].startswith("!Sample_")):
@@ -48,10 +48,10 @@ def unpack_geo(text: Text) -> Unpacked:
         name = f"Sample_{name}" if name.casefold() in taken else name
         repeats[name] += 1
         columns[_numbered(name, repeats[name])] = dict(enumerate(values))
-    names = list(columns.pop("geo_accession", {}).values()) or grid.header[1:]
+    names = list(columns.pop("geo_accession", {}).values()) or body.header[1:]
     sheet = _as_sheet(text.path, names, list(columns.items()))
     sheet.hints = hints
-    return grid, 1, sheet
+    return body, 1, sheet
 
 
 def _characteristics(lines: list[Row]) -> tuple[dict[str, dict[int, str]], dict[str, str]]:
@@ -86,7 +86,7 @@ def _numbered(name: str, occurrence: int) -> str:
 
 def read_cls(path: Path, label: str, samples: list[str]) -> Sheet:
     """Its labels stand in the order of the table, by name or by number."""
-    parts = re.fullmatch(r"\s*(\d+)\s+\d+\s+1\s+#(.*)\n((?s:.*))", "".join(Text(path, None).lines()))
+    parts = re.fullmatch(r"\s*(\d+)\s+\d+\s+1\s+#(.*)\n((?s:.*))", "".join(TextFile(path, None).lines()))
     if not parts:
         raise InputError(f"{path}: a .cls file has a line such as '6 2 1', then '# a b', then a label for each sample")
     classes, codes = parts[2].split(), parts[3].split()

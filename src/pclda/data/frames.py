@@ -14,7 +14,7 @@ from pclda.errors import InputError
 
 
 @dataclass(eq=False)
-class Cohort:
+class DataFrames:
     """Samples with their values and labels. Every frame and series is indexed by sample name.
 
     Attributes
@@ -44,7 +44,7 @@ class Cohort:
     warnings: list[str]
 
 
-def read_table(table: str | os.PathLike[str], **keys: Any) -> Cohort:
+def read_table(table: str | os.PathLike[str], **keys: Any) -> DataFrames:
     """Read a table of your own, as a `datasets` entry of a study does.
 
     Parameters
@@ -82,7 +82,7 @@ def read_table(table: str | os.PathLike[str], **keys: Any) -> Cohort:
 
     Returns
     -------
-    Cohort
+    DataFrames
         With `X` of shape (n_samples, n_genes), `y`, `groups`, `classes`, `annotations`, `notes` and `warnings`.
 
     Raises
@@ -104,7 +104,7 @@ def read_table(table: str | os.PathLike[str], **keys: Any) -> Cohort:
     return _load(keys | {"table": table})
 
 
-def load_dataset(name: str, **keys: Any) -> Cohort:
+def load_dataset(name: str, **keys: Any) -> DataFrames:
     """Load a public gene-expression data set.
 
     It is taken from the folder that `PCLDA_DATA_DIR` names or from your cache, and downloaded if neither has it.
@@ -118,7 +118,7 @@ def load_dataset(name: str, **keys: Any) -> Cohort:
 
     Returns
     -------
-    Cohort
+    DataFrames
         With `X` of shape (n_samples, n_genes) and `y`. `groups` is None, and `notes` credits the data.
 
     Raises
@@ -137,7 +137,7 @@ def load_dataset(name: str, **keys: Any) -> Cohort:
     return _load(keys | {"base": name})
 
 
-def _load(keys: dict[str, Any]) -> Cohort:
+def _load(keys: dict[str, Any]) -> DataFrames:
     try:
         entry = DatasetEntry.model_validate({key: _as_in_yaml(value) for key, value in keys.items()})
     except ValidationError as error:
@@ -148,7 +148,7 @@ def _load(keys: dict[str, Any]) -> Cohort:
     for warning in data.warnings:
         warnings.warn(warning, stacklevel=3)
     index = pd.Index(data.samples, name="sample")
-    return Cohort(
+    return DataFrames(
         X=pd.DataFrame(data.X, index, data.genes, copy=False),
         y=None if data.labels is None else pd.Series(data.labels, index, name=entry.label),
         groups=None if data.groups is None else pd.Series(data.groups, index, name=entry.groups),

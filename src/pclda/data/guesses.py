@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from pclda.data.grid import MISSING, Grid, has_own_shape, is_numeric
+from pclda.data.columns import MISSING, Body, has_own_shape, is_numeric
 
 _SAMPLE = r"samples?|patient|subject|specimen|case|donor|participant|individual|mouse|animal|array|barcode"
 _TAG = r"id|names?|no\.?|nr\.?|num|number|code|#"
@@ -32,30 +32,30 @@ def is_row_numbers(heading: str, entries: list[str]) -> bool:
     return counts and not names_samples(heading)
 
 
-def is_text(grid: Grid, j: int) -> bool:
+def is_text(body: Body, j: int) -> bool:
     """Whether a column has no number. One of NA alone is a gene or sample that is missing."""
-    entries = set(grid.column(j)) if j in grid.texts else {"0"}
+    entries = set(body.column(j)) if j in body.texts else {"0"}
     return not any(map(is_numeric, entries)) and (entries == {""} or any(e.casefold() not in MISSING for e in entries))
 
 
-def is_no_gene(grid: Grid, j: int) -> bool:
+def is_no_gene(body: Body, j: int) -> bool:
     """With samples in rows. A column of decimals is a measurement, unless it is headed as the samples' names."""
-    heading = grid.header[j]
-    if is_text(grid, j) or names_samples(heading) or heading.casefold() in ("", "id", "name") or is_summary(heading):
+    heading = body.header[j]
+    if is_text(body, j) or names_samples(heading) or heading.casefold() in ("", "id", "name") or is_summary(heading):
         return True
-    return bool(is_identifier(heading)) and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", e) for e in grid.column(j))
+    return bool(is_identifier(heading)) and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", e) for e in body.column(j))
 
 
-def is_no_sample(grid: Grid, j: int, has_sheet: bool) -> bool:
+def is_no_sample(body: Body, j: int, has_sheet: bool) -> bool:
     """With genes in rows, for a column that no sheet names."""
-    heading = grid.header[j]
-    if not heading or names_genes(heading) or describes_genes(heading) or is_summary(heading) or is_text(grid, j):
+    heading = body.header[j]
+    if not heading or names_genes(heading) or describes_genes(heading) or is_summary(heading) or is_text(body, j):
         return True
-    if grid.cells[j].dtype != object or not (j == 0 or has_sheet):
+    if body.cells[j].dtype != object or not (j == 0 or has_sheet):
         return False
-    entries = [entry for entry in grid.column(j) if entry.casefold() not in MISSING]
+    entries = [entry for entry in body.column(j) if entry.casefold() not in MISSING]
     if j == 0 and all(entry.isdecimal() for entry in entries):  # Entrez identifiers, row numbers, or a sample's counts
-        return has_own_shape(grid.header, j) and len(set(entries)) > len(entries) / 2
+        return has_own_shape(body.header, j) and len(set(entries)) > len(entries) / 2
     return sum(not is_numeric(entry) for entry in entries) > len(entries) / 4  # Excel turns some symbols into dates
 
 

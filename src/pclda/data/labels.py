@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pclda.data.columns import Sheet
 from pclda.data.dataset import Dataset
-from pclda.data.grid import Sheet
 from pclda.data.guesses import is_identifier, is_row_numbers
 from pclda.data.names import match_samples, stems
 from pclda.errors import InputError, abridge, suggest

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pclda.data.grid import Grid, is_numeric, positions, usual_width
+from pclda.data.columns import Body, is_numeric, positions, usual_width
 from pclda.data.guesses import is_row_numbers, names_genes
 from pclda.data.names import by_stem, stems
-from pclda.data.text import Row, Text
+from pclda.data.text import Row, TextFile
 from pclda.errors import InputError, suggest
 
 #: Each list of names that may stand in the table, by stem.
@@ -20,8 +20,8 @@ class _Evidence(NamedTuple):
     has_all: bool
 
 
-def with_column(text: Text, name: str, as_text: Callable[[str], object], hint: str = "") -> Grid:
-    """The grid whose header is the first row to name this column."""
+def with_column(text: TextFile, name: str, as_text: Callable[[str], object], hint: str = "") -> Body:
+    """The body whose header is the first row to name this column."""
     least = max(2, usual_width(text.top) // 2)
     if not (wide := [row for row in text.top if len(row.cells) >= least]):
         raise InputError(f"{text.path}: the file has one column, and needs names or genes beside {name!r}")
@@ -29,11 +29,11 @@ def with_column(text: Text, name: str, as_text: Callable[[str], object], hint: s
     if all(row.cells[0].startswith("#") for row in wide[:4]):
         wide.sort(key=lambda row: row.cells[0].startswith("#"))
     if head := next((row for row in wide if positions(name, row.cells)), None):
-        return Grid(text, head, as_text)
+        return Body(text, head, as_text)
     raise InputError(f"{text.path}, row {wide[0].number}: no column {name!r}; {suggest(name, wide[0].cells)}{hint}")
 
 
-def find_header(text: Text, known: Known) -> Row:
+def find_header(text: TextFile, known: Known) -> Row:
     """The row that has the most of one set of names, or else the first that is as wide as the table."""
     least = usual_width(text.top) - 1
     wide = [row for row in text.top if len(row.cells) >= least]
@@ -46,21 +46,21 @@ def find_header(text: Text, known: Known) -> Row:
     return best if matches(best.cells, known) >= 2 else wide[0]
 
 
-def find_names(grid: Grid, known: Known, in_header: bool | None, are_genes: bool = False) -> int | None:
+def find_names(body: Body, known: Known, in_header: bool | None, are_genes: bool = False) -> int | None:
     """The column in which the known names stand, or None for the header. `in_header` settles which."""
-    headings, columns = stems(grid.header), {}
-    for j in sorted(grid.texts):
+    headings, columns = stems(body.header), {}
+    for j in sorted(body.texts):
         if j == 0 or not any(headings[j] in names for names in known):  # under a known name stand values
-            entries = grid.column(j)[: None if are_genes else 1000]
-            columns[j] = _weigh(entries, known, are_genes), not is_row_numbers(grid.header[j], entries)
+            entries = body.column(j)[: None if are_genes else 1000]
+            columns[j] = _weigh(entries, known, are_genes), not is_row_numbers(body.header[j], entries)
     best = max(columns, key=lambda j: (columns[j][0].share, columns[j][1]))
-    across, (down, is_no_count) = _weigh(grid.header[1:], known, are_genes), columns[best]
+    across, (down, is_no_count) = _weigh(body.header[1:], known, are_genes), columns[best]
     if in_header is not None:
         return None if in_header else best
     if min(across.share, down.share) <= 0.5:
         return None if across.share >= down.share else best
     # Numbers can match both ways by chance. The first clue that holds for only one of them decides.
-    rows_are_genes = bool(names_genes(grid.header[best]))
+    rows_are_genes = bool(names_genes(body.header[best]))
     for for_header, for_column in [
         (across.has_words, down.has_words),
         (rows_are_genes and not are_genes, rows_are_genes and are_genes),
@@ -69,8 +69,8 @@ def find_names(grid: Grid, known: Known, in_header: bool | None, are_genes: bool
     ]:
         if for_header != for_column:
             return None if for_header else best
-    both = f"the header and {grid.title(best)} could both hold the names"
-    raise InputError(f"{grid.path}: {both}; set `orientation` to genes_in_rows or samples_in_rows")
+    both = f"the header and {body.title(best)} could both hold the names"
+    raise InputError(f"{body.path}: {both}; set `orientation` to genes_in_rows or samples_in_rows")
 
 
 def matches(entries: list[str], known: Known) -> int:

@@ -5,19 +5,19 @@ from pathlib import Path
 import numpy as np
 
 from pclda.data import guesses
+from pclda.data.columns import Body, Sheet, is_numeric, positions
 from pclda.data.dataset import Dataset
 from pclda.data.entry import DatasetEntry
 from pclda.data.formats import unpack_gct, unpack_geo
-from pclda.data.grid import Grid, Sheet, is_numeric, positions
 from pclda.data.labels import is_blank, name_columns
 from pclda.data.layout import find_header, find_names, matches, with_column
 from pclda.data.names import by_stem, stems
 from pclda.data.numbers import read_numbers
-from pclda.data.text import Text
+from pclda.data.text import TextFile
 from pclda.errors import InputError, abridge, suggest
 
 
-class Table:
+class TableReader:
     """An entry's table, with its sheet if it has one."""
 
     def __init__(self, entry: DatasetEntry, sheet: Sheet | None, genes: list[str] | None = None) -> None:
@@ -32,42 +32,42 @@ class Table:
         self.named = {name.strip().casefold() for name in named}
         listed = list(map(sheet.column, name_columns(sheet, entry.label, entry.sample_column))) if sheet else []
         self.known = [by_stem(names) for names in ([genes] if genes else listed)]
-        self.grid, self.genes_in_rows = self._orient(Text(Path(str(entry.table)), entry.worksheet), bool(genes))
-        grid = self.grid
-        if sheet and matches(grid.header if self.key is None else grid.column(self.key), self.known) < 2:
-            ours, its = [*grid.header[1:4], *grid.column(0)[:3]], [names[0] for names in listed]
+        self.body, self.genes_in_rows = self._orient(TextFile(Path(str(entry.table)), entry.worksheet), bool(genes))
+        body = self.body
+        if sheet and matches(body.header if self.key is None else body.column(self.key), self.known) < 2:
+            ours, its = [*body.header[1:4], *body.column(0)[:3]], [names[0] for names in listed]
             raise InputError(
-                f"{grid.path}: no column of {sheet.path} has the sample names; the table has {abridge(ours, 6)}, and "
+                f"{body.path}: no column of {sheet.path} has the sample names; the table has {abridge(ours, 6)}, and "
                 f"the sheet has {abridge(its)}; row numbers count as names only if `sample_column` says so"
             )
-        grid.notes.insert(0, "genes in rows" if self.genes_in_rows else "samples in rows")
+        body.notes.insert(0, "genes in rows" if self.genes_in_rows else "samples in rows")
         if genes and self.genes_in_rows:
             return  # only the wanted rows will be read
-        lone = np.flatnonzero(grid.filled[grid.rows] == 1).tolist()  # such as a footnote
-        cells = [(i, grid.cells[j][grid.rows[i]]) for i in lone for j in grid.texts]
-        grid.leave_out([i for i, cell in cells if cell and not is_numeric(cell)], "hold no values")
+        lone = np.flatnonzero(body.filled[body.rows] == 1).tolist()  # such as a footnote
+        cells = [(i, body.cells[j][body.rows[i]]) for i in lone for j in body.texts]
+        body.leave_out([i for i, cell in cells if cell and not is_numeric(cell)], "hold no values")
 
-    def _orient(self, text: Text, by_genes: bool) -> tuple[Grid, bool]:
-        """The grid, and whether its rows are genes."""
+    def _orient(self, text: TextFile, by_genes: bool) -> tuple[Body, bool]:
+        """The body, and whether its rows are genes."""
         entry = self.entry
         if text.is_gct or text.is_geo:
-            grid, self.described, own_sheet = unpack_gct(text) if text.is_gct else unpack_geo(text)
+            body, self.described, own_sheet = unpack_gct(text) if text.is_gct else unpack_geo(text)
             self.sheet = self.sheet or own_sheet
-            return grid, True
+            return body, True
         if entry.label and not entry.samples:
             hint = "a table with genes in rows needs a sample sheet: give `samples`"
             if entry.orientation == "genes_in_rows":
                 raise InputError(f"{text.path}: {hint}")
             return with_column(text, entry.label, self._may_be_names, f" ({hint})"), False
-        grid = Grid(text, find_header(text, self.known), self._may_be_names)
+        body = Body(text, find_header(text, self.known), self._may_be_names)
         if self.known:
             names_in_header = "samples_in_rows" if by_genes else "genes_in_rows"
             in_header = entry.orientation == names_in_header if entry.orientation else None
-            self.key = find_names(grid, self.known, in_header, by_genes)
-            return grid, self.key is not None if by_genes else self.key is None
+            self.key = find_names(body, self.known, in_header, by_genes)
+            return body, self.key is not None if by_genes else self.key is None
         if entry.orientation:
-            return grid, entry.orientation == "genes_in_rows"
-        return grid, bool(entry.samples or guesses.names_genes(grid.header[0]))  # `samples` is a .cls file here
+            return body, entry.orientation == "genes_in_rows"
+        return body, bool(entry.samples or guesses.names_genes(body.header[0]))  # `samples` is a .cls file here
 
     def _may_be_names(self, heading: str) -> object:
         return heading.casefold() in self.named or guesses.is_identifier(heading) or guesses.names_genes(heading)
@@ -77,102 +77,102 @@ class Table:
         return self._read_genes_in_rows() if self.genes_in_rows else self._read_samples_in_rows()
 
     def _read_genes_in_rows(self) -> Dataset:
-        grid, others = self.grid, self.choose_sample_columns()
-        names_at = [j for j in others if any(grid.column(j)) and not guesses.describes_genes(grid.header[j])]
-        names_at.sort(key=lambda j: (grid.header[j] in self.entry.ignore, guesses.is_row_numbers("", grid.column(j))))
-        names = grid.column(names_at[0]) if names_at else [f"row {line}" for line in grid.lines[grid.rows]]
+        body, others = self.body, self.choose_sample_columns()
+        names_at = [j for j in others if any(body.column(j)) and not guesses.describes_genes(body.header[j])]
+        names_at.sort(key=lambda j: (body.header[j] in self.entry.ignore, guesses.is_row_numbers("", body.column(j))))
+        names = body.column(names_at[0]) if names_at else [f"row {line}" for line in body.lines[body.rows]]
         kept, ignored = self._kept(names), self.ignored(names)
         totals = {i for i, name in enumerate(names) if guesses.is_summary(name) or name.casefold() in self.roles}
         unwanted = (totals - kept) | ignored
-        grid.leave_out(sorted(unwanted), "are totals or labels, or under `ignore`")
+        body.leave_out(sorted(unwanted), "are totals or labels, or under `ignore`")
         genes = [name or "unnamed" for i, name in enumerate(names) if i not in unwanted]
-        X = read_numbers(grid, self.columns, self.entry.decimal)
-        return Dataset(X, [grid.header[j] for j in self.columns], genes, notes=grid.notes)
+        X = read_numbers(body, self.columns, self.entry.decimal)
+        return Dataset(X, [body.header[j] for j in self.columns], genes, notes=body.notes)
 
     def choose_sample_columns(self) -> list[int]:
         """With genes in rows. It returns the columns that describe genes."""
-        grid, everything = self.grid, range(len(self.grid.header))
-        headings = stems(grid.header)
+        body, everything = self.body, range(len(self.body.header))
+        headings = stems(body.header)
         listed = max(self.known if self.sheet else [], key=lambda names: len(names.keys() & headings), default={})
         unlisted = (j for j in everything if headings[j] not in listed)
-        guessed = (j for j in unlisted if j == self.key or guesses.is_no_sample(grid, j, bool(self.sheet)))
+        guessed = (j for j in unlisted if j == self.key or guesses.is_no_sample(body, j, bool(self.sheet)))
         others = list(range(self.described) or guessed)
         self.columns = sorted(set(everything) - set(others) - self._ignored_columns())
-        self.all_samples = [grid.header[j] for j in everything if j not in others]
+        self.all_samples = [body.header[j] for j in everything if j not in others]
         self._report("samples")
         return others
 
     def _read_samples_in_rows(self) -> Dataset:
-        grid, entry = self.grid, self.entry
+        body, entry = self.body, self.entry
         self.leave_out_totals()
         if entry.sample_column and not self.sheet:
-            self.key = grid.find(entry.sample_column)
-        kept, unwanted = self._kept(grid.header), self._ignored_columns() | {self.key}
-        unwanted |= {j for j, name in enumerate(grid.header) if name.casefold() in self.roles}
-        unwanted |= {j for j in range(len(grid.header)) if j not in kept and guesses.is_no_gene(grid, j)}
-        columns = [j for j in range(len(grid.header)) if j not in unwanted]
-        X = read_numbers(grid, columns, entry.decimal).T
+            self.key = body.find(entry.sample_column)
+        kept, unwanted = self._kept(body.header), self._ignored_columns() | {self.key}
+        unwanted |= {j for j, name in enumerate(body.header) if name.casefold() in self.roles}
+        unwanted |= {j for j in range(len(body.header)) if j not in kept and guesses.is_no_gene(body, j)}
+        columns = [j for j in range(len(body.header)) if j not in unwanted]
+        X = read_numbers(body, columns, entry.decimal).T
         numbering = guesses.numbers_the_samples(X, suspect_first=self.key is None) & ~np.isin(columns, list(kept))
         self.columns = [j for j, no_gene in zip(columns, numbering, strict=True) if not no_gene]
         return self.with_row_names(X.compress(~numbering, axis=1), self._report("genes"))
 
     def leave_out_totals(self) -> None:
         """With samples in rows. A row with a label of its own, or that the sheet names, is a sample."""
-        grid, entry = self.grid, self.entry
-        first = grid.column(self.key or (0 if any(grid.column(0)) else 1))
-        labels = grid.column(grid.find(entry.label)) if entry.label and not self.sheet else first
+        body, entry = self.body, self.entry
+        first = body.column(self.key or (0 if any(body.column(0)) else 1))
+        labels = body.column(body.find(entry.label)) if entry.label and not self.sheet else first
         totals = [i for i, name in enumerate(first) if guesses.is_summary(name) and first.count(name) == 1]
         totals = [i for i in totals if is_blank(labels[i]) or labels[i] == first[i]]
-        grid.leave_out([i for i in totals if not (self.sheet and matches([first[i]], self.known))], "are totals")
+        body.leave_out([i for i in totals if not (self.sheet and matches([first[i]], self.known))], "are totals")
 
     def with_row_names(self, X: np.ndarray, others: list[int]) -> Dataset:
         """With samples in rows. One of the other columns may name them."""
-        grid = self.grid
-        entries = {j: grid.column(j) for j in others}
+        body = self.body
+        entries = {j: body.column(j) for j in others}
         distinct = [j for j in others if len(set(entries[j]) - {""}) == len(X)]
-        names_at = [j for j in distinct if guesses.is_identifier(grid.header[j])]
-        names_at += [j for j in distinct if grid.header[j] not in self.entry.ignore and j < 2]
+        names_at = [j for j in distinct if guesses.is_identifier(body.header[j])]
+        names_at += [j for j in distinct if body.header[j] not in self.entry.ignore and j < 2]
         names_at.sort(key=lambda j: (j != self.key, guesses.is_row_numbers("", entries[j])))
         if self.key is not None and (self.sheet or self.key in distinct):
             names_at.insert(0, self.key)
-        names = grid.column(names_at[0]) if names_at else [f"row {line}" for line in grid.lines[grid.rows]]
+        names = body.column(names_at[0]) if names_at else [f"row {line}" for line in body.lines[body.rows]]
         self.all_samples = names
-        annotations = {grid.header[j] or grid.title(j): entries[j] for j in others if j not in names_at[:1]}
-        data = Dataset(X, names, [grid.header[j] for j in self.columns], annotations=annotations, notes=grid.notes)
+        annotations = {body.header[j] or body.title(j): entries[j] for j in others if j not in names_at[:1]}
+        data = Dataset(X, names, [body.header[j] for j in self.columns], annotations=annotations, notes=body.notes)
         if ignored := sorted(self.ignored(names)):
-            grid.leave_out(ignored, "are under `ignore`")
+            body.leave_out(ignored, "are under `ignore`")
             return data.take_samples(np.delete(np.arange(len(X)), ignored))
         return data
 
     def place(self, sample: int, gene: int) -> str:
         row, k = (gene, sample) if self.genes_in_rows else (sample, gene)
-        return self.grid.place(row, self.columns[k])
+        return self.body.place(row, self.columns[k])
 
     def sample_place(self, sample: int) -> str:
         if self.genes_in_rows:
-            return f"{self.grid.path}, {self.grid.title(self.columns[sample])}"
-        return self.grid.place(sample, self.key or 0)
+            return f"{self.body.path}, {self.body.title(self.columns[sample])}"
+        return self.body.place(sample, self.key or 0)
 
     def ignored(self, row_names: list[str]) -> set[int]:
         """The rows that `ignore` names. It may name a column instead."""
-        names = [name for name in self.entry.ignore if not positions(name, self.grid.header)]
-        return self._named(names, row_names, "ignore", self.grid.header)
+        names = [name for name in self.entry.ignore if not positions(name, self.body.header)]
+        return self._named(names, row_names, "ignore", self.body.header)
 
     def _ignored_columns(self) -> set[int]:
-        return {j for name in self.entry.ignore for j in positions(name, self.grid.header)}
+        return {j for name in self.entry.ignore for j in positions(name, self.body.header)}
 
     def _kept(self, genes: list[str]) -> set[int]:
         return self._named(self.entry.keep, genes, "keep", [])
 
     def _named(self, names: list[str], among: list[str], key: str, also: list[str]) -> set[int]:
         if lost := [name for name in names if not positions(name, among)]:
-            raise InputError(f"{self.grid.path}: `{key}` has {lost[0]!r}, not found; {suggest(lost[0], also + among)}")
+            raise InputError(f"{self.body.path}: `{key}` has {lost[0]!r}, not found; {suggest(lost[0], also + among)}")
         return {at for name in names for at in positions(name, among)}
 
     def _report(self, role: str) -> list[int]:
-        grid, label = self.grid, (self.entry.label or "").strip().casefold()
-        others = sorted(set(range(len(grid.header))) - set(self.columns))
-        others = [j for j in others if self.sheet or not label or grid.header[j].casefold() != label]
+        body, label = self.body, (self.entry.label or "").strip().casefold()
+        others = sorted(set(range(len(body.header))) - set(self.columns))
+        others = [j for j in others if self.sheet or not label or body.header[j].casefold() != label]
         if others:
-            grid.notes.append(f"not read as {role}: {abridge(map(grid.title, others), 20)}")
+            body.notes.append(f"not read as {role}: {abridge(map(body.title, others), 20)}")
         return others

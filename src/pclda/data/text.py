@@ -42,7 +42,7 @@ class Row(NamedTuple):
     fields: int  # with them
 
 
-class Text:
+class TextFile:
     """It is read again for each use, since holding it could take more memory than its numbers do."""
 
     def __init__(self, path: Path, worksheet: str | None) -> None:

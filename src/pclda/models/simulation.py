@@ -12,7 +12,7 @@ import numpy as np
 from pclda.contracts import Cohort, Examined, Fit, NotApplicable, Params, Rows, Trial, share_wrong
 from pclda.errors import InputError, exhaustion, one_line
 from pclda.linear.rule import LinearRule
-from pclda.plugins import Reference
+from pclda.plugins import Reference, place_in_own_code
 from pclda.seeds import seed_global_generators
 
 NO_CLOSED_FORM = "no closed form"
@@ -159,7 +159,7 @@ class SimulatedTrial(Trial):
             with self.simulation.model.scope():
                 yield
         except (Exception, SystemExit) as error:
-            raise exhaustion(error) or self._fault(what, one_line(error)) from error
+            raise exhaustion(error) or self._fault(what, one_line(error) + place_in_own_code(error)) from error
 
     def _fault(self, what: str, cause: str) -> InputError:
         values = ", ".join(f"{key}={value!r}" for key, value in self.simulation.values.items())

@@ -57,7 +57,7 @@ def _embed_glyphs_only() -> None:
 
 def draw_figure(view: View) -> Figure:
     """Call it within `styled`."""
-    return _Sheet(view).draw()
+    return _Layout(view).draw()
 
 
 class _Legend(NamedTuple):
@@ -67,7 +67,7 @@ class _Legend(NamedTuple):
     height: float
 
 
-class _Sheet:
+class _Layout:
     """Lengths are in inches. `_em` is the font's size."""
 
     def __init__(self, view: View) -> None:

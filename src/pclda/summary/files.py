@@ -50,6 +50,7 @@ class ScenarioFiles:
         self._write(
             "datasets", 0, samples.DATASET_COLUMNS, [(c.cell, (), samples.dataset_row(d)) for c, d in described]
         )
+        self._write("samples", 0, *samples.annotated(described, outline.cells[0].columns))
         self._write("predictions", 1, *samples.predictions(described))
         self._write("features", 1, *samples.features(described))
 

@@ -14,7 +14,7 @@ from pclda.files import exact_floats, unguarded
 _NAMES = ["cell", "model", "dataset", "method", "versus", "variant", "versus_variant", "metric", "sample", "feature"]
 _TEXT = [*_NAMES, "truth", "predicted", "class", "positive_class", "failure", "warning", "warnings", "note", "notes"]
 _FILES = (
-    *("summary", "replicates", "differences", "cells", "datasets", "predictions", "features"),
+    *("summary", "replicates", "differences", "cells", "datasets", "samples", "predictions", "features"),
     *("failures", "warnings", "slopes", "published"),
 )
 
@@ -41,7 +41,7 @@ class ScenarioResults:
     summary, replicates, differences : DataFrame
     cells : DataFrame
         For a simulation.
-    datasets, predictions, features : DataFrame
+    datasets, samples, predictions, features : DataFrame
         For real data.
     failures, warnings, slopes, published : DataFrame
         Where the scenario has any. The frame of a file that it does not have is empty.

@@ -1,7 +1,7 @@
-"""The rows of the files that only real data have: its sizes, the call on each sample, and the leading genes."""
+"""The rows of the files that only real data have: its sizes, its samples, the calls, and the leading genes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,20 @@ def dataset_row(data: Description) -> list[Any]:
     classes = ", ".join(f"{count} ({label})" for label, count in data.class_counts().items())
     positive = data.classes[1] if len(data.classes) == 2 else None
     return [len(data.genes), data.n, classes, "; ".join(data.notes), positive, "; ".join(data.warnings)]
+
+
+def annotated(cells: Described, taken: Collection[str]) -> tuple[list[str], Iterator[Any]]:
+    """Each sample with all that its sheet says of it, to join to the predictions."""
+    columns = list(dict.fromkeys(column for _, data in cells for column in data.annotations))
+
+    def rows() -> Iterator[Any]:
+        for cell, data in cells:
+            for at, sample in enumerate(data.samples):
+                said = [data.annotations[column][at] if column in data.annotations else None for column in columns]
+                yield cell.cell, (), [sample, data.labels[at], at >= data.n, *said]
+
+    own = ["sample", "truth", "is_external"]
+    return [*own, *(f"sheet_{name}" if name in {*own, *taken, "cell"} else name for name in columns)], rows()
 
 
 def predictions(cells: Described) -> tuple[list[str], Iterator[Any]]:

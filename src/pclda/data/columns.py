@@ -14,7 +14,7 @@ import pandas as pd
 from pandas.errors import DtypeWarning, ParserError
 
 from pclda.data.entry import MAX_VALUES
-from pclda.data.text import TOP, Row, Text
+from pclda.data.text import TOP, Row, TextFile
 from pclda.errors import InputError, abridge, suggest
 from pclda.files import exact_floats
 
@@ -61,8 +61,10 @@ class Sheet:
         return f"{self.path}, row {self.lines[self.rows[i]]}, {self.title(j)}"
 
 
-class Grid(Sheet):
-    def __init__(self, text: Text, head: Row, as_text: Callable[[str], object], skip: int = 0) -> None:
+class Body(Sheet):
+    """The part of a file that stands under one of its rows, the header."""
+
+    def __init__(self, text: TextFile, head: Row, as_text: Callable[[str], object], skip: int = 0) -> None:
         """`as_text` picks by heading the columns whose spelling counts; `skip` lines follow the header."""
         self.text, self.start = text, head.end + skip
         self.top = list(islice((row for row in text.rows(self.start) if row.cells), TOP))
