@@ -2,7 +2,6 @@
 name: pclda
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11,<3.14  # from 3.14 on, Snakemake's dependency `immutables` needs a C compiler
   - jinja2>=3.1

@@ -1,8 +1,10 @@
 """The built-in metrics against scikit-learn's, and users' own."""
 
+import pandas as pd
 import pytest
 from workspace import MODEL, ROOT, study
 
+from pclda import FactorModel
 from pclda.pipeline.receipts import Receipt
 
 SCORERS = """
@@ -20,6 +22,12 @@ def found(estimator, X, y, model):
 
 def stray(estimator, X, y, model):
     return np.mean(estimator.coef_[model.bayes.coef_ == 0] != 0)
+
+def by_sign(estimator, X, y):
+    return np.mean((estimator.decision_function(X) > 0) != y)
+
+def politely(estimator, X, y):
+    return np.count_nonzero(getattr(estimator, "coef_", np.ones(999)))
 
 def vandal(estimator, X, y):
     X[:], y[:] = 0, 0
@@ -79,6 +87,23 @@ def test_each_built_in_metric_equals_a_scorer(work, scenario, compared):
         assert fits[name].notna().sum() >= 8
         assert fits[name].tolist() == pytest.approx(TWINS[name][1](fits[f"their_{name}"]).tolist(), nan_ok=True), name
     assert not (work.results / "s" / "warnings.csv").exists()
+
+
+def test_with_folds_a_scorer_gets_decision_values_and_each_folds_coefficients(work):
+    scorers = {name: f"scorers.py:{name}" for name in ("by_sign", "politely")}
+    work.compute(with_scorers(work, ["PAMR", "Logistic"], scorers, ["selected"], datasets="d", folds=4))
+    fits = work.csv("replicates")
+    assert fits[["by_sign", "politely"]].to_numpy() == pytest.approx(fits[["test_error", "selected"]].to_numpy())
+
+
+def test_probabilities_that_round_to_one_do_not_lower_the_auc(work):
+    X, y, _ = FactorModel(3000, 3, 2, sigma_A=1, random_state=0).sample(60)
+    pd.DataFrame(X).add_prefix("g").assign(label=y).to_csv(work.folder / "wide.csv", index=False)
+    config = with_scorers(work, ["Sure"], {"theirs": "roc_auc"}, ["auc"], datasets="d")
+    config["methods"] = {"Sure": {"base": "PAMR", "params": {"threshold": 0}}}
+    work.compute(config | {"datasets": {"d": {"table": "wide.csv", "label": "label"}}})
+    assert (work.csv("predictions").query("truth == '0'")["score"] > 1 - 1e-9).any()
+    assert work.csv("replicates")["auc"].tolist() == pytest.approx(work.csv("replicates")["theirs"].tolist())
 
 
 def test_asking_for_more_metrics_moves_no_other_number(work):

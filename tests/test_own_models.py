@@ -95,3 +95,14 @@ def test_a_replicate_can_be_replayed_even_if_the_model_draws_from_the_global_gen
 def test_a_fault_in_a_model_is_explained(work, params, message):
     with pytest.raises(InputError, match=message):
         work.compute(own_model(work, "Known", params=params))
+
+
+def test_a_key_named_model_does_not_hide_the_models_name(work):
+    code = "class M:\n  def __init__(self, model, random_state): ...\n"
+    work.write(
+        "numbered.py", code + "  def sample(self, n, rng): return rng.normal(size=(n, 2)), rng.integers(2, size=n)"
+    )
+    config = study(["Majority"]) | {"models": {name: {"generator": "numbered.py:M"} for name in "AB"}}
+    config["scenarios"]["s"]["model"] = {"use": ["A", "B"], "n": 20, "model": [1, 2]}
+    work.compute(config)
+    assert work.csv("cells")[["model", "model_model"]].to_numpy().tolist() == [["A", 1], ["A", 2], ["B", 1], ["B", 2]]

@@ -1,9 +1,14 @@
 """Users' own methods."""
 
 import re
+import shutil
 
 import pytest
+import yaml
+from numpy.random import _bounded_integers
 from workspace import ROOT, study
+
+from pclda.pipeline.receipts import Receipt
 
 CLASSIFIERS = """
 import errno, os, random, sys
@@ -250,3 +255,28 @@ def test_a_fit_that_does_not_converge_is_counted_in_every_replicate(work):
     work.compute(study(["Hasty", "PCLDA"], own=methods, replicates=4))
     assert work.csv("summary").groupby("method")["warned"].max().to_dict() == {"Hasty": 4, "PCLDA": 0}
     assert work.csv("warnings")["warning"].item().startswith("ConvergenceWarning")
+
+
+AWKWARD = """
+import ctypes, os, pathlib, tempfile
+
+class Awkward:
+    def __init__(self, steps=100):
+        self.steps = steps
+    def fit(self, X, y):
+        ctypes.CDLL(pathlib.Path(__file__).with_name("own.so"))
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+    def predict(self, X):
+        return [self.steps is None or isinstance(self.steps, float)] * len(X)
+"""
+
+
+def test_a_classifier_may_have_steps_and_compiled_code_and_leave_the_working_folder(work):
+    work.write("awkward.py", AWKWARD)
+    compiled = shutil.copy(_bounded_integers.__file__, work.folder / "own.so")
+    config = "methods:\n  A: {estimator: 'awkward.py:Awkward', sweep: {steps: [1, 1.0, None]}}\n"
+    plan = work.compute(config + yaml.safe_dump({"scenarios": study("A")["scenarios"], "replicates": 1}))
+    first, *others = work.csv("replicates")["test_error"]
+    assert others == pytest.approx([1 - first] * 2)
+    assert str(compiled) in Receipt.load(plan.store, f"block-{next(iter(plan.costs))}").read

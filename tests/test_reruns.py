@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from workspace import ROOT, copy_checkout, job_counts, study
 
+from pclda import load_results
+
 pytestmark = pytest.mark.workflow
 
 
@@ -216,3 +218,49 @@ def test_a_change_to_a_data_file_recomputes_it_alone(work):
     table[:20].to_csv(work.folder / "b.csv", index=False)
     assert work.recomputed() == ["s, dataset = b: replicates 1–3"]
     assert work.csv("datasets")["n"].tolist() == [30, 20]
+
+
+ELSEWHERE = """
+import pathlib, subprocess, sys
+try:
+    from optional import VOTE
+except ImportError:
+    VOTE = 0
+
+def in_a_worker():
+    import helper
+    print(helper.VOTE)
+
+class Mine:
+    def fit(self, X, y):
+        with open("said.txt", "w") as said:
+            command = [sys.executable, "-B", "-c", "import mine; mine.in_a_worker()"]
+            subprocess.run(command, cwd=pathlib.Path(__file__).parent, stdout=said)
+        subprocess.run(["cp", "said.txt", "copied.txt"])
+        self.label = (VOTE + int(open("copied.txt").read())) % 2
+    def predict(self, X):
+        return [self.label] * len(X)
+"""
+
+
+def test_an_import_that_the_job_itself_never_makes_counts_and_a_childs_output_does_not(work):
+    work.write("lib/mine.py", ELSEWHERE)
+    work.write("lib/helper.py", "VOTE = 0")
+    work.summarize(study(["Mine"], own={"Mine": {"estimator": "lib/mine.py:Mine"}}))
+    assert "run_block" not in work.pending()
+    for name in ("helper", "optional"):
+        before = work.csv("summary")["mean"][0]
+        work.write(f"lib/{name}.py", "VOTE = 1")
+        work.summarize()
+        assert work.csv("summary")["mean"][0] == pytest.approx(1 - before)
+
+
+def test_load_results_tells_what_the_last_report_did_not_cover(work):
+    config = study()
+    config["scenarios"]["t"] = config["scenarios"]["s"]
+    config["scenarios"]["s"] = study(["Bayes"])["scenarios"]["s"]
+    work.write("study/results/t/summary.csv", "mean\n0.5\n")
+    work.write("study/results/s/failures.csv", "failure\nlong ago\n")
+    work.run(config, "s")
+    with pytest.warns(UserWarning, match="perhaps out of date: t$"):
+        assert load_results(work.folder / "study")["s"].failures.empty

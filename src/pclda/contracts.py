@@ -22,6 +22,7 @@ from pclda.seeds import random_stream
 Params = Mapping[str, Any]
 #: The group of every row of one cohort, where only the other cohort has groups.
 NO_GROUP = -1
+_LEAST_DOUBT = 1e-9
 
 
 class NotApplicable(Exception):
@@ -308,11 +309,17 @@ class Examined:
     @cached_property
     def scores(self) -> np.ndarray | None:
         """With two classes, a number for each test row that is larger where class 1 is more likely."""
-        decide = self.stand_in.decide
-        if self.stand_in.probabilities and (self.trial.scores_are_probabilities or decide is None):
-            assert self.probabilities is not None
-            return self.probabilities[:, 1]
-        return decide(self.rows.X) if decide else None
+        decisions = self.stand_in.decide(self.rows.X) if self.stand_in.decide else None
+        if decisions is not None and not self.trial.scores_are_probabilities:
+            return decisions
+        if self.probabilities is None:
+            return decisions
+        probability = self.probabilities[:, 1]
+        if decisions is None:
+            return probability
+        # Probabilities that round to 0 or 1 would tie, and lower the AUC. So the surest calls keep their order.
+        doubt = _LEAST_DOUBT / (1 + np.log1p(np.abs(decisions)))
+        return np.select([probability < _LEAST_DOUBT, probability > 1 - _LEAST_DOUBT], [doubt, 1 - doubt], probability)
 
 
 class Predictions:

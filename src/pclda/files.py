@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import IO, Any
 
 PARTIAL_SUFFIX = ".partial"
+#: In `results`: the scenarios' CSV files that the report covers, one a line. Any other is left from an earlier run.
+CONTENTS = "contents.txt"
 #: Text that a spreadsheet takes for a formula, after any apostrophes. A lone sign and a plain number are none.
 FORMULA = re.compile(r"'*([=@\t\r]|[-+](?!\d*\.?\d*$))")
 

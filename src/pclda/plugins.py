@@ -7,7 +7,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -77,13 +77,15 @@ def _switch(scope: _Scope) -> _Scope:
     left, _current = _current, scope
     if left is scope:
         return left
-    left.path, left.folder = sys.path, str(Path.cwd())
+    left.path = sys.path
+    with suppress(FileNotFoundError):  # it may have moved into a temporary folder, which is gone
+        left.folder = str(Path.cwd())
     if left is not _HOST:
         left.modules |= {name: sys.modules[name] for name in sys.modules.keys() - left.found if _is_own_module(name)}
         for name in left.modules:
             sys.modules.pop(name, None)
     sys.path = scope.path
-    os.chdir(scope.folder)
+    os.chdir(scope.folder if Path(scope.folder).is_dir() else _HOST.folder)
     if scope is not _HOST:
         sys.modules.update(scope.modules)
         scope.found = set(sys.modules)
@@ -107,9 +109,9 @@ def _is_own_module(name: str) -> bool:
 def _load(reference: Reference) -> Any:
     if not reference.is_built_in:
         sys.dont_write_bytecode = True  # a dry run loads it too, and must leave the user's folder as it is
-    for path in reference.depends_on:
-        WATCH.depend_on(path)
     with reference.scope(), warnings.catch_warnings(action="ignore"):  # they would be counted as one fit's
+        for path in filter(None, [reference.file, *reference.depends_on]):
+            WATCH.depend_on(path)
         if reference.file is None:
             return pkgutil.resolve_name(reference.name)
         module = _run_file(reference.file)

@@ -124,6 +124,12 @@ def _measure(metrics: _Functions, subject: Examined | Predictions, reasons: dict
     return values
 
 
+def _measure_quietly(metrics: _Functions, calls: Predictions) -> dict[str, float]:
+    """A scorer's complaint about a few rows says nothing of the fit."""
+    with warnings.catch_warnings(action="ignore"):
+        return _measure(metrics, calls, {})
+
+
 def _pool(outcome: Outcome, of_predictions: _Functions) -> None:
     """The replicate's values: means over its fits, and metrics of all their predictions together."""
     parts, first = outcome.examined, outcome.pieces[0]
@@ -132,10 +138,10 @@ def _pool(outcome: Outcome, of_predictions: _Functions) -> None:
         shared = [name for name in first if name not in outcome.reasons]
         values |= {name: sum(piece[name] for piece in outcome.pieces) / len(parts) for name in shared}
         for piece, part in zip(outcome.pieces, parts, strict=True):
-            piece |= _measure(of_predictions, Predictions([part]), {})
+            piece |= _measure_quietly(of_predictions, Predictions([part]))
     elif parts[0].trial.fits_once:
         values |= first
-        outcome.pieces = [_measure(of_predictions, Predictions(parts, kept), {}) for kept in _jackknife(parts[0])]
+        outcome.pieces = [_measure_quietly(of_predictions, Predictions(parts, kept)) for kept in _jackknife(parts[0])]
     else:
         values |= first
         outcome.pieces = []

@@ -1,23 +1,29 @@
 """What a job's result depends on outside pclda, found by watching what the job opens and imports.
 
 Python reports every `open` to an audit hook, however it comes about: an import, `spec_from_file_location`, or
-`read_csv`. A file of the user's counts by its content, and an installed package by its version.
+`read_csv`. A file of the user's counts by its content, and an installed package by its version. Whatever the user's
+source files name in an `import` counts too, since it may be imported in a worker process, or be missing today.
 """
 
 import os
 import platform
 import re
 import sys
+import time
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from pclda.errors import InputError
 from pclda.files import file_digest
+from pclda.imports import candidate_files, imported_names
 
 PACKAGE = Path(__file__).resolve().parent
-_SYSTEM = (PACKAGE, Path(os.__file__).resolve().parent, "/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share")
+NOT_INSTALLED = "not installed"
+_SYSTEM = (PACKAGE, Path(os.__file__).resolve().parent, "/dev/fd", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share")
 _NOT_OWN = re.compile("|".join([r".*/(site|dist)-packages/", *(f"{re.escape(str(root))}/" for root in _SYSTEM)]))
+_STARTS_A_PROCESS = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork")
+_CLOCK_TICK_NS = 20_000_000  # a file's times come from a coarser clock than ours
 
 
 def is_own(path: str) -> bool:
@@ -48,67 +54,102 @@ def version(distribution: str) -> str:
     try:
         return metadata.version(distribution)
     except metadata.PackageNotFoundError:
-        return "not installed"
+        return NOT_INSTALLED
 
 
 class Watch:
     """Between `start` and `stop`, the files that this process reads and the packages that it imports."""
 
     def __init__(self) -> None:
-        self._is_on = False
+        self._is_on = self._has_hook = False
+        self._reset()
+
+    def _reset(self) -> None:
         self._read: dict[Path, tuple[int | None, str | None]] = {}
         self._written: set[Path] = set()
-        self._modules: set[str] = set()
+        self._loaded_before, self._named = set(sys.modules), set[str]()
+        self._first_child: int | None = None
         #: Of software that is not Python's, for the report alone: its files are among those read.
         self.other_versions: dict[str, str] = {}
 
     def start(self) -> None:
-        if not self._modules:  # a hook cannot be taken away again
+        if not self._has_hook:  # a hook cannot be taken away again
             sys.addaudithook(self._notice)
-        self._is_on, self._modules, self._read, self._written = True, set(sys.modules), {}, set()
+        self._reset()
+        self._is_on = self._has_hook = True
 
     def depend_on(self, path: Path) -> None:
-        """For a file that is read out of Python's sight, say by R."""
-        if self._is_on and path not in self._read:
-            self._read[path] = None, None  # taking its digest opens it, and calls the hook again
-            self._read[path] = change_time(path), content(path)
+        """The result depends on this file, wherever it is."""
+        if not self._is_on or path in self._read:
+            return
+        self._read[path] = None, None  # taking its digest opens it, and calls the hook again
+        self._read[path] = change_time(path), content(path)
+        if path.suffix == ".py" and path.is_file():
+            self._follow_imports(path)
+
+    def saw_read(self, path: Path) -> None:
+        """It depends on this one if it is the user's, and no output of a program that the job itself has started."""
+        if path in self._read or not is_own(str(path)):
+            return
+        is_new = self._first_child is not None and (change_time(path) or 0) >= self._first_child
+        if is_new and path.suffix.lower() not in (".py", ".r"):
+            self._written.add(path)
+        else:
+            self.depend_on(path)
 
     def stop(self) -> tuple[dict[str, str | None], dict[str, str]]:
         """The digest of each file, and the version of each package."""
         self._is_on = False
         files = {}
         for path, (changed, digest) in sorted(self._read.items()):
-            is_scratch = digest is not None and not path.exists()
-            if path in self._written or is_scratch:
-                continue
+            if path in self._written or (digest is not None and not path.exists()):
+                continue  # the job's own scratch
             if change_time(path) != changed:
                 raise changed_during_run(path)
             files[str(path)] = digest
         return files, self._packages()
 
     def _notice(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in ("open", "os.rename") or not self._is_on or isinstance(arguments[0], int):
+        if not self._is_on:
             return
-        path = Path(os.fsdecode(arguments[event == "os.rename"])).absolute()
-        if not is_own(str(path)):
-            return
-        if event == "os.rename" or arguments[2] & (os.O_WRONLY | os.O_CREAT):
+        if event == "open" and not isinstance(arguments[0], int):
+            self._notice_open(Path(os.fsdecode(arguments[0])).absolute(), arguments[2])
+        elif event == "os.rename":
+            self._written.add(Path(os.fsdecode(arguments[1])).absolute())
+        elif event in ("import", "ctypes.dlopen") and (file := arguments[event == "import"]):
+            self.saw_read(Path(os.fsdecode(file)).absolute())  # compiled code, which is loaded without an `open`
+        elif event in _STARTS_A_PROCESS:
+            self._first_child = self._first_child or time.time_ns() - _CLOCK_TICK_NS
+
+    def _notice_open(self, path: Path, flags: int) -> None:
+        if flags & (os.O_WRONLY | os.O_CREAT):
             self._written.add(path)
-        elif path.parent.name == "__pycache__" and path.suffix == ".pyc":
+        elif path.suffix != ".pyc" or path.parent.name != "__pycache__":
+            self.saw_read(path)
+        elif is_own(str(path)):
             # Bytecode is checked by size and whole seconds, so it can outlive an edit. This sends Python to the source.
             raise FileNotFoundError(path)
-        else:
-            self.depend_on(path)
+
+    def _follow_imports(self, file: Path) -> None:
+        folders = [file.parent, *(Path(folder).absolute() for folder in sys.path)]
+        for level, parts in imported_names(file.read_bytes()):
+            if not level:
+                self._named.add(parts[0])
+            for root in file.parents[level - 1 : level] if level else folders:
+                for candidate in candidate_files(root, parts):
+                    if is_own(str(candidate)):
+                        self.depend_on(candidate)
 
     def _packages(self) -> dict[str, str]:
-        imported = {name.partition(".")[0] for name in sys.modules.keys() - self._modules}
+        imported = {name.partition(".")[0] for name in sys.modules.keys() - self._loaded_before} | self._named
         # Every job's key has the versions of NumPy and SciPy already.
         imported -= {*sys.stdlib_module_names, "pclda", "numpy", "scipy", "cython_runtime"}
-        if not any(not name.startswith("_") for name in imported):
+        if all(name.startswith("_") for name in imported):
             return {}
         from importlib.metadata import packages_distributions  # a slow search, which most jobs are spared
 
-        providers = packages_distributions()
+        # A name that nothing provides today may be installed tomorrow, most likely as a package of that name.
+        providers = {name: [name] for name in self._named} | dict(packages_distributions())
         return {name: version(name) for module in sorted(imported) for name in providers.get(module, [])}
 
 

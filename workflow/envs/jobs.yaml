@@ -1,7 +1,6 @@
 # Where the jobs run under `--sdm conda`. They bring pclda's code with them, and need no Snakemake.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11,<3.14
   - jinja2>=3.1

@@ -25,6 +25,7 @@ rule write_report:
         page=store.results / "report.html",
         config=store.results / "config.resolved.yaml",
         versions=store.results / "versions.json",
+        contents=store.results / "contents.txt",
     log:
         store.log("report"),
     localrule: True

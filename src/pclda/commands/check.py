@@ -38,12 +38,14 @@ def check(path: Path) -> None:
 def _read_datasets(plan: Plan) -> None:
     """As a run would: read each one, alone or with its test cohort, and split it."""
     settings = plan.settings
-    uses: dict[tuple[str, str | None], list[tuple[str, Resampling]]] = {(n, None): [] for n in settings.config.datasets}
+    uses: dict[tuple[str, str | None], list[tuple[str, Resampling]]] = {}
     for outline in settings.outlines.values():
         for cell in outline.cells:
             if isinstance(cell.source, Resampling):
                 pair = cell.columns["dataset"], cell.source.splitter.external
                 uses.setdefault(pair, []).append((outline.name, cell.source))
+    used = {name for pair in uses for name in pair}
+    uses |= {(name, None): [] for name in settings.config.datasets if name not in used}
     for (name, test_name), sources in uses.items():
         if test_name is None and _is_sure_to_work(settings.parts.datasets[name]):
             continue

@@ -17,7 +17,7 @@ from pclda.data.description import Description, as_cohort
 from pclda.data.load import load
 from pclda.data.names import match_genes
 from pclda.data.stored_rule import Scaling, StoredRule
-from pclda.errors import FitError, InputError, abridge
+from pclda.errors import InputError, abridge
 from pclda.linear.scaling import means_and_sds
 from pclda.replicate import fit_variant
 from pclda.splits.trial import SplitTrial
@@ -43,7 +43,7 @@ def fit(args: Namespace) -> None:
     with warnings.catch_warnings(record=True) as caught:
         try:
             rule = fit_variant(trial, variant).rule
-        except (FitError, NotApplicable) as error:
+        except (ValueError, NotApplicable) as error:
             raise InputError(f"{args.method} cannot be fitted to {args.dataset}: {error}") from None
     for warning in caught:
         print(f"warning: {warning.message}", file=sys.stderr)

@@ -57,7 +57,14 @@ def simulated_cells(scenario: Scenario, parts: Parts, document: Document, place:
                 named = {"model": name} if names_models else {}
                 offers = model.kind.offers(point) | ({Need.FEATURES} if scenario.sampler == "full" else set())
                 source = _simulation(scenario, model.kind, point)
-                yield Draft(named | columns, named | coordinates, source, offers, name, model.kind, point, here)
+                yield Draft(
+                    named | _apart(columns), named | _apart(coordinates), source, offers, name, model.kind, point, here
+                )
+
+
+def _apart(values: dict[str, Any]) -> dict[str, Any]:
+    """A model's own key must not pass for the name of the model, or of a data set."""
+    return {f"model_{key}" if key in ("model", "dataset") else key: value for key, value in values.items()}
 
 
 def _complete(model: NamedModel, name: str, given: Grid, document: Document, place: Place) -> Grid:

@@ -136,10 +136,12 @@ class Document:
                 is_argument = place[2:3] in [("params",), ("sweep",), ("model",)] and key.value != "use"
                 if key.tag != _MERGE and not (is_argument and key.tag == _FLOAT):
                     key.tag = _TEXT  # a scenario may be called `no`, `null` or `01`
-                if is_argument and value.value == "None" and not getattr(value, "style", None):
-                    value.tag = _NULL  # as a Python user writes it
+                items = value.value if isinstance(value, yaml.SequenceNode) else [value]
+                for item in items if is_argument else []:
+                    if item.value == "None" and not getattr(item, "style", None):
+                        item.tag = _NULL  # as a Python user writes it
                 if key.value in _NAMING_KEYS and not is_argument:
-                    for item in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    for item in items:
                         if item.tag == _FLOAT or (key.value == "classes" and item.tag == _BOOL):
                             item.tag = _TEXT
                 self._index(value, here)

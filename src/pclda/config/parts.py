@@ -75,7 +75,9 @@ class Parts:
                 raise error((*place, section, min(unknown)), f"{entry.base} has no such parameter; {hint}")
         if both := entry.params.keys() & entry.sweep.keys():
             raise error((*place, "sweep", min(both)), "this is also under `params`; give it once")
-        sweep = {key: distinct(values) for key, values in entry.sweep.items()}
+        # To a user's class, 1 and 1.0 may be different things: one feature, and all of them.
+        once = distinct if method.params is not None else _distinct_as_typed
+        sweep = {key: once(values) for key, values in entry.sweep.items()}
         if (count := math.prod(map(len, sweep.values()))) > MAX_VARIANTS:
             raise error((*place, "sweep"), f"these lists cross to {count:,} variants; the limit is {MAX_VARIANTS}")
         variants = []
@@ -150,6 +152,10 @@ class Parts:
         if entry.min_count and any(earlier.transform for earlier in chain):
             raise error((*place, "min_count"), f"this needs counts, and {entry.base} is transformed; set it there")
         return [*chain, entry]
+
+
+def _distinct_as_typed(values: list[Any]) -> list[Any]:
+    return list({repr(value): value for value in values}.values())
 
 
 def _whole_if_possible(value: Any) -> Any:

@@ -1,7 +1,8 @@
 """A scenario's keys as an outline: its cells, its competitors and its metrics."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pclda.config.cells import Draft
@@ -80,16 +81,22 @@ def _competitors(
     if len(variants) > MAX_VARIANTS:
         cause = f"with their sweeps these are {len(variants):,} methods; the limit is {MAX_VARIANTS}"
         raise document.error((*place, "methods"), cause)
-    competitors = []
+    competitors: list[Competitor] = []
     for variant in variants:
         entry = config.methods.get(variant.name)
-        title = ", ".join([variant.name, *(f"{key} = {number(value, 15)}" for key, value in variant.swept.items())])
+        title = _title(variant, partial(number, digits=15))
+        if any(title == earlier.title for earlier in competitors):  # as 1 and 1.0 would be
+            title = _title(variant, lambda value: f"{value!r} ({type(value).__name__})")
         columns = {_free_name(key, taken, "method"): value for key, value in variant.swept.items()}
         competitor = Competitor(variant, title, columns)
         if entry:
             competitor = replace(competitor, label=entry.label, own_number=list(config.methods).index(variant.name))
         competitors.append(competitor)
     return competitors
+
+
+def _title(variant: Variant, write: Callable[[Any], str]) -> str:
+    return ", ".join([variant.name, *(f"{key} = {write(value)}" for key, value in variant.swept.items())])
 
 
 def _free_name(key: str, taken: Collection[str], owner: str) -> str:

@@ -17,7 +17,8 @@ from pclda.data.text import TextFile
 from pclda.errors import InputError, abridge
 
 
-def read_cohort(entry: DatasetEntry) -> Dataset:
+def read_cohort(entry: DatasetEntry, is_for_testing: bool = False) -> Dataset:
+    """A cohort for testing may have classes of any size, and its labels decide nothing about its genes."""
     has_cls = (entry.samples or "").lower().endswith(".cls")
     table = TableReader(entry, _read_sheet(entry) if entry.samples and not has_cls else None)
     data, renamed = table.read(), {}
@@ -37,9 +38,11 @@ def read_cohort(entry: DatasetEntry) -> Dataset:
     position = {name: i for i, name in enumerate(data.samples)}  # in the files, for messages once some are gone
     if entry.label:
         data = _label(data, sheet or table.body, entry.label, entry, position)
+        if not is_for_testing:
+            _check_class_sizes(data, sheet or table.body, entry.label, position)
     if entry.groups:
         data.groups = _groups(data, table, sheet, entry.groups, position)
-    _keep_usable_genes(data, table, entry, position)
+    _keep_usable_genes(data, table, entry, position, None if is_for_testing else data.labels)
     data.samples = [renamed.get(name, name) for name in data.samples]  # last: `ignore` takes the table's spelling
     return data
 
@@ -64,7 +67,11 @@ def _label(data: Dataset, source: Sheet, label: str, entry: DatasetEntry, positi
     else:
         data.labels = unify(data.labels or [], data, "class")
         data.classes = sorted(set(data.labels), key=str.casefold)
-    sizes = Counter(data.labels)
+    return data
+
+
+def _check_class_sizes(data: Dataset, source: Sheet, label: str, position: dict[str, int]) -> None:
+    sizes, j = Counter(data.labels), source.find(label)
     if alone := {name: its for name, its in zip(data.samples, data.labels or [], strict=True) if sizes[its] == 1}:
         name, its = next(iter(alone.items()))
         raise InputError(
@@ -73,7 +80,6 @@ def _label(data: Dataset, source: Sheet, label: str, entry: DatasetEntry, positi
         )
     if len(sizes) < 2:
         raise InputError(f"{source.path}, {source.header[j]}: the samples have fewer than two classes")
-    return data
 
 
 def _groups(data: Dataset, table: TableReader, sheet: Sheet | None, groups: str, position: dict[str, int]) -> list[str]:
@@ -86,14 +92,16 @@ def _groups(data: Dataset, table: TableReader, sheet: Sheet | None, groups: str,
     return unify([column[position[name]] for name in data.samples], data, "group")
 
 
-def _keep_usable_genes(data: Dataset, table: TableReader, entry: DatasetEntry, position: dict[str, int]) -> None:
+def _keep_usable_genes(
+    data: Dataset, table: TableReader, entry: DatasetEntry, position: dict[str, int], labels: list[str] | None
+) -> None:
     if (gaps := np.isnan(data.X)).any() and entry.missing == "refuse":
         i, k = divmod(int(gaps.argmax()), len(data.genes))
         cure = "fill them in, or set `missing: drop_genes`"
         raise InputError(
             f"{table.place(position[data.samples[i]], k)}: the value is missing ({gaps.sum():,} in all); {cure}"
         )
-    copies = repeats_the_labels(data.X, data.labels) if data.labels else np.zeros(len(data.genes), dtype=bool)
+    copies = repeats_the_labels(data.X, labels) if labels else np.zeros(len(data.genes), dtype=bool)
     copies[[k for name in entry.keep for k in positions(name, data.genes)]] = False
     data.leave_out({"with missing values": gaps.any(axis=0), "that repeat the labels": copies})
     if not data.genes:

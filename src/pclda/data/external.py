@@ -15,7 +15,7 @@ from pclda.linear.scaling import means_and_sds
 
 def with_test_cohort(chain: list[DatasetEntry], test_chain: list[DatasetEntry], name: str) -> tuple[Dataset, int]:
     """The samples of both, on the genes that they share, and how many of them are the test cohort's."""
-    train, test = read(chain), read(test_chain)
+    train, test = read(chain), read(test_chain, is_for_testing=True)
     found = match_genes(train.genes, test.genes)
     shared = np.array([j is not None for j in found])
     if not shared.any():

@@ -20,11 +20,11 @@ def load(chain: list[DatasetEntry]) -> Dataset:
     return preprocess(read(chain), chain)
 
 
-def read(chain: list[DatasetEntry]) -> Dataset:
+def read(chain: list[DatasetEntry], is_for_testing: bool = False) -> Dataset:
     """The chosen samples, before `min_count` and any transform."""
     first = chain[0]
     if first.table is not None:
-        data = read_cohort(first)
+        data = read_cohort(first, is_for_testing)
     elif first.base in PUBLIC:
         from pclda.data.public import read_public  # slow to import
 

@@ -9,7 +9,8 @@ local({
   answers <- file(pipes[2], "wb", raw = TRUE)
   user <- globalenv()
   models <- new.env()
-  opened <- written <- namespaces <- character()
+  written <- namespaces <- character()
+  opened <- c(file.path(getwd(), ".Rprofile"), path.expand("~/.Rprofile"))  # R has read these already
 
   # source(), read.csv(), readRDS() and their like all open their files through these two.
   note_file <- function(path, mode) {
@@ -21,6 +22,7 @@ local({
     noting <- bquote(.(note_file)(description, open))
     suppressMessages(trace(opener, noting, print = FALSE, where = baseenv()))
   }
+  suppressMessages(trace("dyn.load", bquote(.(note_file)(x, "r")), print = FALSE, where = baseenv()))
   libraries <- function() unique(c(.libPaths(), path.expand(Sys.getenv("R_LIBS_USER"))))
   files_read <- function() {
     paths <- setdiff(opened, written)

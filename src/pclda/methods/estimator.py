@@ -3,6 +3,7 @@
 import inspect
 import sys
 import time
+import warnings
 from copy import deepcopy
 from functools import partial
 from numbers import Real
@@ -13,7 +14,7 @@ import numpy as np
 from pclda.contracts import Fit, Method, Params, Rows, Trial
 from pclda.linear.resampling import make_folds
 from pclda.methods.arguments import needs_features
-from pclda.methods.linearity import confirmed, find_rule
+from pclda.methods.linearity import confirmed, find_rule, pipeline_steps
 from pclda.methods.outputs import as_labels, as_probabilities, as_scores
 from pclda.plugins import Reference
 from pclda.seeds import seed_global_generators
@@ -98,10 +99,14 @@ def _respect_groups(classifier: Any, rows: Rows, seed: int) -> dict[str, Any]:
     """Give it folds that keep each group together, or return the arguments of `fit` that hand it the groups."""
     if "groups" in inspect.signature(classifier.fit).parameters:
         return {"groups": rows.groups}
-    if hasattr(classifier, "steps"):  # a Pipeline
-        by_step = {name: _respect_groups(step, rows, seed) for name, step in classifier.steps if hasattr(step, "fit")}
+    if steps := pipeline_steps(classifier):
+        by_step = {name: _respect_groups(step, rows, seed) for name, step in steps.items()}
         return {f"{name}__{key}": value for name, extras in by_step.items() for key, value in extras.items()}
-    if hasattr(classifier, "get_params") and "cv" in classifier.get_params(deep=False) and classifier.cv != "prefit":
+    parameters = classifier.get_params() if hasattr(classifier, "get_params") else {}
+    if nested := [key for key in parameters if key.endswith("__cv")]:
+        # Which rows such an estimator is given is up to the one around it.
+        warnings.warn(f"the folds of {nested[0]} do not keep groups together, so its tuning may be off", stacklevel=1)
+    if "cv" in parameters and classifier.cv != "prefit":
         cv = classifier.cv
         if "Group" in type(cv).__name__:
             classifier.set_params(cv=list(cv.split(rows.X, rows.y, rows.groups)))
@@ -114,9 +119,10 @@ def _respect_groups(classifier: Any, rows: Rows, seed: int) -> dict[str, Any]:
 
 def _chosen_values(classifier: Any) -> dict[str, Any]:
     """The numbers that it chose for itself, by parameter."""
-    if hasattr(classifier, "steps"):
-        return _chosen_values(classifier.steps[-1][1])
-    chosen = getattr(classifier, "best_params_", None) or {
+    if steps := pipeline_steps(classifier):
+        return _chosen_values(list(steps.values())[-1])
+    searched = getattr(classifier, "best_params_", None)
+    chosen = (searched if isinstance(searched, dict) else {}) or {
         parameter: np.asarray(getattr(classifier, attribute)).ravel()[0].item()
         for parameter, attribute in _CHOSEN.items()
         if isinstance(getattr(classifier, attribute, None), Real | np.ndarray)

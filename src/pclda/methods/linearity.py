@@ -14,14 +14,19 @@ from pclda.errors import FitError
 from pclda.linear.rule import LinearRule
 
 
+def pipeline_steps(classifier: Any) -> dict[str, Any]:
+    """Its steps by name; none if it is no pipeline."""
+    if not hasattr(classifier, "named_steps"):
+        return {}
+    return {name: step for name, step in classifier.steps if step is not None and not isinstance(step, str)}
+
+
 def find_rule(classifier: Any, X: np.ndarray, n_classes: int) -> LinearRule | None:
     """From `coef_` and `intercept_`, also at the end of a search or of a pipeline. X holds typical rows."""
     if hasattr(classifier, "best_estimator_"):
         return find_rule(classifier.best_estimator_, X, n_classes)
-    if hasattr(classifier, "steps") and not hasattr(classifier, "coef_"):
-        return _through_pipeline(
-            [step for _, step in classifier.steps if step not in (None, "passthrough")], X, n_classes
-        )
+    if (steps := pipeline_steps(classifier)) and not hasattr(classifier, "coef_"):
+        return _through_pipeline(list(steps.values()), X, n_classes)
     try:
         coef = classifier.coef_
         coef = np.asarray(coef.toarray() if hasattr(coef, "toarray") else coef, dtype=float)
@@ -54,8 +59,10 @@ def confirmed(rule: LinearRule | None, predict: OfRows, X: np.ndarray) -> Linear
 def _through_pipeline(steps: list[Any], X: np.ndarray, n_classes: int) -> LinearRule | None:
     if len(steps) == 1:
         return find_rule(steps[0], X, n_classes)
+    if hasattr(steps[0], "fit_resample"):  # it acts in training alone
+        return _through_pipeline(steps[1:], X, n_classes)
     # A step may want named columns, or refuse the rows that probe it. Then it has no rule to give.
-    with suppress(TypeError, ValueError):
+    with suppress(AttributeError, IndexError, KeyError, TypeError, ValueError):
         transformed = _transform(steps[0], X)
         if (inner := _through_pipeline(steps[1:], transformed, n_classes)) is None:
             return None

@@ -24,7 +24,7 @@ from pclda.methods.arguments import needs_features
 from pclda.methods.linearity import confirmed
 from pclda.methods.outputs import as_labels, as_scores
 from pclda.plugins import Reference
-from pclda.watch import WATCH, is_own
+from pclda.watch import WATCH
 
 INSTALL = (
     "R methods need Rscript on the PATH. Install R with `apt-get install r-base-core`, `brew install r` or "
@@ -141,8 +141,8 @@ class _Session:
             numbers, error, said, files, packages = (self._receive() for _ in range(5))
         except (BrokenPipeError, EOFError):
             raise InputError(f"R stopped, with exit code {self._process.wait()}, while running {self._file}") from None
-        for path in filter(is_own, _lines(files)):
-            WATCH.depend_on(Path(path))
+        for path in _lines(files):
+            WATCH.saw_read(Path(path))
         for description in map(Path, _lines(packages)):
             WATCH.depend_on(description)
             if description.is_file() and (found := re.search(rb"^Version: *(\S+)", description.read_bytes(), re.M)):

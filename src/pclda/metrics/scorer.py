@@ -71,8 +71,7 @@ def _score(scorer: Reference | str, calls: Predictions) -> float:
         if not estimator.lacks:
             raise NotApplicable(f"{SCORER_FAILED}: {reason_for(error)}") from None
         value = None
-    if value is None and estimator.lacks and len(calls.parts) > 1:
-        # It looks inside the fit, and the folds have one each.
+    if isinstance(estimator, _Pooled) and estimator.needs_single_fits:
         return float(np.mean([_score(scorer, Predictions([part])) for part in calls.parts]))
     if value is None:
         raise NotApplicable(f"the method has no {estimator.lacks}" if estimator.lacks else "the scorer returned None")
@@ -91,6 +90,7 @@ class _Classifier:
         self._original, self.classes_ = fit.original, np.arange(examined.trial.n_classes)
         #: What the scorer last asked for in vain.
         self.lacks: str | None = None
+        self._asked_in_vain: list[str] = []
         self._offer(predict=fit.predict, decision_function=fit.decide, predict_proba=fit.probabilities)
         if fit.rule:
             self.coef_, self.intercept_ = np.array(fit.rule.coef, ndmin=2), np.array(fit.rule.intercept, ndmin=1)
@@ -107,6 +107,7 @@ class _Classifier:
             raise AttributeError(name)
         if not hasattr(self._original, name):
             self.lacks = name
+            self._asked_in_vain.append(name)
             raise AttributeError(f"the method has no {name}")
         return getattr(self._original, name)
 
@@ -127,18 +128,31 @@ class _Pooled(_Classifier):
 
     def __init__(self, calls: Predictions, X: np.ndarray) -> None:
         self._original, self.classes_, self.lacks, self._X = None, np.arange(calls.n_classes), None, X.copy()
-        fit = calls.parts[0].fit
+        self._asked_in_vain, self._has_other_rows = [], False
+        fit, self._first_fold = calls.parts[0].fit, _Classifier(calls.parts[0])
         self._offer(predict=partial(self._answer, lambda: calls.predicted))
-        if calls.n_classes == 2 and (fit.decide or fit.probabilities):
-            self._offer(decision_function=partial(self._answer, lambda: calls.scores))
+        if fit.decide:
+            self._offer(decision_function=partial(self._answer, lambda: calls.pool(list(map(_decisions, calls.parts)))))
         if fit.probabilities:
             self._offer(predict_proba=partial(self._answer, lambda: calls.probabilities))
 
+    @property
+    def needs_single_fits(self) -> bool:
+        """Whether the scorer asked for something that only each fold's own fit has, such as `coef_`."""
+        return self._has_other_rows or any(hasattr(self._first_fold, name) for name in self._asked_in_vain)
+
     def _answer(self, stored: Any, X: np.ndarray) -> np.ndarray:
         if not np.array_equal(X, self._X):
-            self.lacks = "single fit"
+            self.lacks, self._has_other_rows = "single fit", True
             raise AttributeError("the folds have a fit each")
         return np.array(stored())
+
+
+def _decisions(fold: Examined) -> np.ndarray:
+    """As log-odds where the rule says how, since each fold's rule may have a scale of its own."""
+    assert fold.fit.decide is not None
+    unit = fold.fit.rule.log_odds_unit if fold.fit.rule else None
+    return fold.fit.decide(fold.rows.X) / (unit or 1)
 
 
 def _on_array(method: Any, X: Any) -> Any:

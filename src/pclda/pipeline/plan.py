@@ -29,7 +29,7 @@ MAX_JOBS = 50_000
 _COMMON = ("contracts.py", "errors.py", "files.py", "pipeline/tasks.py")
 _NUMERICAL = (
     *_COMMON,
-    *("block.py", "plugins.py", "replicate.py", "seeds.py", "watch.py", "data/description.py"),
+    *("block.py", "plugins.py", "replicate.py", "seeds.py", "imports.py", "watch.py", "data/description.py"),
     *("linear", "methods", "metrics", "models", "splits"),
 )
 _LIBRARY = ("data", "estimators", "theory.py")  # which users' code may call

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from pclda.block import run_block
 from pclda.data.description import Description, as_cohort, load_cohort, save_cohort
 from pclda.errors import InputError
-from pclda.files import write_text
+from pclda.files import CONTENTS, write_text
 from pclda.pipeline.receipts import Receipt
 from pclda.pipeline.store import Store
 from pclda.replicate import Experiment
 from pclda.splits.trial import Resampling
 from pclda.startup import quick_imports
 from pclda.summary.outline import Outline
-from pclda.watch import WATCH, version
+from pclda.watch import NOT_INSTALLED, WATCH, version
 
 if TYPE_CHECKING:
     from pclda.contracts import Cohort
@@ -69,7 +69,8 @@ class RunBlock:
         WATCH.start()
         block = run_block(self.experiment, self.first, self.last, cohort)
         receipt.read, receipt.packages = WATCH.stop()
-        receipt.versions |= receipt.packages | WATCH.other_versions
+        receipt.versions |= {name: used for name, used in receipt.packages.items() if used != NOT_INSTALLED}
+        receipt.versions |= WATCH.other_versions
         block.save(store.block(self.key))
         return [store.block(self.key)]
 
@@ -146,4 +147,6 @@ class WriteReport:
         written = write_report(overview, store.figures)
         ours = {store.output / name for job in receipt.upstream for name in Receipt.load(store, job).files}
         receipt.messages += overview.closing_lines(ours | set(written))
-        return written
+        contents = sorted(file.relative_to(store.results).as_posix() for file in ours if file.suffix == ".csv")
+        write_text(store.results / CONTENTS, "".join(f"{name}\n" for name in contents))
+        return [*written, store.results / CONTENTS]

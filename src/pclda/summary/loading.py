@@ -6,10 +6,9 @@ from functools import cache
 from pathlib import Path
 
 import pandas as pd
-import yaml
 
 from pclda.errors import InputError, abridge
-from pclda.files import exact_floats, unguarded
+from pclda.files import CONTENTS, exact_floats, unguarded
 
 _NAMES = ["cell", "model", "dataset", "method", "versus", "variant", "versus_variant", "metric", "sample", "feature"]
 _TEXT = [*_NAMES, "truth", "predicted", "class", "positive_class", "failure", "warning", "warnings", "note", "notes"]
@@ -47,21 +46,20 @@ class ScenarioResults:
         Where the scenario has any. The frame of a file that it does not have is empty.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, files: list[str]) -> None:
+        self.folder, self._files = folder, files
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name not in _FILES:
             raise AttributeError(f"a scenario has no {name!r}; choose from {', '.join(_FILES)}")
-        path = self.folder / f"{name}.csv"
-        setattr(self, name, read_csv(path) if path.exists() else pd.DataFrame())
+        setattr(self, name, read_csv(self.folder / f"{name}.csv") if name in self._files else pd.DataFrame())
         return getattr(self, name)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *_FILES]
 
     def __repr__(self) -> str:
-        return f"<results of {self.folder.name}: {', '.join(n for n in _FILES if (self.folder / f'{n}.csv').exists())}>"
+        return f"<results of {self.folder.name}: {', '.join(self._files)}>"
 
 
 def load_results(output: str | os.PathLike[str]) -> dict[str, ScenarioResults]:
@@ -76,8 +74,8 @@ def load_results(output: str | os.PathLike[str]) -> dict[str, ScenarioResults]:
     -------
     dict
         By scenario, an object whose attributes `summary`, `replicates`, `differences` and so on are data frames
-        of the CSV files of those names. A folder left by a scenario that the study no longer has is passed over,
-        with a warning.
+        of the CSV files of those names. There is a warning if some scenario is not in the study's last report,
+        since its files may be out of date.
 
     Raises
     ------
@@ -100,8 +98,16 @@ def load_results(output: str | os.PathLike[str]) -> dict[str, ScenarioResults]:
     found = [summary.parent.name for summary in sorted(root.glob("*/summary.csv"))]
     if not found:
         raise InputError(f"{root} has no results: give the `output` folder of a study that has been run")
-    config = root / "config.resolved.yaml"
-    current = list(yaml.safe_load(config.read_bytes())["scenarios"]) if config.exists() else found
-    if leftovers := [name for name in found if name not in current]:
-        warnings.warn(f"not in the study's last run, and so passed over: {abridge(leftovers)}", stacklevel=2)
-    return {name: ScenarioResults(root / name) for name in current if name in found}
+    listing = root / CONTENTS
+    current = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else None
+    results, leftovers = {}, []
+    for name in found:
+        files = [file.stem for file in sorted((root / name).glob("*.csv"))]
+        if current is not None and f"{name}/summary.csv" in current:
+            files = [file for file in files if f"{name}/{file}.csv" in current]
+        elif current is not None:
+            leftovers.append(name)
+        results[name] = ScenarioResults(root / name, files)
+    if leftovers:
+        warnings.warn(f"not in the study's last report, and so perhaps out of date: {abridge(leftovers)}", stacklevel=2)
+    return results
