@@ -126,9 +126,9 @@ def test_each_metric_follows_from_the_predictions(work, splitter):
             expected["auc"] = metrics.roc_auc_score(truth == "ill", calls["score"])
             expected["sensitivity"] = metrics.recall_score(truth, predicted, pos_label="ill")
             expected["specificity"] = metrics.recall_score(truth, predicted, pos_label="well")
-            if key[1] != "GLS-LOO":
+            if key[1] == "Adaptive-LDA":
                 expected["brier"] = metrics.brier_score_loss(truth == "ill", calls["score"])
-        else:
+        elif key[1] == "Adaptive-LDA":
             probabilities = calls.filter(like="probability_").to_numpy()
             expected["auc"] = metrics.roc_auc_score(truth, probabilities, multi_class="ovr")
             expected["brier"] = metrics.brier_score_loss(truth, probabilities)
@@ -235,3 +235,18 @@ def test_a_test_cohorts_labels_decide_nothing_and_may_all_be_one_class(work):
     for frame in (new, new.assign(kind="ill")):
         work.compute(on(entry(work, "old", old) | entry(work, "new", frame), ["Ridge-LOO"], test="new"))
         assert "mut" in work.csv("features")["feature"].tolist()
+
+
+@pytest.mark.parametrize(("keys", "folds"), [({}, 22), ({"groups": "patient"}, 11), ({}, 4)])
+def test_one_may_be_left_out_at_a_time_and_the_floor_stays_at_one_half(work, keys, folds):
+    work.compute(on(entry(work, "d", cohort(11, each=2), **keys), ["Majority"], 1, folds=folds, metrics="auc"))
+    assert work.csv("predictions")["sample"].nunique() == 22
+    assert work.means()["auc"].item() == 0.5
+    assert ("11 groups by 'patient'" in work.csv("datasets")["notes"].item()) == bool(keys)
+
+
+def test_groups_that_keep_nothing_together_and_a_rule_with_no_gene_get_warnings(work):
+    datasets = entry(work, "d", cohort(20, each=3).eval("tube = sample"), groups="tube")
+    work.compute(on(datasets, ["Empty"]) | {"methods": {"Empty": {"base": "PAMR", "params": {"threshold": 99}}}})
+    assert "keeps nothing together; the column 'patient' looks like" in work.csv("datasets")["warnings"].item()
+    assert "no feature was kept" in work.csv("warnings")["warning"].item()

@@ -149,7 +149,7 @@ def test_numbers_mean_what_was_meant(work):
     path = work.write("study.yaml", text + "    methods: PCLDA\n    sampler: reduced\n")
     (cell,) = Settings(path).outlines["no"].cells
     assert [cell.columns[key] for key in ("n", "p", "K", "eta", "covariance")] == [100, 10**9, 5, 0.001, "identity"]
-    assert re.search(r"1 cells in 1 jobs, .* \d+ MB", work.pclda("check", "study.yaml"))
+    assert re.search(r"1 cells in 1 jobs of replicates, .* \d+ MB", work.pclda("check", "study.yaml"))
 
 
 def test_names_that_look_like_numbers_stay_as_typed(work):
@@ -175,8 +175,8 @@ def test_a_name_that_became_built_in_stays_the_users(work):
 
 def test_check_finds_what_only_reading_and_splitting_can(work):
     table = {"table": str(ROOT / "config" / "example.csv"), "label": "group"}
-    config = {"datasets": {"a": table}, "scenarios": {"s": {"datasets": "a", "methods": "PAMR", "folds": 25}}}
-    with pytest.raises(InputError, match="25 folds are too many"):
+    config = {"datasets": {"a": table}, "scenarios": {"s": {"datasets": "a", "methods": "PAMR", "folds": 31}}}
+    with pytest.raises(InputError, match="31 folds are too many for 30 samples"):
         check(work.write("study.yaml", config))
     config["datasets"]["logs"] = {"base": "a", "transform": "log2"}
     config["scenarios"]["s"]["folds"] = 5

@@ -86,7 +86,7 @@ def test_each_built_in_metric_equals_a_scorer(work, scenario, compared):
     for name in compared:
         assert fits[name].notna().sum() >= 8
         assert fits[name].tolist() == pytest.approx(TWINS[name][1](fits[f"their_{name}"]).tolist(), nan_ok=True), name
-    assert not (work.results / "s" / "warnings.csv").exists()
+    assert not fits["warning"].dropna().str.contains("scorer").any()
 
 
 def test_with_folds_a_scorer_gets_decision_values_and_each_folds_coefficients(work):
@@ -129,6 +129,17 @@ def test_a_metric_that_does_not_apply_is_empty_with_its_reason(work):
     }
     assert notes["Neighbours", "nonzero"] == "the method has no coef_"
     assert notes["Neighbours", "selected"] == "the method is no linear rule in X"
+
+
+def test_a_scorer_that_reads_what_the_model_lacks_does_not_apply(work):
+    work.write(
+        "plain.py",
+        "class Plain:\n  def __init__(self, random_state): ...\n"
+        "  def sample(self, n, rng): return rng.normal(size=(n, 2)), rng.integers(2, size=n)",
+    )
+    config = with_scorers(work, ["Ridge-LOO"], {"found": "scorers.py:found"}, model={"use": "M", "n": 20})
+    work.compute(config | {"models": {"M": {"generator": "plain.py:Plain"}}})
+    assert work.csv("summary").iloc[-1][["note", "warned"]].tolist() == ["the model has no `bayes`", 0]
 
 
 def test_a_mean_never_skips_the_replicates_in_which_a_metric_is_undefined(work):

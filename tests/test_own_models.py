@@ -20,7 +20,8 @@ class Plain:
         X = self.sd * np.random.normal(size=(n, 3))
         X[:, 0] += self.shifts[y] + self.offset
         X[0, 1] = np.nan if self.fault == "nan" else X[0, 1]
-        faults = {"turned": (X.T, y), "labels": (X, 2 * y - 1), "short": (X, y[1:]), "alone": X}
+        faults = {"turned": (X.T, y), "labels": (X, 2 * y - 1), "short": (X, y[1:]), "alone": X, "from 1": (X, y + 1)}
+        faults["fixed"] = np.ones((n, 3)), np.arange(n) % 2
         return faults.get(self.fault, (X, y, "more"))
 
 class Best:
@@ -89,6 +90,8 @@ def test_a_replicate_can_be_replayed_even_if_the_model_draws_from_the_global_gen
         ({"fault": "alone"}, r"it must return X and y"),
         ({"fault": "percent"}, r"risk: .*15.9, which is no probability"),
         ({"sd": "wide"}, r"sample\(40, …\): UFuncTypeError: .* \(models.py, line 11\)"),
+        ({"fault": "from 1"}, r"the labels \[1, 2\], and they must start at 0"),
+        ({"fault": "fixed"}, r"the same data in every replicate"),
         ({"shift": 1}, r"line \d+: models.M.params.shift: unknown key; did you mean 'shifts'"),
     ],
 )

@@ -92,6 +92,10 @@ def test_missing_genes_and_another_scale(work, command, fitted):
     message = command("predict", "rule.json", "new.csv")
     assert all(text in message for text in ("error: new.csv", "2 of", "g1, g7"))
     assert not (work.folder / "calls.csv").exists()
+    datasets = {name: {"table": f"{name}.csv", "label": "kind", "transform": "log_cpm"} for name in ("old", "new")}
+    work.write("study.yaml", {"datasets": datasets})
+    assert "of 38 genes" in command("fit", "study.yaml", "old", "--test", "new", "--output", "shared.json")
+    assert "Wrote calls.csv" in command("predict", "shared.json", "new.csv")
     np.log2(genes(fitted) + 1).to_csv(work.folder / "new.csv", index=False)
     assert "warning: new.csv seems to be on another scale" in command("predict", "rule.json", "new.csv")
     assert "probability_=1+1" in (work.folder / "calls.csv").read_text()

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import norm
 
-from pclda.data import body
+from pclda.data import columns
 from pclda.data.entry import DatasetEntry
 from pclda.data.load import load
 from pclda.errors import InputError
@@ -216,7 +216,7 @@ def test_rules_that_drop_something_report_it(tmp_path):
 
 
 def test_the_limit_on_values(tmp_path, monkeypatch):
-    monkeypatch.setattr(body, "MAX_VALUES", 50)
+    monkeypatch.setattr(columns, "MAX_VALUES", 50)
     with pytest.raises(InputError, match="row 8: the table is past the limit of 50 values"):
         read(tmp_path, CLEAN)
 

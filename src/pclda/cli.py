@@ -34,6 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     fit.add_argument("--method", default="Adaptive-LDA", help="default: %(default)s")
     fit.add_argument("--output", type=Path, default=Path("rule.json"), help="default: %(default)s")
     fit.add_argument("--standardize", choices=["train", "none"], default="train", help="as in a scenario")
+    fit.add_argument("--test", metavar="DATASET", help="use only the genes that this data set has too, as `test` does")
     predict = commands.add_parser("predict", help="apply a stored rule to new samples")
     predict.add_argument("rule", type=Path)
     predict.add_argument("table", type=Path, help="values on the scale of the table that was fitted; no labels needed")

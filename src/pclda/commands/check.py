@@ -30,7 +30,7 @@ def check(path: Path) -> None:
         )
     cells = sum(len(outline.cells) for outline in settings.outlines.values())
     print(
-        f"{path} is valid: {cells:,} cells in {len(plan.costs):,} jobs, each needing up to about "
+        f"{path} is valid: {cells:,} cells in {len(plan.costs):,} jobs of replicates, each needing up to about "
         f"{max(cost.memory_mb for cost in plan.costs.values()):,} MB of memory. Output goes to {settings.output}/"
     )
 

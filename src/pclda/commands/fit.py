@@ -14,11 +14,13 @@ from pclda.config.parts import Parts
 from pclda.config.schema import Definitions
 from pclda.contracts import Need, NotApplicable, Variant
 from pclda.data.description import Description, as_cohort
+from pclda.data.external import with_test_cohort
 from pclda.data.load import load
 from pclda.data.names import match_genes
 from pclda.data.stored_rule import Scaling, StoredRule
 from pclda.errors import InputError, abridge
 from pclda.linear.scaling import means_and_sds
+from pclda.metrics.fitted import selected_features
 from pclda.replicate import fit_variant
 from pclda.splits.trial import SplitTrial
 
@@ -32,7 +34,11 @@ def fit(args: Namespace) -> None:
     chain = parts.find("datasets", args.dataset, ())
     variant = _the_variant(parts.find("methods", args.method, ()), args.method)
     refuse_to_overwrite(args.output, args.config, *(Path(file) for file in (chain[0].table, chain[0].samples) if file))
-    data = load(chain)
+    if args.test:
+        both, n_external = with_test_cohort(chain, parts.find("datasets", args.test, ()), args.test)
+        data = both.take_samples(np.arange(len(both.samples) - n_external))
+    else:
+        data = load(chain)
     print(Description.of(data).announcement(args.dataset), flush=True)
     if twice := [gene for gene, j in zip(data.genes, match_genes(data.genes, data.genes), strict=True) if j is None]:
         raise InputError(
@@ -42,11 +48,12 @@ def fit(args: Namespace) -> None:
     trial = SplitTrial((), rows, (np.arange(len(rows.y)), np.arange(0)), args.standardize, fits_once=True)
     with warnings.catch_warnings(record=True) as caught:
         try:
-            rule = fit_variant(trial, variant).rule
+            fitted = fit_variant(trial, variant)
         except (ValueError, NotApplicable) as error:
             raise InputError(f"{args.method} cannot be fitted to {args.dataset}: {error}") from None
     for warning in caught:
         print(f"warning: {warning.message}", file=sys.stderr)
+    rule = fitted.rule
     assert rule is not None
     mean, sd = means_and_sds(rows.X)
     origin = {"pclda": __version__, "method": args.method, "params": dict(variant.params), "dataset": args.dataset}
@@ -61,7 +68,8 @@ def fit(args: Namespace) -> None:
         tolerance=float(rule.tolerance),
         log_odds_unit=rule.log_odds_unit,
     ).save(args.output)
-    print(f"Wrote {args.output}: {args.method} on {len(data.genes):,} genes. Next: pclda predict {args.output} TABLE")
+    used = f"{selected_features(fitted).sum():,} of {len(data.genes):,} genes"
+    print(f"Wrote {args.output}: {args.method}, which uses {used}. Next: pclda predict {args.output} TABLE")
 
 
 def _the_variant(variants: list[Variant], name: str) -> Variant:

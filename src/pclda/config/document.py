@@ -73,6 +73,8 @@ class Document:
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             hint = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
+            if "unknown escape" in str(error.problem):
+                hint = "; put text with a backslash in single quotes"
             context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
             raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}{context}{hint}") from None
         except yaml.YAMLError as error:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+import numpy as np
+
 from pclda.config.document import Place
 from pclda.config.settings import Settings
 from pclda.contracts import NotApplicable
@@ -51,11 +53,22 @@ def _rehearse_models(settings: Settings, scenario: str) -> None:
         with _blaming(settings, draft.place), settings.document.blaming(*draft.place, elsewhere=elsewhere):
             draft.kind.check_keys(draft.source.values)
         try:
-            trial = SimulatedTrial(replace(draft.source, n_test=_ROWS), settings.config.seed, 1)
-            with suppress(NotApplicable):
-                trial.bayes  # noqa: B018 (it is checked as it is built)
+            _try_model(replace(draft.source, n_test=_ROWS), settings.config.seed)
         except InputError as error:
             raise settings.document.error(draft.place, str(error)) from None
+
+
+def _try_model(simulation: Simulation, seed: int) -> None:
+    trial, other = (SimulatedTrial(simulation, seed, replicate) for replicate in (1, 2))
+    with suppress(NotApplicable):
+        trial.bayes  # noqa: B018 (it is checked as it is built)
+    if np.array_equal(trial.train.X, other.train.X) and np.array_equal(trial.train.y, other.train.y):
+        raise InputError(
+            f"{simulation.model} gives the same data in every replicate: draw from `sample`'s random_state"
+        )
+    labels = np.unique([*trial.train.y, *trial.test.y, *other.train.y, *other.test.y]).tolist()
+    if labels[0] > 0 and len(labels) > 1 and not hasattr(trial.model, "n_classes"):
+        raise InputError(f"{simulation.model} gives the labels {labels}, and they must start at 0")
 
 
 @contextmanager

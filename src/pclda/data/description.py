@@ -46,6 +46,8 @@ class Description:
     def announcement(self, name: str) -> str:
         classes = ", ".join(f"{label} {count}" for label, count in self.class_counts().items())
         heading = f"data set {name}: n = {self.n}, p = {len(self.genes)}; classes {classes}"
+        if len(self.classes) == 2:
+            heading += f"; the positive class is {self.classes[1]}"
         return "\n".join(["\n  ".join([heading, *self.notes]), *(f"warning: {name}: {text}" for text in self.warnings)])
 
 

@@ -34,7 +34,12 @@ def read(chain: list[DatasetEntry], is_for_testing: bool = False) -> Dataset:
     for entry in chain:
         if entry.base and entry.classes:
             data = choose_classes(data, entry.classes, f"data set {entry.base!r}")
-    if data.groups is None:
+    count = len(set(data.groups or []))
+    if data.groups:
+        data.notes.append(f"{count:,} groups by {first.groups!r}, each kept on one side of every split")
+    if count == len(data.samples):
+        data.warnings.append(f"no two samples share a value of {first.groups!r}, so `groups` keeps nothing together")
+    if count in (0, len(data.samples)):
         data.warnings += warn_of_repeats(data)
     return data
 

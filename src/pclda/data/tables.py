@@ -35,7 +35,7 @@ class TableReader:
         self.body, self.genes_in_rows = self._orient(TextFile(Path(str(entry.table)), entry.worksheet), bool(genes))
         body = self.body
         if sheet and matches(body.header if self.key is None else body.column(self.key), self.known) < 2:
-            ours, its = [*body.header[1:4], *body.column(0)[:3]], [names[0] for names in listed]
+            ours, its = [*body.header[1:][-3:], *body.column(0)[:2]], [names[0] for names in listed]
             raise InputError(
                 f"{body.path}: no column of {sheet.path} has the sample names; the table has {abridge(ours, 6)}, and "
                 f"the sheet has {abridge(its)}; row numbers count as names only if `sample_column` says so"

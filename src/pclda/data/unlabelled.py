@@ -59,7 +59,8 @@ def _locate(table: TableReader, genes: list[str], names: list[str]) -> list[int]
         if absent := [gene for gene in lost if gene not in present]:
             raise InputError(
                 f"{body.path}: {len(absent):,} of the rule's {len(genes):,} genes are missing: {abridge(absent)}. "
-                f"The table has {abridge(names)} ({'; '.join(body.notes)}). Give a table that has them all"
+                f"The table has {abridge(names)} ({'; '.join(body.notes)}). "
+                "Give a table that has them all, or fit a rule without them, with `pclda fit --test`"
             )
         raise InputError(
             f"{body.path}: {len(lost):,} genes cannot be told from others of the same name: {abridge(lost)}. "

@@ -10,7 +10,8 @@ from pclda.errors import FitError
 def as_labels(returned: Any, n: int, n_classes: int) -> np.ndarray:
     labels = np.asarray(returned)
     if labels.shape not in [(n,), (n, 1)] or not np.isin(labels, range(n_classes)).all():
-        raise FitError(f"predict must return one of the labels 0 to {n_classes - 1} for each row")
+        found = f"shape {labels.shape} for {n} rows, starting {labels.ravel()[:4].tolist()}"
+        raise FitError(f"predict must return one of the labels 0 to {n_classes - 1} for each row; it gave {found}")
     return labels.ravel().astype(int)
 
 

@@ -1,5 +1,6 @@
 """PAMR, PenalizedLDA and DSDA, which single out features and choose how many by cross-validation."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -19,4 +20,6 @@ def _fit(
 ) -> Fit:
     rows = trial.training_rows(two_classes_only)
     tuned = fit(rows.X, rows.y, rng=trial.generator(random_state, "method", name), groups=rows.groups, **rest)
+    if not tuned.rule.coef.any():
+        warnings.warn("no feature was kept, so the rule always predicts one class", stacklevel=1)
     return Fit.linear(tuned.rule, len(rows.y), tuning=None if tuned.errors is None else tuned.value)

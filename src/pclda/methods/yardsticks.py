@@ -30,7 +30,12 @@ def bayes_on_X(trial: Trial, name: str, /) -> Fit:
 
 
 def majority(trial: Trial, name: str, /) -> Fit:
+    """Its score is always zero. The training rows' class shares, pooled over folds, would give an AUC below ½."""
     rows = trial.training_rows()
-    shares = np.bincount(rows.y) / len(rows.y)
-    scores = LinearRule.from_class_scores(np.zeros((len(shares), rows.X.shape[1])), np.log(shares))
-    return Fit.linear(LinearRule(scores.coef, scores.intercept, log_odds_unit=1), len(rows.y))
+    counts = np.bincount(rows.y)
+    rule = LinearRule.from_class_scores(np.zeros((len(counts), rows.X.shape[1])), np.log(counts))
+    return Fit(rule.predict, len(rows.y), decide=_no_opinion if len(counts) == 2 else None, rule=rule)
+
+
+def _no_opinion(X: np.ndarray) -> np.ndarray:
+    return np.zeros(len(X))

@@ -68,6 +68,8 @@ def _score(scorer: Reference | str, calls: Predictions) -> float:
             value = function(estimator, X, calls.y.copy(), **extras)
         value = None if value is None else np.asarray(value, dtype=float).item()
     except (Exception, SystemExit) as error:
+        if extras and isinstance(error, AttributeError) and error.obj is extras["model"]:
+            raise NotApplicable(f"the model has no `{error.name}`") from None
         if not estimator.lacks:
             raise NotApplicable(f"{SCORER_FAILED}: {reason_for(error)}") from None
         value = None

@@ -20,20 +20,26 @@ class Folds(Splitter):
             raise ValueError(f"should be 2 or more; found {self.folds}")
 
     def split(self, cohort: Cohort, rng: np.random.Generator) -> list[Split]:
-        from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold  # slow to import
+        from sklearn import model_selection  # slow to import
 
         y, groups, seed = cohort.rows.y, cohort.rows.groups, int(rng.integers(2**31))
-        most = np.bincount(y).max() if groups is None else min(np.bincount(y).max(), groups.max() + 1)
-        if self.folds > most:
-            raise ValueError(f"{self.folds} folds are too many: these samples fill at most {most}")
+        units, what = (len(y), "samples") if groups is None else (groups.max() + 1, "groups")
+        if self.folds > units:
+            raise ValueError(f"{self.folds} folds are too many for {units} {what}")
+        # With more folds than a class has samples, as in leaving one out, there is nothing left to stratify.
+        can_stratify = self.folds <= np.bincount(y).max()
+        if groups is None:
+            kind = model_selection.StratifiedKFold if can_stratify else model_selection.KFold
+            splitter = kind(self.folds, shuffle=True, random_state=seed)
+        else:
+            # These take groups of the same make-up in the order of their numbers, so those are shuffled.
+            groups = rng.permutation(units)[groups]
+            splitter = (model_selection.StratifiedGroupKFold if can_stratify else model_selection.GroupKFold)(
+                self.folds
+            )
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The least populated class")  # pooling the folds allows for that
-            if groups is None:
-                return list(StratifiedKFold(self.folds, shuffle=True, random_state=seed).split(y, y))
-            # It takes groups of the same make-up in the order of their numbers, so those are shuffled.
-            shuffled = rng.permutation(groups.max() + 1)[groups]
-            splits = StratifiedGroupKFold(self.folds).split(y, y, shuffled)
-            return [(train, test) for train, test in splits if len(test)]
+            return [(train, test) for train, test in splitter.split(y, y, groups) if len(test)]
 
     def describe(self) -> str:
         return f"{self.folds} stratified folds"

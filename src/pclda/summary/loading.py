@@ -22,7 +22,7 @@ def read_csv(path: Path) -> pd.DataFrame:
     """Names stay text, even "NA" or "007", and lose the apostrophe that guards them in a spreadsheet."""
     as_text = dict.fromkeys(_TEXT, str)
     frame = pd.read_csv(path, dtype=as_text, keep_default_na=False, na_values=[""], **exact_floats(pd.__version__))
-    for column in frame.select_dtypes(exclude=["number", "bool"]):
+    for column in frame.select_dtypes(exclude=["number", "bool"]).dropna(axis=1, how="all"):
         frame[column] = frame[column].map(_unguarded, na_action="ignore")
     return frame
 
