@@ -48,7 +48,10 @@ class Description:
         heading = f"data set {name}: n = {self.n}, p = {len(self.genes)}; classes {classes}"
         if len(self.classes) == 2:
             heading += f"; the positive class is {self.classes[1]}"
-        return "\n".join(["\n  ".join([heading, *self.notes]), *(f"warning: {name}: {text}" for text in self.warnings)])
+        return "\n".join(["\n  ".join([heading, *self.notes]), *self.named_warnings(name)])
+
+    def named_warnings(self, name: str) -> list[str]:
+        return [f"warning: {name}: {text}" for text in self.warnings]
 
 
 def as_cohort(data: Dataset, n_external: int = 0) -> Cohort:

@@ -96,8 +96,7 @@ class Summarize:
         descriptions = {cell: stored[key] for cell, key in self.datasets.items()}
         files = ScenarioFiles(outline, folder)
         files.write_all(cells, descriptions)
-        if outline.is_real:
-            receipt.messages += [descriptions[cell.id].announcement(cell.columns["dataset"]) for cell in outline.cells]
+        receipt.messages += notices.about_datasets(outline, descriptions)
         receipt.messages += notices.warnings(outline, cells, folder, self.replay)
         for message, competitors in notices.errors(outline, cells, self.replay):
             receipt.errors.append(message)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pclda.data.description import Description
 from pclda.metrics.scorer import SCORER_FAILED
 from pclda.summary.cell import CellSummary
 from pclda.summary.outline import Outline
@@ -21,6 +22,13 @@ class Trouble(NamedTuple):
 def replay_command(arguments: list[str], position: Mapping[str, Any], method: str, replicate: int) -> str:
     cell = ["--cell", *(f"{key}={value}" for key, value in position.items())] if position else []
     return shlex.join(["pclda", "replay", *arguments, *cell, "--method", method, "--replicate", str(replicate)])
+
+
+def about_datasets(outline: Outline, descriptions: Mapping[str, Description]) -> Iterator[str]:
+    """How each one was read; of many, only their warnings, since datasets.csv has the rest."""
+    named = {cell.columns["dataset"]: descriptions[cell.id] for cell in outline.cells if cell.id in descriptions}
+    for name, data in named.items():
+        yield from [data.announcement(name)] if len(named) <= 3 else data.named_warnings(name)
 
 
 def warnings(outline: Outline, cells: list[CellSummary], folder: Path, replay: list[str]) -> Iterator[str]:
