@@ -88,6 +88,18 @@ def test_the_readme_quotes_the_results():
         assert phrase in readme
 
 
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+def test_the_page_on_adaptive_lda_quotes_the_results():
+    page = " ".join((ROOT / "docs" / "adaptive-lda.md").read_text(encoding="utf-8").split())
+    risks = committed("regimes/summary").query("metric == 'risk'").pivot(index="model", columns="method", values="mean")
+    assert f"never more than {100 * (risks['Adaptive-LDA'] - risks.min(axis=1)).max():.1f} points" in page
+    errors = committed("ten_data_sets/summary").query("metric == 'test_error'")
+    for is_ranked, name in enumerate(["as distributed", "as normal scores"]):
+        rows = errors[errors["dataset"].str.endswith("scores") == is_ranked]
+        means = 100 * rows.groupby("method", sort=False)["mean"].mean()
+        assert f"| {name} | {' | '.join(f'{mean:.1f}' for mean in means)} |" in page
+
+
 PUBLIC = [getattr(pclda, name) for name in pclda.__all__] + [getattr(pclda.theory, n) for n in pclda.theory.__all__]
 
 
