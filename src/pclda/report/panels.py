@@ -84,9 +84,24 @@ class PanelPainter:
                 self._boxes(series, places)
             self._points(places, means, None if self.view.plot.kind == "box" else bars, style, shifts[at])
             self._published_points(series, places, shifts[at])
+        self._leave_margins(room, max(shifts))
         self._explain_absences()
         if self.view.plot.rates:
             self._rate()
+
+    def _leave_margins(self, room: Room, shift: float) -> None:
+        """Matplotlib's margins know neither a marker's size nor its shift, which count in a small panel."""
+
+        def margin(points: float, inches: float, least: float) -> float:
+            return max(points / max(0.9 * 72 * inches - 2 * points, 2 * points), least)
+
+        radius = 5 * scale()
+        if not self._is_upright:
+            self.axes.set_xmargin(margin(radius, room.width, self.axes.get_xmargin()))
+            return
+        self.axes.set_ymargin(margin(radius, room.height, self.axes.get_ymargin()))
+        if self._is_curve:
+            self.axes.set_xmargin(margin(radius + shift + (5 if self._published else 0), room.width, 0.07))
 
     def _place(self, point: Point, at: int) -> float:
         stop = len(self._stops) - 1 if point.stop is None else point.stop
@@ -228,7 +243,6 @@ class PanelPainter:
         axes, outline, key = self.axes, self.view.outline, str(self.panel.key)
         x_scale = "log" if self.view.plot.rates else self.view.plot.xscale
         scales.scale_stops(axes.xaxis, self._stops, x_scale, 0.9 * digits, marks_stops=key not in outline.facts)
-        axes.margins(x=0.07)
         companion = outline.quantity(key).companion if key in outline.swept else None
         values = self.view.values_of(companion) if companion else []
         marks = [values[point.cell] for point in self.panel.series[0].points] if companion else [None]
