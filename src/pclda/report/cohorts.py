@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from pclda.report.looks import appearances
 from pclda.report.table import Row, RowGroup, Table
-from pclda.report.text import Text
+from pclda.report.text import Text, joined, spans
 from pclda.report.view import View
-from pclda.summary.diagnostics import FALSE_POSITIVE_RATES, MOST_LISTED, Diagnostics, diagnose
+from pclda.summary.diagnostics import FALSE_POSITIVE_RATES, MOST_LISTED, Diagnostics, Gene, diagnose
 
 MOST_CELLS = 40
 _MOST_METHODS = 12
@@ -41,7 +41,7 @@ def cohort_details(view: View) -> tuple[list[CohortDetails], str]:
         tables = {
             "Confusion table": _confusion_table(view, found, methods),
             "Samples most often wrong": _sample_table(view, found, methods),
-            "Leading genes": _gene_table(view, found, methods),
+            "Leading genes": _gene_table(view, cell, found, methods),
         }
         shown = {heading: table for heading, table in tables.items() if any(group.rows for group in table.groups)}
         details.append(CohortDetails(view.cell_name(cell), found.positive_class, _curves(view, found, methods), shown))
@@ -90,6 +90,7 @@ def _confusion_table(view: View, found: Diagnostics, methods: list[str]) -> Tabl
 
 
 def _sample_table(view: View, found: Diagnostics, methods: list[str]) -> Table:
+    methods = [method for method in methods if method not in found.blind]
     rows: list[Row] = [
         [
             sample.name,
@@ -98,25 +99,36 @@ def _sample_table(view: View, found: Diagnostics, methods: list[str]) -> Table:
         ]
         for sample in found.hard_samples
     ]
-    note = (
+    note: Text = (
         f"Wrong calls, of the times that the sample was tested, for up to {MOST_LISTED} samples with the largest share "
-        "of them over all methods. If every method is wrong, check the sample's label."
+        "of them over the methods. If every method is wrong, check the sample's label."
     )
+    if found.blind:
+        note = spans(
+            note, " Left out, as their calls ignore the sample: ", joined(", ", map(view.label, found.blind)), "."
+        )
     return Table(["Sample", "True class", *map(view.label, methods)], [RowGroup("", rows)], note, word_columns=2)
 
 
-def _gene_table(view: View, found: Diagnostics, methods: list[str]) -> Table:
+def _gene_table(view: View, cell: int, found: Diagnostics, methods: list[str]) -> Table:
+    classes = set(view.class_counts(cell))
+
+    def speaks_for(gene: Gene) -> str:
+        if gene.coefficient >= 0:
+            return gene.speaks_for
+        return min(classes - {gene.speaks_for}) if len(classes) == 2 else f"not {gene.speaks_for}"
+
     groups = [
         RowGroup(
             view.label(method),
-            [[g.name, g.speaks_for, f"{g.coefficient:+.3g}", f"{g.selected:.0%}"] for g in found.genes[method]],
+            [[g.name, speaks_for(g), f"{g.coefficient:+.3g}", f"{g.selected:.0%}"] for g in found.genes[method]],
         )
         for method in methods
         if method in found.genes
     ]
     note = (
         f"Each linear method's {MOST_LISTED} largest mean coefficients, for standardized genes, and the share of fits "
-        "that use the gene. A positive coefficient speaks for the class beside it, and a negative one against. "
+        "that use the gene. A high value of the gene speaks for the class beside it. "
         "Sizes compare within a method only, and are no test of a gene."
     )
-    return Table(["Gene", "Class", "Coefficient", "Used in"], groups, note, word_columns=2)
+    return Table(["Gene", "Speaks for", "Coefficient", "Used in"], groups, note, word_columns=2)

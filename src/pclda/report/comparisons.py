@@ -38,9 +38,9 @@ def difference_tables(view: View) -> list[tuple[Text, Table]]:
             by_cell.setdefault(cell, []).append(row)
         groups = [RowGroup(view.outline.setting(view.positions[cell]), rows) for cell, rows in by_cell.items()]
         # On real data the Monte Carlo error is far smaller than the one that the test uses.
-        difference = "Difference" if view.is_real else "Difference (se)"
-        header: Row = ["Method", "Less", "Better", difference, "95% interval", "p-value"]
-        note = f"The first method less the second. One is called better if p < {ranking.LEVEL}, "
+        difference = "First − second" if view.is_real else "First − second (se)"
+        header: Row = ["First method", "Second method", "Better", difference, "95% interval", "p-value"]
+        note = f"A method is called better if p < {ranking.LEVEL}, "
         note += "with no allowance for the number of tests."
         if len(found) > MOST_PAIRS:
             note += f" These are the first {MOST_PAIRS} pairs; differences.csv has them all."

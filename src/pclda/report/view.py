@@ -1,5 +1,6 @@
 """A scenario's results, with the choices of its brief."""
 
+from collections import Counter
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
@@ -81,6 +82,17 @@ class View(Results):
         texts = [*map(self.label, self.methods), *(self.unit(metric).name for metric in self.metrics)]
         markers = [competitor.variant.method.look.marker or "" for competitor in self.outline.competitors]
         return any(isinstance(span, Math) for span in spans(*texts)) or any("$" in marker for marker in markers)
+
+    def class_counts(self, cell: int, is_external: bool = False) -> Counter[str]:
+        """Of a cell's own data set, or of its test cohort."""
+        return self._class_counts.get((cell, is_external), Counter())
+
+    @cached_property
+    def _class_counts(self) -> dict[tuple[int, bool], Counter[str]]:
+        counts: dict[tuple[int, bool], Counter[str]] = {}
+        for row in self.records("samples.csv"):
+            counts.setdefault((row["cell"], row["is_external"] == "True"), Counter())[row["truth"]] += 1
+        return counts
 
     def cell_name(self, cell: int) -> str:
         return self.outline.setting(self.positions[cell]) or self.name

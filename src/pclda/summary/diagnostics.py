@@ -41,6 +41,8 @@ class Diagnostics:
     curves: dict[str, np.ndarray]
     #: How many calls there were of each (true class, called class), over all replicates.
     confusions: dict[str, dict[tuple[str, str], int]]
+    #: Those that ignore the sample, and so have no say in `hard_samples`.
+    blind: list[str]
     hard_samples: list[HardSample]
     genes: dict[str, list[Gene]]
 
@@ -57,13 +59,15 @@ def diagnose(results: Results, cells: range) -> Iterator[tuple[int, Diagnostics]
             continue
         by_variant = dict(iter(own.groupby("variant", observed=True, sort=False)))
         curves = {variant: _mean_curve(rows, positive) for variant, rows in by_variant.items()}
+        blind = [variant for variant, rows in by_variant.items() if _ignores_the_sample(rows)]
         yield (
             cell,
             Diagnostics(
                 positive,
                 {variant: curve for variant, curve in curves.items() if curve is not None},
                 {variant: _confusion(rows) for variant, rows in by_variant.items()},
-                _hard_samples(own),
+                blind,
+                _hard_samples(own[~own["variant"].isin(blind)]),
                 _leading_genes(genes[genes["cell"] == identity]),
             ),
         )
@@ -104,8 +108,13 @@ def _confusion(rows: pd.DataFrame) -> dict[tuple[str, str], int]:
     return dict(rows.groupby(["truth", "predicted"], observed=True).size().to_dict())
 
 
+def _ignores_the_sample(rows: pd.DataFrame) -> bool:
+    """It has one call in each replicate, or a score of 0 throughout: over folds, a vote's call can change."""
+    return bool(rows["score"].eq(0).all() or rows.groupby("replicate")["predicted"].nunique().max() == 1)
+
+
 def _hard_samples(rows: pd.DataFrame) -> list[HardSample]:
-    """Those with the largest share of wrong calls, over all methods."""
+    """Those with the largest share of wrong calls, over these rows' methods."""
     called = rows["predicted"].cat.set_categories(rows["truth"].cat.categories)
     rows = rows.assign(wrong=called.cat.codes != rows["truth"].cat.codes)
     overall = rows.groupby(["sample", "truth"], observed=True, sort=False)["wrong"].agg(["mean", "sum"])
