@@ -86,7 +86,7 @@ def _facets(view: View, on_axis: tuple[str, ...]) -> dict[str, list[int]]:
     facets: dict[str, list[int]] = {}
     for cell, position in enumerate(view.positions):
         others = {key: value for key, value in position.items() if key not in on_axis}
-        facets.setdefault(view.outline.setting(others), []).append(cell)
+        facets.setdefault(view.setting(others), []).append(cell)
     return facets
 
 
@@ -112,7 +112,7 @@ def _along_grid_key(view: View, key: str, metrics: list[str]) -> Iterator[Panel]
 
 def _name(view: View, cell: int, key: str) -> str:
     position = view.positions[cell]
-    return view.outline.setting({key: position[key]}) if key in position else f"without {key}"
+    return view.setting({key: position[key]}) if key in position else f"without {key}"
 
 
 def _series(view: View, cells: list[int]) -> list[Series]:
@@ -126,7 +126,7 @@ def _by_method(view: View) -> Iterator[Panel]:
     labels, looks = list(map(view.label, view.methods)), appearances(view.outline.competitors)
     for cell in view.every_cell:
         series = [Series(labels[at], looks[at], [Point(at, cell, method)]) for at, method in enumerate(view.methods)]
-        title = view.outline.setting(view.positions[cell])
+        title = view.setting(view.positions[cell])
         yield from (Panel(title, metric, labels, series, lists_methods=True) for metric in view.metrics)
 
 
@@ -146,7 +146,7 @@ def _along_parameter(view: View, key: str) -> Iterator[Panel]:
             Series(label, look, [Point(stop, cell, method) for stop, method in sorted(members)])
             for ((_, label), members), look in zip(lines.items(), looks, strict=True)
         ]
-        title = view.outline.setting(view.positions[cell])
+        title = view.setting(view.positions[cell])
         yield from (Panel(title, metric, stops, series, key, key) for metric in view.metrics)
 
 

@@ -36,7 +36,7 @@ def difference_tables(view: View) -> list[tuple[Text, Table]]:
         by_cell: dict[int, list[Row]] = {}
         for cell, row in found[:MOST_PAIRS]:
             by_cell.setdefault(cell, []).append(row)
-        groups = [RowGroup(view.outline.setting(view.positions[cell]), rows) for cell, rows in by_cell.items()]
+        groups = [RowGroup(view.setting(view.positions[cell]), rows) for cell, rows in by_cell.items()]
         # On real data the Monte Carlo error is far smaller than the one that the test uses.
         difference = "First − second" if view.is_real else "First − second (se)"
         header: Row = ["First method", "Second method", "Better", difference, "95% interval", "p-value"]

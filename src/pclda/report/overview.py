@@ -55,7 +55,7 @@ class Overview:
             for row in view.records(f"{kind}s.csv") if view.count(count_column) else []:
                 position = view.positions[row["cell"]]
                 replay = replay_command(view.brief.replay, position, row["method"], int(row["first_replicate"]))
-                where = {"scenario": name, "setting": view.outline.setting(position)}
+                where = {"scenario": name, "setting": view.setting(position)}
                 what = {"method": view.label(row["variant"]), "fits": int(row["count"]), "text": row[kind]}
                 remarks.append(where | what | {"replay": replay})
         return remarks

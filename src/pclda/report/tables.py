@@ -99,8 +99,19 @@ def _closing_row(
 
 
 def _dataset_table(view: View) -> Table:
-    rows = dict.fromkeys((row["dataset"], row["p"], row["n"], row["classes"]) for row in view.cell_records)
-    groups = [RowGroup("", [list(row) for row in rows])]
+    rows: list[tuple[str, ...]] = []
+    for row in view.cell_records:
+        test = view.test_cohort(row["cell"])
+        rows.append((row["dataset"] + (" (training)" if test else ""), row["p"], row["n"], row["classes"]))
+        if test:
+            counts = view.class_counts(row["cell"], is_external=True)
+            # In the order of the row above.
+            names = sorted(
+                {*counts, *view.class_counts(row["cell"])}, key=lambda name: row["classes"].find(f"({name})")
+            )
+            classes = ", ".join(f"{counts[name]} ({name})" for name in names)
+            rows.append((f"{test} (test)", row["p"], str(counts.total()), classes))
+    groups = [RowGroup("", [list(row) for row in dict.fromkeys(rows)])]
     return Table(["Data set", "p", "n", "Classes"], groups, "Summary of the data sets.")
 
 

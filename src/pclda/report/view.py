@@ -1,9 +1,10 @@
 """A scenario's results, with the choices of its brief."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from pclda.contracts import Need, Splitter
 from pclda.report.brief import Brief
@@ -95,7 +96,22 @@ class View(Results):
         return counts
 
     def cell_name(self, cell: int) -> str:
-        return self.outline.setting(self.positions[cell]) or self.name
+        return self.setting(self.positions[cell]) or self.name
+
+    def test_cohort(self, cell: int) -> str | None:
+        source = self.outline.cells[cell].source
+        return source.splitter.external if isinstance(source, Resampling) else None
+
+    def setting(self, position: Mapping[str, Any]) -> str:
+        """As the outline says it, but with the test cohort. If there are several, the position names it already."""
+        if "dataset" in position and self._only_test_cohort:
+            position = {**position, "dataset": f"{position['dataset']} → {self._only_test_cohort}"}
+        return self.outline.setting(position)
+
+    @cached_property
+    def _only_test_cohort(self) -> str | None:
+        names = set(map(self.test_cohort, self.every_cell))
+        return names.pop() if len(names) == 1 else None
 
     @property
     def cells_are(self) -> str:
