@@ -22,6 +22,6 @@ def test_new_method(work):
     assert risks["mean"].notna().tolist() == [True] * 6 + [False] * 3
     assert r"\textbf" in (work.results / "comparison" / "table.tex").read_text(encoding="utf-8")
     figure = (work.folder / "new_method" / "figures" / "comparison.pdf").read_bytes()
-    assert float(re.search(rb"/MediaBox \[ 0 0 ([\d.]+)", figure)[1]) == pytest.approx(3.3 * 72)
+    assert float(re.search(rb"/MediaBox \[ 0 0 ([\d.]+)", figure)[1]) == pytest.approx(3.17 * 72)
     if shutil.which("pdflatex"):
         subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=work.folder, check=True, capture_output=True)

@@ -26,11 +26,11 @@ scenarios:
     model: {use: [Three genes, Equal correlation, Unequal variances], n: [100, 200], p: 400}
     methods: [Screened, DSDA, glmnet]
     metrics: [selected, angle]
-    table: {spread: se, digits: 1, percent: true, bold: best}
-    plot: {kind: box, x: n, metrics: [test_error], width: 3.3, font_size: 8, captions: false}
+    table: {spread: se, digits: 1, percent: true, bold: best, width: 6.4}
+    plot: {kind: box, x: n, metrics: [test_error], width: 3.17, height: 5, font_size: 8, captions: false}
 
   tuning:
     model: {use: Three genes, n: 100, p: 400}
     methods: [Fixed, DSDA, Bayes]
     table: {spread: se, digits: 1, percent: true}
-    plot: {x: k, metrics: [risk], width: 3.3, font_size: 8, captions: false}
+    plot: {x: k, metrics: [risk], width: 3.17, font_size: 8, captions: false}

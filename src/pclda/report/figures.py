@@ -25,6 +25,8 @@ from pclda.report.view import View
 from pclda.summary.ranking import contenders
 
 MAX_PANELS = 36
+#: In inches: what a journal's page has for a figure.
+PAGE_HEIGHT = 8.5
 #: Dates and versions are left out, so that the same results give the same bytes.
 _SAVING: dict[str, dict[str, Any]] = {
     "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}},  # as small as at 6, and quicker
@@ -79,30 +81,52 @@ class _Layout:
         self._names: list[Text] = list(dict.fromkeys(n for p in every if not p.is_numeric for n in p.stops))
         widest = max((self.ruler.width(as_label(name)) for name in self._names), default=0)
         self._names_width = min(widest + 0.05, 0.42 * self.plot.width if self.plot.width else 22 * self._em)
-        self.columns = self._choose_columns(len(every))
-        self.panels, self._panels_in_all = every[: MAX_PANELS // self.columns * self.columns], len(every)
+        self._every = every
+        self._deal(self._choose_columns(12 if self.plot.height else 16))
+
+    def _deal(self, columns: int) -> None:
+        self.columns, self.panels = columns, self._every[: MAX_PANELS // columns * columns]
         self.rows = math.ceil(len(self.panels) / self.columns)
         self._shares_names = all(panel.stops == self.panels[0].stops for panel in self.panels)
         self._beside = self._names_width * (1 if self._shares_names else self.columns)
         self.width = self.plot.width or round(max(38 * self._em, self.columns * self._panel_width()) + self._beside, 2)
 
     def draw(self) -> Figure:
+        if self.plot.width and not self.plot.height and (on_page := self._draw_within_page()):
+            return on_page
         # A height that is ours to choose grows until long labels have room.
         for stretch in (1,) if self.plot.height else (1, 1.5, 3):
             if figure := self._draw(stretch):
                 return figure
         size = f"{self.width:g} by {self.plot.height:g}" if self.plot.height else f"{self.width:g}"
-        raise InputError(
-            f"scenarios.{self.view.name}.plot: {size} inches leave no room for the panels; give a larger `width` or "
-            "`height`, a smaller `font_size`, fewer `metrics`, or `captions: false`"
-        )
+        remedies = {
+            "a larger `width`": self.plot.width,
+            "a larger `height`": self.plot.height,
+            "a smaller `font_size`": True,
+            "fewer `metrics`": len({panel.metric for panel in self.panels}) > 1,
+            "`captions: false`": self.plot.captions,
+        }
+        advice = ", or ".join(remedy for remedy, helps in remedies.items() if helps)
+        raise InputError(f"scenarios.{self.view.name}.plot: {size} inches leave no room for the panels; give {advice}")
 
-    def _draw(self, stretch: float) -> Figure | None:
+    def _draw_within_page(self) -> Figure | None:
+        """More columns are tried first, then lower panels, then both. None if no page can hold them legibly."""
+        usual, narrow = self.columns, self._choose_columns(12)
+        attempts = [(usual, False), (narrow, False), (narrow, True)]
+        attempts += [(columns, True) for columns in range(narrow + 1, min(self._most_columns(8), len(self._every)) + 1)]
+        for columns, may_lower in dict.fromkeys(attempts):
+            self._deal(columns)
+            if figure := self._draw(1, PAGE_HEIGHT, may_lower):
+                return figure
+        self._deal(narrow)
+        return None
+
+    def _draw(self, stretch: float, tallest: float = math.inf, may_lower: bool = False) -> Figure | None:
         em, view, inner = self._em, self.view, 0.96 * self.width
         title, note = "", ""
         if self.plot.captions:
             title = self.ruler.wrap(view.title, inner, "large")
-            paragraphs = [f"{view.caption}.", caption(view, self.panels, self._panels_in_all)]
+            paragraphs = [f"{view.caption}.", caption(view, self.panels, len(self._every))]
             note = "\n".join(self.ruler.wrap(paragraph, inner, "small") for paragraph in paragraphs)
         legend = self._legend()
         top = (0.6 + 1.5 * len(title.splitlines())) * em if title else 0
@@ -110,6 +134,11 @@ class _Layout:
         around = top + bottom + legend.height
         row_height = stretch * max(self._panel_height(panel) + self._long_title(panel) for panel in self.panels)
         height = self.plot.height or round(self.rows * row_height + around, 2)
+        if height > tallest:
+            lowest = max(self._panel_height(panel, is_low=True) + self._long_title(panel) for panel in self.panels)
+            if not may_lower or self.rows * lowest + around > tallest:
+                return None
+            height = tallest
         dpi = min(
             300 if self.plot.width else 200 if len(self.panels) <= 9 else 120, _MOST_PIXELS / max(height, self.width)
         )
@@ -136,18 +165,22 @@ class _Layout:
             figure.legend(legend.handles, legend.labels, ncols=legend.columns, **place, **spacing)
         return figure
 
-    def _choose_columns(self, count: int) -> int:
+    def _choose_columns(self, ems: float) -> int:
         """Each metric gets a column, if there are several panels of each and the width allows it."""
-        metrics = len(self.view.metrics)
+        count, metrics = len(self._every), len(self.view.metrics)
         if 1 < metrics < count and not (self.plot.rates or self._is_gap):
             usual = metrics
         else:
             usual = 2 if count == 4 else min(count, 3 if count <= 9 else 4)
         if not self.plot.width:
             return min(usual, MAX_PANELS)
-        narrowest = self._panel_width() if self._is_gap else (12 if self.plot.height else 16) * self._em
-        most = max(int((self.plot.width - self._names_width) / narrowest), 1)
+        most = self._most_columns(ems)
         return max(n for n in range(1, min(usual, most) + 1) if usual % n == 0 or usual != metrics)
+
+    def _most_columns(self, ems: float) -> int:
+        """Of panels that are at least this wide, in the width that was set."""
+        narrowest = self._panel_width() if self._is_gap else ems * self._em
+        return max(int(((self.plot.width or 0) - self._names_width) / narrowest), 1)
 
     def _panel_width(self) -> float:
         if not self._is_gap:
@@ -156,20 +189,24 @@ class _Layout:
         column = max(map(self.ruler.width, labels)) * 1.15 if len(labels) <= 7 else 0
         return len(labels) * min(max(column, 3.6 * self._em), 9 * self._em)
 
-    def _panel_height(self, panel: Panel) -> float:
+    def _panel_height(self, panel: Panel, is_low: bool = False) -> float:
+        """With `is_low`, the least at which it can be read."""
         em, share = self._em, (self.width - self._beside) / self.columns
         if panel.is_numeric:
             has_companion = self.view.outline.quantity(str(panel.key)).companion is not None
             extra = 3.2 if self.plot.rates else 2 if has_companion and self.plot.width else 0
+            if is_low:
+                return (10 + extra) * em
             return min(max(0.72 * share, 14 * em), 21.6 * em if not self.plot.width else 26 * em) + extra * em
         lines = max(len(self.ruler.wrap(name, self._names_width).splitlines()) for name in panel.stops)
+        line = (0.1 if is_low else 0.4) + 1.2 * lines
         if self._is_gap:
             labels = [self.ruler.width(as_label(self.view.label(method))) for method in contenders(self.view.outline)]
             header = em if max(labels) < 0.9 * share / len(labels) else max(labels)
-            return len(panel.stops) * (0.4 + 1.2 * lines) * em + header + 4.5 * em
+            return len(panel.stops) * line * em + header + 4.5 * em
         lane = 0.9 if has_boxes(self.view, panel) else 0.6
         pitch = 2.2 if panel.lists_methods else 0.6 + lane * len(panel.series)
-        return (6.5 + len(panel.stops) * max(pitch, 0.4 + 1.2 * lines)) * em
+        return (6.5 + len(panel.stops) * max(0.6 * pitch if is_low else pitch, line)) * em
 
     def _long_title(self, panel: Panel) -> float:
         """The height of a title's lines after the first."""
@@ -199,6 +236,11 @@ class _Layout:
                 axes.set_title(self.ruler.wrap(panel.title, room.width, matplotlib.rcParams["axes.titlesize"]))
             if not panel.is_numeric and self._shares_names and at % self.columns:
                 axes.tick_params(labelleft=False)
+                axes.set_ylabel("")
+            left = self.panels[at - 1]
+            if at % self.columns and panel.is_numeric and left.is_numeric and left.metric == panel.metric:
+                axes.set_ylabel("")
+                axes.tick_params(labelleft=first is None and axes.yaxis.get_tick_params()["labelleft"])
 
     def _fit(self, figure: Figure, bottom: float, top: float) -> bool:
         """Fit the panels between two heights, given as shares of the figure's, and say whether they have room."""
