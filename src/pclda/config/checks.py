@@ -50,10 +50,10 @@ def check_outline(outline: Outline, drafts: list[Draft], scenario: Scenario, doc
             if need not in outline.offers:
                 here = (*place, "methods", scenario.methods.index(variant.name))
                 raise document.error(here, f"{variant.name} {sentence}")
-    for name in outline.shown:
+    for name, section in (dict.fromkeys(outline.tabled, "table") | dict.fromkeys(outline.shown, "plot")).items():
         if name not in outline.asked and (unmet := outline.metrics[name].needs - outline.offers):
             cause = f"{name} needs {min(need.value for need in unmet)}, which this scenario does not have"
-            raise document.error((*place, "plot", "metrics"), cause)
+            raise document.error((*place, section, "metrics"), cause)
     is_gaussian = all(Need.GAUSSIAN_FACTORS in draft.offers for draft in drafts)
     _check_axis(outline, scenario, document, (*place, "plot", "x"))
     _check_rates(outline, scenario, is_gaussian, document, (*place, "plot", "rates"))

@@ -128,7 +128,8 @@ class Parts:
             raise self._document.error(place, "the results have a column of this name already; give yours another")
         is_code = re.search("[.:]", entry.scorer)
         scorer = self.reference(entry.scorer, entry.depends_on, (*place, "scorer")) if is_code else entry.scorer
-        return replace(scorer_metric(scorer, entry.label or name, entry.better), label_is_math=bool(entry.label))
+        metric = scorer_metric(scorer, entry.label or name, entry.better)
+        return replace(metric, label_is_math=bool(entry.label), unit="share" if entry.share else metric.unit)
 
     def _dataset(self, names: list[str]) -> list[DatasetEntry]:
         """The entries from a table or a public data set to the last of a chain of `base` references."""

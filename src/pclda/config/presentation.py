@@ -29,8 +29,10 @@ class Plot(Section):
     """Heading of the figure and of its section in the report."""
     x: str | None = None
     """The swept key or parameter on the x axis, or xi for the mean signal-to-noise ratio."""
+    xlabel: str | None = None
+    """The label of that axis, with mathematics between dollar signs."""
     metrics: Names = None
-    """Each gets its own panels in the figure, and its own rows in the table."""
+    """Each gets its own panels in the figure and, unless `table.metrics` is given, its own rows in the table."""
     xscale: Scale | None = None
     """By default log for values that span a factor of 20 or more."""
     yscale: Scale = "linear"
@@ -56,6 +58,8 @@ class Plot(Section):
 class TableStyle(Section):
     """How the scenario's table looks."""
 
+    metrics: Names = None
+    """Each gets its own rows. By default those of the figure."""
     spread: Spread = "sd"
     """What stands in brackets: the standard deviation over the replicates, or the standard error of the mean."""
     digits: Digits | None = None

@@ -22,7 +22,8 @@ def outline_of(name: str, drafts: list[Draft], config: Config, parts: Parts, doc
     scenario, place = config.scenarios[name], ("scenarios", name)
     asked = _metric_names(scenario.metrics, parts, (*place, "metrics"))
     shown = _metric_names(scenario.plot.metrics or [], parts, (*place, "plot", "metrics"))
-    metrics = {key: m for key, m in parts.metrics.items() if m.when != "asked" or key in asked + shown}
+    tabled = _metric_names(scenario.table.metrics or [], parts, (*place, "table", "metrics"))
+    metrics = {key: m for key, m in parts.metrics.items() if m.when != "asked" or key in asked + shown + tabled}
     taken = {*RESERVED_COLUMNS, *metrics}
     cells, fixed = _cells(drafts, taken)
     competitors = _competitors(scenario.methods, taken | set(cells[0].columns), config, parts, document, place)
@@ -36,6 +37,7 @@ def outline_of(name: str, drafts: list[Draft], config: Config, parts: Parts, doc
         metrics=metrics,
         asked=asked,
         shown=shown,
+        tabled=tabled,
         replicates=1 if fits_once else scenario.replicates or config.replicates,
         fixed=fixed,
         quantities=QUANTITIES | {key: value for kind in kinds for key, value in kind.quantities.items()},

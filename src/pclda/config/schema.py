@@ -158,6 +158,8 @@ class MetricEntry(Section):
     """Its name in figures and tables, with mathematics between dollar signs."""
     better: Better = "higher"
     """Which way is good."""
+    share: bool = False
+    """Whether it is a share, such as an error rate, and so goes into percent with the others."""
     depends_on: Names = []
     """Files that it reads out of pclda's sight, say in compiled code or another process."""
 

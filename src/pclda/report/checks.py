@@ -21,6 +21,8 @@ def check_looks(brief: Brief, document: Document) -> None:
 def _checks(brief: Brief) -> Iterator[tuple[Place, Callable[[Any], None], Any]]:
     outline, plot = brief.outline, ("scenarios", brief.outline.name, "plot")
     yield (*plot, "kind"), _check_kind, brief
+    if brief.plot.xlabel:
+        yield (*plot, "xlabel"), _check_label, brief.plot.xlabel
     if brief.plot.style:
         yield (*plot, "style"), _check_style, brief.plot.style
     for name, own in {c.variant.name: c for c in outline.competitors if c.own_number is not None}.items():
@@ -40,6 +42,8 @@ def _check_kind(brief: Brief) -> None:
     outline, kind = brief.outline, brief.plot.kind
     if brief.plot.rates and kind != "mean":
         raise ValueError(f"`rates` are drawn beside means; remove either it or `kind: {kind}`")
+    if kind == "gap" and brief.plot.xlabel:
+        raise ValueError("`gap` has no axis for `xlabel`; remove one of them")
     if kind == "gap" and len(contenders(outline)) < 2:
         raise ValueError("`gap` compares methods, and needs two or more that are no oracles")
     if kind == "gap" and outline.shown and not any(outline.metrics[name].better for name in outline.shown):

@@ -31,7 +31,8 @@ def how_tests_are_made(view: View) -> str:
 def difference_tables(view: View) -> list[tuple[Text, Table]]:
     """For each metric, a heading, and every pair of methods on the same data."""
     tables = []
-    for metric in view.ranked_metrics:
+    tabled = [metric for metric in view.table_metrics if view.outline.metrics[metric].better]
+    for metric in dict.fromkeys([*view.ranked_metrics, *tabled]):
         found = list(islice(_pairs(view, metric), MOST_PAIRS + 1))
         by_cell: dict[int, list[Row]] = {}
         for cell, row in found[:MOST_PAIRS]:

@@ -47,7 +47,7 @@ def _bold_type(parts: list[View]) -> Iterator[str]:
     p_values = (
         p_value
         for part in parts
-        for cell, metric in product(part.every_cell, part.metrics)
+        for cell, metric in product(part.every_cell, part.table_metrics)
         for p_value in ranking.p_values_against_best(part, cell, metric).values()
     )
     if any(map(math.isnan, p_values)):

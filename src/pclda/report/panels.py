@@ -17,6 +17,7 @@ from pclda.report.arrangement import Panel, Point, Series
 from pclda.report.lettering import Ruler
 from pclda.report.style import colour, line_style, scale
 from pclda.report.tables import slope_with_interval
+from pclda.report.text import from_label
 from pclda.report.view import View
 from pclda.summary.wording import number
 
@@ -217,19 +218,24 @@ class PanelPainter:
     def _set_axes(self, room: Room, ruler: Ruler) -> None:
         axes, panel, settings = self.axes, self.panel, matplotlib.rcParams
         heading, size = self.view.unit(panel.metric).heading, settings["axes.labelsize"]
+        own_label = from_label(self.view.plot.xlabel or "")
         digits = room.width / ruler.width("0", settings["xtick.labelsize"])
         if not self._is_upright:
             scales.scale_values(axes.xaxis, self.view, panel.metric, min(max(int(digits / 5.5), 2), 7))
             names = [ruler.wrap(stop, room.names, settings["ytick.labelsize"]) for stop in self._stops]
             axes.set_yticks(range(len(names)), names)
             axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=ruler.wrap(heading, room.width, size))
+            axes.set_ylabel(ruler.wrap(own_label, room.height, size))
             axes.grid(False, axis="y")
             axes.tick_params(axis="y", length=0)
             for stop in [] if panel.lists_methods else range(1, len(names)):
                 axes.axhline(stop - 0.5, color="0.8", linewidth=0.5)
             return
         scales.scale_values(axes.yaxis, self.view, panel.metric, min(max(int(room.height / scale() / 0.22), 3), 7))
-        axes.set(xlabel=ruler.wrap(panel.axis_label, room.width, size), ylabel=ruler.wrap(heading, room.height, size))
+        axes.set(
+            xlabel=ruler.wrap(own_label or panel.axis_label, room.width, size),
+            ylabel=ruler.wrap(heading, room.height, size),
+        )
         if self._is_curve:
             self._set_curve_axis(digits)
         else:

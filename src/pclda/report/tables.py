@@ -13,6 +13,8 @@ from pclda.report.view import View
 from pclda.summary import ranking
 from pclda.summary.rates import Slope
 
+_MOST_EXTRA_DIGITS = 4
+
 
 def scenario_tables(view: View) -> list[Table]:
     tables = [_dataset_table(view)] if view.is_real else []
@@ -26,10 +28,13 @@ def joint_table(parts: list[View]) -> Table:
     The first scenario's `table` keys set the look of all.
     """
     first, style = parts[0], parts[0].brief.table
-    columns = list(dict.fromkeys((m, metric) for part in parts for metric in part.metrics for m in part.methods))
+    columns = list(dict.fromkeys((m, metric) for part in parts for metric in part.table_metrics for m in part.methods))
     labels = {method: part.label(method) for part in parts for method in part.methods}
     percent = all(part.percent for part in parts) if style.percent is None else style.percent
-    units = {m: replace(part.unit(m), percent=percent, digits=style.digits) for part in parts for m in part.metrics}
+    units = {
+        m: replace(part.unit(m), percent=percent, digits=style.digits) for part in parts for m in part.table_metrics
+    }
+    units = {metric: _with_enough_digits(unit, parts, metric, style.bold) for metric, unit in units.items()}
     header = [joined(", ", [units[metric].heading, labels[m] if len(labels) > 1 else ""]) for m, metric in columns]
     setting = first.outline.setting
     shared = {k: v for k, v in first.outline.fixed.items() if all(part.outline.fixed.get(k) == v for part in parts)}
@@ -58,8 +63,8 @@ def joint_table(parts: list[View]) -> Table:
 def _methods_table(view: View) -> Table:
     """Rows for each metric and a column for each method."""
     style, groups = view.brief.table, []
-    for metric in view.metrics:
-        unit, rows = view.unit(metric), list[Row]()
+    for metric in view.table_metrics:
+        unit, rows = _with_enough_digits(view.unit(metric), [view], metric, style.bold), list[Row]()
         for cell in view.every_cell:
             best = _in_bold(view, cell, metric, style.bold)
             entries = (_entry(view, cell, m, metric, unit, style.spread, m in best) for m in view.methods)
@@ -68,11 +73,11 @@ def _methods_table(view: View) -> Table:
         if view.plot.kind == "gap" and view.is_real:
             means = {m: [view.mean(cell, m, metric) for cell in view.every_cell] for m in view.methods}
             groups.append(RowGroup("", [_closing_row(view, "Mean", fmean, means, unit)]))
-        if view.plot.kind == "gap" and metric in view.ranked_metrics:
+        if view.plot.kind == "gap" and view.outline.metrics[metric].better:
             groups += _gap_groups(view, metric)
     note = joined("; ", [view.caption, spread_note([view], style)])
     header = ["Data set" if view.is_real else "Setting", *map(view.label, view.methods)]
-    return Table(header, groups, spans(note, ".", explanations([view], view.metrics, style)))
+    return Table(header, groups, spans(note, ".", explanations([view], view.table_metrics, style)))
 
 
 def _gap_groups(view: View, metric: str) -> list[RowGroup]:
@@ -137,6 +142,20 @@ def _in_bold(view: View, cell: int, metric: str, bold: str) -> list[str]:
     if bold == "none" or metric not in view.outline.metrics or len(ranking.contenders(view.outline)) < 2:
         return []
     return ranking.leaders(view, cell, metric)
+
+
+def _with_enough_digits(unit: Unit, parts: list[View], metric: str, bold: str) -> Unit:
+    """Where `digits` was meant for percentages, a bold mean must not read the same as a plain one beside it."""
+    if not unit.percent or unit.digits is None or unit.metric.unit != "plain":
+        return unit
+    pairs = []
+    for part in parts:
+        for cell in part.every_cell:
+            best = _in_bold(part, cell, metric, bold)
+            others = [method for method in part.methods if method not in best]
+            pairs += [(part.mean(cell, a, metric), part.mean(cell, b, metric)) for a in best for b in others]
+    choices = [replace(unit, extra=extra) for extra in range(_MOST_EXTRA_DIGITS + 1)]
+    return min(choices, key=lambda choice: sum(choice.write(a) == choice.write(b) for a, b in pairs))
 
 
 def _entry(view: View, cell: int, method: str, metric: str, unit: Unit, spread: str, is_bold: bool) -> Text:

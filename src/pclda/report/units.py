@@ -15,6 +15,8 @@ class Unit:
     digits: int | None
     #: Whether all the metric's means lie between −1 and 1.
     is_small: bool
+    #: Digits beyond those that `digits` gives.
+    extra: int = 0
 
     @property
     def is_percent(self) -> bool:
@@ -41,7 +43,7 @@ class Unit:
             return 1 if self.digits is None else min(self.digits, 1)
         if self.digits is not None:
             # Beside 12.3%, an area under a curve is 0.912 and not 0.9.
-            return self.digits + 2 if self.percent and not self.is_percent and self.is_small else self.digits
+            return self.digits + self.extra + (2 if self.percent and not self.is_percent and self.is_small else 0)
         if self.is_percent:
             return 2
         size = abs(mean) if math.isfinite(mean) and mean else 1

@@ -32,13 +32,17 @@ class View(Results):
 
     @cached_property
     def metrics(self) -> list[str]:
-        """Those that the table shows."""
+        """Those that the figure shows."""
         if self.outline.shown:
             return self.outline.shown
         if self.plot.rates:
             return [rates.BOUNDED_METRIC]
         standard = [self._standard_metric] if self.plot.kind == "gap" else self.standard_metrics
         return list(dict.fromkeys([*standard, *self.outline.asked]))
+
+    @property
+    def table_metrics(self) -> list[str]:
+        return self.outline.tabled or self.metrics
 
     @cached_property
     def ranked_metrics(self) -> list[str]:
@@ -81,6 +85,7 @@ class View(Results):
     def has_math(self) -> bool:
         """Whether a user's label or marker has any."""
         texts = [*map(self.label, self.methods), *(self.unit(metric).name for metric in self.metrics)]
+        texts.append(from_label(self.plot.xlabel or ""))
         markers = [competitor.variant.method.look.marker or "" for competitor in self.outline.competitors]
         return any(isinstance(span, Math) for span in spans(*texts)) or any("$" in marker for marker in markers)
 

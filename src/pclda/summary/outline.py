@@ -52,10 +52,11 @@ class Outline:
     name: str
     cells: list[Cell]
     competitors: list[Competitor]
-    #: All that are computed; those that `metrics` lists; and those that `plot.metrics` lists.
+    #: All that are computed; and those that `metrics`, `plot.metrics` and `table.metrics` list.
     metrics: Mapping[str, Metric]
     asked: list[str]
     shown: list[str]
+    tabled: list[str]
     replicates: int
     #: The values that all cells share.
     fixed: Mapping[str, Any]
