@@ -24,7 +24,7 @@ def _span(span: Span) -> str:
         return f'<span class="math">{_group(iter(_TOKEN.findall(span.source)), is_upright=False)}</span>'
     if isinstance(span, Bold):
         return f"<strong>{escape(span.text)}</strong>"
-    return str(escape(span))
+    return str(escape(span if isinstance(span, str) else span.text))
 
 
 def _group(tokens: Iterator[str], is_upright: bool) -> str:

@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import groupby, product
 from typing import NamedTuple
 
-from pclda.report.latex_text import as_latex, stand_ins
+from pclda.report.latex_text import MARKS, as_latex, stand_ins
 from pclda.report.table import Row, RowGroup, Table
-from pclda.report.text import Bold, Math, Text, spans
+from pclda.report.text import Bold, Math, Remark, Text, counted, spans
 
 _POINTS_PER_INCH = 72.27
 #: The text height of LaTeX's article, less a caption, in points.
@@ -37,8 +37,13 @@ def latex_file(tables: list[Table], inches: float, prints_notes: bool) -> str:
 
 
 def _table(table: Table, page_width: float, prints_note: bool) -> str:
+    header = [table.families[at][1] if at in table.families else text for at, text in enumerate(table.header)]
+    table = replace(table, header=header, note=spans(table.note, *_key_to_marks(table)))
     rows = [table.header, *(row for group in table.groups for row in group.rows)]
     natural = [max(map(_ems, column)) for column in zip(*rows, strict=True)]
+    shared = [name for name, _ in table.families.values()]
+    for at, (name, _) in table.families.items():
+        natural[at] = max(natural[at], _ems(name) / shared.count(name))
     longest = _longest_line(natural, page_width)
     ems = [min(em, longest) for em in natural]
     lines_a_row = max(math.ceil(max(natural) / longest), 1)
@@ -58,6 +63,14 @@ def _table(table: Table, page_width: float, prints_note: bool) -> str:
     if prints_note:
         return f"{body}\n\n\\smallskip\n{{\\footnotesize\\noindent {as_latex(table.note)}\\par}}\n"
     return f"% {as_latex(table.note)}\n{body}\n"
+
+
+def _key_to_marks(table: Table) -> Iterator[Text]:
+    remarks = [span for span in spans(*_texts(table)) if isinstance(span, Remark)]
+    for what, mark in MARKS.items():
+        if counts := sorted({remark.count for remark in remarks if remark.what == what}):
+            fits = counted(counts[-1], "fit")
+            yield spans(" ", Math(f"^{{{mark}}}"), f"{counts[0]:,} to " if len(counts) > 1 else "", f"{fits} {what}.")
 
 
 def _widths(ems: list[float], size: _Size) -> list[float]:
@@ -81,13 +94,28 @@ def _tabular(table: Table, columns: list[int], longest: float) -> str:
         return " & ".join(entry(row[column]) for column in columns) + r" \\"
 
     alignment = "".join("l" if column < table.word_columns else "r" for column in columns)
-    lines = [rf"\noindent\begin{{tabular}}{{{alignment}}}", r"\toprule", line(table.header)]
+    lines = [rf"\noindent\begin{{tabular}}{{{alignment}}}", r"\toprule"]
+    lines += [*_spanning_header(table, columns, entry), line(table.header)]
     for group in table.groups:
         lines.append(r"\midrule")
         if group.heading:
             lines.append(rf"\multicolumn{{{len(columns)}}}{{l}}{{{as_latex(group.heading)}}} \\")
         lines += map(line, group.rows)
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+
+
+def _spanning_header(table: Table, columns: list[int], entry: Callable[[Text], str]) -> list[str]:
+    """A row with each family's name over its columns, and the rules under them."""
+    entries, rules, first = [], "", 1
+    for name, members in groupby(columns, lambda column: table.families.get(column, ("", ""))[0]):
+        count = len(list(members))
+        if name:
+            entries.append(rf"\multicolumn{{{count}}}{{c}}{{{entry(name)}}}")
+            rules += rf"\cmidrule(lr){{{first}-{first + count - 1}}}"
+        else:
+            entries += [""] * count
+        first += count
+    return [" & ".join(entries) + r" \\", rules] if rules else []
 
 
 def _cut_columns(widths: list[float], page_width: float) -> list[list[int]]:
@@ -121,7 +149,7 @@ def _ems(text: Text) -> float:
             total += 0.6 * len(re.sub(r"[{}_^ ]", "", re.sub(r"\\[A-Za-z]+", "x", span.source)))
         elif isinstance(span, Bold):
             total += 1.15 * _ems(span.text)
-        else:
+        elif isinstance(span, str):
             total += sum(map(_character_ems, span))
     return total
 

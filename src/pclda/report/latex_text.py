@@ -5,7 +5,7 @@ import unicodedata
 from itertools import groupby
 
 from pclda.report.symbols import MATH_ACCENTS, MATH_SYMBOLS
-from pclda.report.text import Bold, Math, Span, Text, spans
+from pclda.report.text import Bold, Math, Remark, Span, Text, spans
 
 _IN_MATH = {character: f"\\{name}" for name, character in MATH_SYMBOLS.items()} | {
     **{"<": "<", ">": ">", "|": "|", "−": "-", "°": r"{}^\circ", "⋅": r"\cdot", "∆": r"\Delta", "ο": "o"},
@@ -35,9 +35,13 @@ _STAND_INS = {
     **{"text": r"\mbox", "mathscr": r"\mathcal", "dfrac": r"\frac", "lesssim": r"\leq", "gtrsim": r"\geq"},
 }
 
+#: For each kind of `Remark`.
+MARKS = {"failed": r"\ddagger", "warned": r"\dagger"}
+
 
 def as_latex(text: Text) -> str:
-    return "".join(map(_span, spans(text)))
+    # Two marks stand side by side.
+    return "".join(map(_span, spans(text))).replace(r"}$}\rlap{$^{", "")
 
 
 def stand_ins(texts: list[Text]) -> list[str]:
@@ -54,6 +58,8 @@ def _span(span: Span) -> str:
         return "$" + re.sub(r"[A-Za-z]?[^ -~]+", lambda match: _in_math(match[0]), source) + "$"
     if isinstance(span, Bold):
         return rf"\textbf{{{_span(span.text)}}}"
+    if isinstance(span, Remark):  # it takes no width, so the digits stay in line
+        return rf"\rlap{{$^{{{MARKS[span.what]}}}$}}"
     parts = _NOTATION.split(re.sub(r"\s+", " ", span))
     written = [_characters(part) for part in parts]
     for at in range(1, len(parts), 2):

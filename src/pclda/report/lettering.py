@@ -8,7 +8,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.cbook import is_math_text
 from matplotlib.font_manager import FontProperties
 
-from pclda.report.text import Bold, Math, Span, Text, spans
+from pclda.report.text import Math, Span, Text, spans
 
 _DPI = 200
 #: "n = 100" stays on one line.
@@ -22,7 +22,7 @@ def as_label(text: Text) -> str:
 def _span(span: Span) -> str:
     if isinstance(span, Math):
         return f"${span.source}$"
-    literal = span.text if isinstance(span, Bold) else span
+    literal = span if isinstance(span, str) else span.text
     return re.sub(r"\s", " ", literal).replace("$", r"\$").replace("σ_A", r"$\mathregular{\sigma_A}$")
 
 

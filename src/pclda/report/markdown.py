@@ -34,4 +34,4 @@ def _span(span: Span) -> str:
         return "$" + re.sub(r"\\?\||[<>]", lambda match: _IN_MATH[match[0]], span.source).strip() + "$"
     if isinstance(span, Bold):
         return f"**{_span(span.text)}**"
-    return _SPECIAL.sub(r"\\\g<0>", span)
+    return _SPECIAL.sub(r"\\\g<0>", span if isinstance(span, str) else span.text)

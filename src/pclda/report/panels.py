@@ -1,7 +1,7 @@
 """Drawing one panel: means with their bars, boxes of the replicates, published values and fitted rates."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -15,6 +15,7 @@ from matplotlib.transforms import offset_copy
 from pclda.report import scales
 from pclda.report.arrangement import Panel, Point, Series
 from pclda.report.lettering import Ruler
+from pclda.report.looks import DASHES
 from pclda.report.style import colour, line_style, scale
 from pclda.report.tables import slope_with_interval
 from pclda.report.text import from_label
@@ -42,11 +43,21 @@ def is_curve(view: View, panel: Panel) -> bool:
     return panel.is_numeric and not has_boxes(view, panel)
 
 
+def _level_dashes(panel: Panel) -> dict[int, tuple[float, ...]]:
+    """A level line has no marker, so one whose dashes are taken gets others."""
+    spare = [*DASHES.values(), *((8, 2, *(1, 2) * dots) for dots in range(2, len(panel.series)))]
+    chosen: dict[int, tuple[float, ...]] = {}
+    for at, series in enumerate(panel.series):
+        if series.is_level:
+            chosen[at] = next(dashes for dashes in (series.appearance.dashes, *spare) if dashes not in chosen.values())
+    return chosen
+
+
 def series_style(view: View, panel: Panel, at: int) -> dict[str, Any]:
     """On a curve the markers shrink from one method to the next, so that coinciding ones nest."""
     series, count = panel.series[at], len(panel.series)
     if series.is_level and not has_boxes(view, panel):
-        return line_style(series.appearance, 5) | {"marker": "none"}
+        return line_style(replace(series.appearance, dashes=_level_dashes(panel)[at]), 5) | {"marker": "none"}
     if is_curve(view, panel):
         return line_style(series.appearance, 7.5 - 3.5 * (at + 1) / count if count > 1 else 5)
     return line_style(series.appearance, 6 if panel.lists_methods else 4.5) | {"linestyle": "none"}

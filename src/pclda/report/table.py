@@ -1,6 +1,6 @@
 """A table for a reader, before it is written as Markdown, LaTeX or HTML."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pclda.report.text import Text
 
@@ -22,3 +22,5 @@ class Table:
     note: Text
     #: How many columns, from the first on, hold words and so are set flush left.
     word_columns: int = 1
+    #: By column, its header in two parts: one that it shares with its neighbours, and its own. LaTeX sets them so.
+    families: dict[int, tuple[Text, Text]] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from pclda.report.notes import explanations, spread_note
 from pclda.report.table import Row, RowGroup, Table
-from pclda.report.text import Bold, Text, joined, spans
+from pclda.report.text import Bold, Remark, Text, joined, spans
 from pclda.report.units import Unit
 from pclda.report.view import View
 from pclda.summary import ranking
@@ -77,7 +77,18 @@ def _methods_table(view: View) -> Table:
             groups += _gap_groups(view, metric)
     note = joined("; ", [view.caption, spread_note([view], style)])
     header = ["Data set" if view.is_real else "Setting", *map(view.label, view.methods)]
-    return Table(header, groups, spans(note, ".", explanations([view], view.table_metrics, style)))
+    return Table(
+        header, groups, spans(note, ".", explanations([view], view.table_metrics, style)), families=_families(view)
+    )
+
+
+def _families(view: View) -> dict[int, tuple[Text, Text]]:
+    """The columns of the methods that have several variants: the method's label, and the swept values."""
+    names, families = [competitor.variant.name for competitor in view.competitors.values()], {}
+    for column, (method, competitor) in enumerate(view.competitors.items(), start=1):
+        if competitor.columns and names.count(competitor.variant.name) > 1:
+            families[column] = view.label(method, without=competitor.columns), joined(", ", view.swept_values(method))
+    return families
 
 
 def _gap_groups(view: View, metric: str) -> list[RowGroup]:
@@ -162,9 +173,9 @@ def _entry(view: View, cell: int, method: str, metric: str, unit: Unit, spread: 
     row = view.row(cell, method, metric)
     if row is None:
         return "–"
-    remarks = "".join(f" [{count} {what}]" for count, what in ((row.failed, "failed"), (row.warned, "warned")) if count)
+    remarks = [Remark(count, what) for count, what in ((row.failed, "failed"), (row.warned, "warned")) if count]
     if math.isnan(row.mean):
-        return "n/a" if row.note.startswith("not applicable") else f"–{remarks}"
+        return "n/a" if row.note.startswith("not applicable") else spans("–", *remarks)
     mean, size = unit.write(row.mean), {"sd": row.sd, "se": row.mcse, "none": math.nan}[spread]
     brackets = "" if math.isnan(size) else f" ({unit.write(size, row.mean)})"
-    return spans(Bold(mean) if is_bold else mean, brackets + remarks)
+    return spans(Bold(mean) if is_bold else mean, brackets, *remarks)

@@ -16,7 +16,19 @@ class Bold:
     text: str
 
 
-Span = str | Math | Bold
+@dataclass(frozen=True)
+class Remark:
+    """How many of an entry's fits failed, or warned."""
+
+    count: int
+    what: str
+
+    @property
+    def text(self) -> str:
+        return f" [{self.count} {self.what}]"
+
+
+Span = str | Math | Bold | Remark
 Text = Span | tuple[Span, ...]
 
 _DOLLAR = re.compile(r"(?<!\\)\$")

@@ -76,10 +76,12 @@ class View(Results):
         """A method's name for a reader, with its swept values but for those in the columns `without`."""
         competitor = self.competitors[variant]
         name = from_label(competitor.label) if competitor.label else competitor.variant.name
+        return spans(name, *(f", {value}" for value in self.swept_values(variant, without)))
+
+    def swept_values(self, variant: str, without: Collection[str] = ()) -> list[str]:
+        competitor = self.competitors[variant]
         swept = zip(competitor.columns, competitor.variant.swept.items(), strict=True)
-        return spans(
-            name, *(f", {key} = {number(value, 15)}" for column, (key, value) in swept if column not in without)
-        )
+        return [f"{key} = {number(value, 15)}" for column, (key, value) in swept if column not in without]
 
     @property
     def has_math(self) -> bool:
