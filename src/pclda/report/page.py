@@ -2,6 +2,7 @@
 
 import base64
 import json
+import struct
 from pathlib import Path
 from typing import Any
 
@@ -51,10 +52,13 @@ def _render(overview: Overview, figures: Path) -> str:
 
 
 def _section(overview: Overview, view: View, figures: Path) -> dict[str, Any]:
+    png = (figures / f"{view.name}.png").read_bytes()
     section = {
         "view": view,
         "finding": finding(view),
-        "figure": base64.b64encode((figures / f"{view.name}.png").read_bytes()).decode(),
+        "figure": base64.b64encode(png).decode(),
+        "figure_width": _inches_wide(png),
+        "reading_notes": _reading_notes(view) if view.is_real else [],
         "settings": _settings(view) | view.brief.definitions,
         "tables": scenario_tables(view),
         "differences": difference_tables(view),
@@ -71,17 +75,30 @@ def _section(overview: Overview, view: View, figures: Path) -> dict[str, Any]:
     return section | {"data_warnings": data_warnings, "cohorts": cohorts, "left_out": left_out}
 
 
+def _inches_wide(png: bytes) -> float:
+    """From its width in pixels and its pixels to the metre, or else that of a page."""
+    at = png.find(b"pHYs")
+    if at < 0:
+        return 6.5
+    (pixels,), (per_metre,) = struct.unpack_from(">I", png, 16), struct.unpack_from(">I", png, at + 4)
+    return round(float(pixels / per_metre / 0.0254), 2)
+
+
+def _reading_notes(view: View) -> list[tuple[str, list[str]]]:
+    found = dict.fromkeys((row["dataset"], row["notes"]) for row in view.cell_records if row["notes"])
+    return [(dataset, notes.split("; ")) for dataset, notes in found]
+
+
 def _settings(view: View) -> dict[str, str]:
     outline, sources = view.outline, [cell.source for cell in view.outline.cells]
     replicates = counted(outline.replicates, view.replicates_are)
     if isinstance(sources[0], Resampling):
         ways = dict.fromkeys(source.splitter.describe() for source in sources if isinstance(source, Resampling))
         rows = {"train": "the training rows", "all": "all rows", "none": ""}[sources[0].standardize]
-        settings = {
+        return {
             "Replicates": f"{replicates}, {'; '.join(ways)}",
             "Genes": f"standardized by {rows}" if rows else "not standardized",
         }
-        return settings | {f"Data set {row['dataset']}": row["notes"] for row in view.cell_records if row["notes"]}
     simulations = [source for source in sources if isinstance(source, Simulation)]
     settings = {"Fixed": outline.setting(outline.fixed)} if outline.fixed else {}
     for key in outline.swept:
