@@ -141,7 +141,7 @@ def test_real_data_say_what_their_uncertainty_is(stored):
     assert "not with new samples" in entries(stored.view("folds", {"spread": "se"}))[1]
     assert "2 cross-validations, 3 stratified folds" in entries(stored.view("folds"))[1]
     found, note = entries(stored.view("outside"))
-    assert all(re.fullmatch(r"\d+\.\d\d", entry) for entry in found["Misclassification error (%)", "two"])
+    assert all(re.fullmatch(r"\d+\.\d\d", entry) for entry in found["Misclassification error (%)", "two → other"])
     assert "sd" not in note
 
 
@@ -197,7 +197,8 @@ def test_diagnostics_follow_from_the_calls(stored):
     areas = [metrics.roc_auc_score(own["truth"] == "=yes", own["score"]) for _, own in calls.groupby("replicate")]
     assert np.trapezoid(two.curves["Ridge-LOO"], FALSE_POSITIVE_RATES) == pytest.approx(np.mean(areas), abs=0.006)
     assert found[1].curves == {}
-    wrong = csv(stored, "real", "predictions").query("dataset == 'two'").eval("wrong = truth != predicted")
+    wrong = csv(stored, "real", "predictions").query("dataset == 'two' and method != 'Majority'")
+    wrong = wrong.eval("wrong = truth != predicted")
     shares = wrong.groupby("sample")["wrong"].mean()
     assert [shares[sample.name] for sample in two.hard_samples] == sorted(shares, reverse=True)[:10]
     tested = int((calls["sample"] == "000").sum())

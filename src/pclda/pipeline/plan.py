@@ -219,7 +219,10 @@ def _teams(outline: Outline) -> list[_Team]:
         is_spectral = Need.FEATURES not in variant.method.needs_for(variant.params)
         members.setdefault(None if is_spectral else variant.name, []).append(at)
     # How a part looks is left out, so that a new label recomputes nothing.
-    metrics = {name: replace(m, label="", label_is_math=False, better=None) for name, m in outline.metrics.items()}
+    metrics = {
+        name: replace(m, label="", label_is_math=False, better=None, unit="plain")
+        for name, m in outline.metrics.items()
+    }
     teams = []
     for name, places in members.items():
         given = [outline.competitors[at].variant for at in places]
