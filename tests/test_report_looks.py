@@ -34,6 +34,7 @@ def stored(tmp_path_factory):
         "swept": {"model": MODEL, "methods": ["Path", *FIVE], "plot": risk, "table": {"metrics": ["Right", "auc"]}},
         "inside": real,
         "outside": real | {"test": "val"},
+        "vote": real | {"methods": ["Majority"], "folds": 3},
     }
     path = {"base": "Ridge-LOO", "sweep": {"alpha": [1, 10, 100]}, "label": "Ridge path"}
     config = {"replicates": 3, "methods": {"Path": path}, "datasets": datasets, "scenarios": scenarios}
@@ -71,6 +72,7 @@ def test_hard_samples_leave_out_a_vote_and_genes_name_their_class(stored):
     assert "ignore the sample: Majority" in as_html(samples.note)
     assert {(row[1], row[2][0]) for row in genes} == {(CLASSES[0], "-"), (CLASSES[1], "+")}
     assert difference_tables(view)[0][1].header[:2] == ["First method", "Second method"]
+    assert "Samples most often wrong" not in cohort_details(stored.view("vote"))[0][0].tables
 
 
 def test_a_test_cohort_is_named_and_counted(stored):

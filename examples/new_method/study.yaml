@@ -27,7 +27,7 @@ scenarios:
     methods: [Screened, DSDA, glmnet]
     metrics: [selected, angle]
     table: {spread: se, digits: 1, percent: true, bold: best, width: 6.4}
-    plot: {kind: box, x: n, metrics: [test_error], width: 3.17, height: 5, font_size: 8, captions: false}
+    plot: {kind: box, x: n, metrics: [test_error], width: 3.17, font_size: 8, captions: false}
 
   tuning:
     model: {use: Three genes, n: 100, p: 400}
