@@ -31,16 +31,17 @@ def how_tests_are_made(view: View) -> str:
 def difference_tables(view: View) -> list[tuple[Text, Table]]:
     """For each metric, a heading, and every pair of methods on the same data."""
     tables = []
-    for metric in view.ranked_metrics:
+    tabled = [metric for metric in view.table_metrics if view.outline.metrics[metric].better]
+    for metric in dict.fromkeys([*view.ranked_metrics, *tabled]):
         found = list(islice(_pairs(view, metric), MOST_PAIRS + 1))
         by_cell: dict[int, list[Row]] = {}
         for cell, row in found[:MOST_PAIRS]:
             by_cell.setdefault(cell, []).append(row)
-        groups = [RowGroup(view.outline.setting(view.positions[cell]), rows) for cell, rows in by_cell.items()]
+        groups = [RowGroup(view.setting(view.positions[cell]), rows) for cell, rows in by_cell.items()]
         # On real data the Monte Carlo error is far smaller than the one that the test uses.
-        difference = "Difference" if view.is_real else "Difference (se)"
-        header: Row = ["Method", "Less", "Better", difference, "95% interval", "p-value"]
-        note = f"The first method less the second. One is called better if p < {ranking.LEVEL}, "
+        difference = "First − second" if view.is_real else "First − second (se)"
+        header: Row = ["First method", "Second method", "Better", difference, "95% interval", "p-value"]
+        note = f"A method is called better if p < {ranking.LEVEL}, "
         note += "with no allowance for the number of tests."
         if len(found) > MOST_PAIRS:
             note += f" These are the first {MOST_PAIRS} pairs; differences.csv has them all."

@@ -1,7 +1,7 @@
 """Drawing one panel: means with their bars, boxes of the replicates, published values and fitted rates."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -15,8 +15,10 @@ from matplotlib.transforms import offset_copy
 from pclda.report import scales
 from pclda.report.arrangement import Panel, Point, Series
 from pclda.report.lettering import Ruler
+from pclda.report.looks import DASHES
 from pclda.report.style import colour, line_style, scale
 from pclda.report.tables import slope_with_interval
+from pclda.report.text import from_label
 from pclda.report.view import View
 from pclda.summary.wording import number
 
@@ -41,11 +43,21 @@ def is_curve(view: View, panel: Panel) -> bool:
     return panel.is_numeric and not has_boxes(view, panel)
 
 
+def _level_dashes(panel: Panel) -> dict[int, tuple[float, ...]]:
+    """A level line has no marker, so one whose dashes are taken gets others."""
+    spare = [*DASHES.values(), *((8, 2, *(1, 2) * dots) for dots in range(2, len(panel.series)))]
+    chosen: dict[int, tuple[float, ...]] = {}
+    for at, series in enumerate(panel.series):
+        if series.is_level:
+            chosen[at] = next(dashes for dashes in (series.appearance.dashes, *spare) if dashes not in chosen.values())
+    return chosen
+
+
 def series_style(view: View, panel: Panel, at: int) -> dict[str, Any]:
     """On a curve the markers shrink from one method to the next, so that coinciding ones nest."""
     series, count = panel.series[at], len(panel.series)
     if series.is_level and not has_boxes(view, panel):
-        return line_style(series.appearance, 5) | {"marker": "none"}
+        return line_style(replace(series.appearance, dashes=_level_dashes(panel)[at]), 5) | {"marker": "none"}
     if is_curve(view, panel):
         return line_style(series.appearance, 7.5 - 3.5 * (at + 1) / count if count > 1 else 5)
     return line_style(series.appearance, 6 if panel.lists_methods else 4.5) | {"linestyle": "none"}
@@ -84,9 +96,24 @@ class PanelPainter:
                 self._boxes(series, places)
             self._points(places, means, None if self.view.plot.kind == "box" else bars, style, shifts[at])
             self._published_points(series, places, shifts[at])
+        self._leave_margins(room, max(shifts))
         self._explain_absences()
         if self.view.plot.rates:
             self._rate()
+
+    def _leave_margins(self, room: Room, shift: float) -> None:
+        """Matplotlib's margins know neither a marker's size nor its shift, which count in a small panel."""
+
+        def margin(points: float, inches: float, least: float) -> float:
+            return max(points / max(0.9 * 72 * inches - 2 * points, 2 * points), least)
+
+        radius = 5 * scale()
+        if not self._is_upright:
+            self.axes.set_xmargin(margin(radius, room.width, self.axes.get_xmargin()))
+            return
+        self.axes.set_ymargin(margin(radius, room.height, self.axes.get_ymargin()))
+        if self._is_curve:
+            self.axes.set_xmargin(margin(radius + shift + (5 if self._published else 0), room.width, 0.07))
 
     def _place(self, point: Point, at: int) -> float:
         stop = len(self._stops) - 1 if point.stop is None else point.stop
@@ -202,19 +229,24 @@ class PanelPainter:
     def _set_axes(self, room: Room, ruler: Ruler) -> None:
         axes, panel, settings = self.axes, self.panel, matplotlib.rcParams
         heading, size = self.view.unit(panel.metric).heading, settings["axes.labelsize"]
+        own_label = from_label(self.view.plot.xlabel or "")
         digits = room.width / ruler.width("0", settings["xtick.labelsize"])
         if not self._is_upright:
             scales.scale_values(axes.xaxis, self.view, panel.metric, min(max(int(digits / 5.5), 2), 7))
             names = [ruler.wrap(stop, room.names, settings["ytick.labelsize"]) for stop in self._stops]
             axes.set_yticks(range(len(names)), names)
             axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=ruler.wrap(heading, room.width, size))
+            axes.set_ylabel(ruler.wrap(own_label, room.height, size))
             axes.grid(False, axis="y")
             axes.tick_params(axis="y", length=0)
             for stop in [] if panel.lists_methods else range(1, len(names)):
                 axes.axhline(stop - 0.5, color="0.8", linewidth=0.5)
             return
         scales.scale_values(axes.yaxis, self.view, panel.metric, min(max(int(room.height / scale() / 0.22), 3), 7))
-        axes.set(xlabel=ruler.wrap(panel.axis_label, room.width, size), ylabel=ruler.wrap(heading, room.height, size))
+        axes.set(
+            xlabel=ruler.wrap(own_label or panel.axis_label, room.width, size),
+            ylabel=ruler.wrap(heading, room.height, size),
+        )
         if self._is_curve:
             self._set_curve_axis(digits)
         else:
@@ -228,7 +260,6 @@ class PanelPainter:
         axes, outline, key = self.axes, self.view.outline, str(self.panel.key)
         x_scale = "log" if self.view.plot.rates else self.view.plot.xscale
         scales.scale_stops(axes.xaxis, self._stops, x_scale, 0.9 * digits, marks_stops=key not in outline.facts)
-        axes.margins(x=0.07)
         companion = outline.quantity(key).companion if key in outline.swept else None
         values = self.view.values_of(companion) if companion else []
         marks = [values[point.cell] for point in self.panel.series[0].points] if companion else [None]

@@ -7,11 +7,13 @@ from statistics import fmean
 
 from pclda.report.notes import explanations, spread_note
 from pclda.report.table import Row, RowGroup, Table
-from pclda.report.text import Bold, Text, joined, spans
+from pclda.report.text import Bold, Remark, Text, joined, spans
 from pclda.report.units import Unit
 from pclda.report.view import View
 from pclda.summary import ranking
 from pclda.summary.rates import Slope
+
+_MOST_EXTRA_DIGITS = 4
 
 
 def scenario_tables(view: View) -> list[Table]:
@@ -26,10 +28,13 @@ def joint_table(parts: list[View]) -> Table:
     The first scenario's `table` keys set the look of all.
     """
     first, style = parts[0], parts[0].brief.table
-    columns = list(dict.fromkeys((m, metric) for part in parts for metric in part.metrics for m in part.methods))
+    columns = list(dict.fromkeys((m, metric) for part in parts for metric in part.table_metrics for m in part.methods))
     labels = {method: part.label(method) for part in parts for method in part.methods}
     percent = all(part.percent for part in parts) if style.percent is None else style.percent
-    units = {m: replace(part.unit(m), percent=percent, digits=style.digits) for part in parts for m in part.metrics}
+    units = {
+        m: replace(part.unit(m), percent=percent, digits=style.digits) for part in parts for m in part.table_metrics
+    }
+    units = {metric: _with_enough_digits(unit, parts, metric, style.bold) for metric, unit in units.items()}
     header = [joined(", ", [units[metric].heading, labels[m] if len(labels) > 1 else ""]) for m, metric in columns]
     setting = first.outline.setting
     shared = {k: v for k, v in first.outline.fixed.items() if all(part.outline.fixed.get(k) == v for part in parts)}
@@ -58,8 +63,8 @@ def joint_table(parts: list[View]) -> Table:
 def _methods_table(view: View) -> Table:
     """Rows for each metric and a column for each method."""
     style, groups = view.brief.table, []
-    for metric in view.metrics:
-        unit, rows = view.unit(metric), list[Row]()
+    for metric in view.table_metrics:
+        unit, rows = _with_enough_digits(view.unit(metric), [view], metric, style.bold), list[Row]()
         for cell in view.every_cell:
             best = _in_bold(view, cell, metric, style.bold)
             entries = (_entry(view, cell, m, metric, unit, style.spread, m in best) for m in view.methods)
@@ -68,11 +73,22 @@ def _methods_table(view: View) -> Table:
         if view.plot.kind == "gap" and view.is_real:
             means = {m: [view.mean(cell, m, metric) for cell in view.every_cell] for m in view.methods}
             groups.append(RowGroup("", [_closing_row(view, "Mean", fmean, means, unit)]))
-        if view.plot.kind == "gap" and metric in view.ranked_metrics:
+        if view.plot.kind == "gap" and view.outline.metrics[metric].better:
             groups += _gap_groups(view, metric)
     note = joined("; ", [view.caption, spread_note([view], style)])
     header = ["Data set" if view.is_real else "Setting", *map(view.label, view.methods)]
-    return Table(header, groups, spans(note, ".", explanations([view], view.metrics, style)))
+    return Table(
+        header, groups, spans(note, ".", explanations([view], view.table_metrics, style)), families=_families(view)
+    )
+
+
+def _families(view: View) -> dict[int, tuple[Text, Text]]:
+    """The columns of the methods that have several variants: the method's label, and the swept values."""
+    names, families = [competitor.variant.name for competitor in view.competitors.values()], {}
+    for column, (method, competitor) in enumerate(view.competitors.items(), start=1):
+        if competitor.columns and names.count(competitor.variant.name) > 1:
+            families[column] = view.label(method, without=competitor.columns), joined(", ", view.swept_values(method))
+    return families
 
 
 def _gap_groups(view: View, metric: str) -> list[RowGroup]:
@@ -99,8 +115,19 @@ def _closing_row(
 
 
 def _dataset_table(view: View) -> Table:
-    rows = dict.fromkeys((row["dataset"], row["p"], row["n"], row["classes"]) for row in view.cell_records)
-    groups = [RowGroup("", [list(row) for row in rows])]
+    rows: list[tuple[str, ...]] = []
+    for row in view.cell_records:
+        test = view.test_cohort(row["cell"])
+        rows.append((row["dataset"] + (" (training)" if test else ""), row["p"], row["n"], row["classes"]))
+        if test:
+            counts = view.class_counts(row["cell"], is_external=True)
+            # In the order of the row above.
+            names = sorted(
+                {*counts, *view.class_counts(row["cell"])}, key=lambda name: row["classes"].find(f"({name})")
+            )
+            classes = ", ".join(f"{counts[name]} ({name})" for name in names)
+            rows.append((f"{test} (test)", row["p"], str(counts.total()), classes))
+    groups = [RowGroup("", [list(row) for row in dict.fromkeys(rows)])]
     return Table(["Data set", "p", "n", "Classes"], groups, "Summary of the data sets.")
 
 
@@ -128,13 +155,27 @@ def _in_bold(view: View, cell: int, metric: str, bold: str) -> list[str]:
     return ranking.leaders(view, cell, metric)
 
 
+def _with_enough_digits(unit: Unit, parts: list[View], metric: str, bold: str) -> Unit:
+    """Where `digits` was meant for percentages, a bold mean must not read the same as a plain one beside it."""
+    if not unit.percent or unit.digits is None or unit.metric.unit != "plain":
+        return unit
+    pairs = []
+    for part in parts:
+        for cell in part.every_cell:
+            best = _in_bold(part, cell, metric, bold)
+            others = [method for method in part.methods if method not in best]
+            pairs += [(part.mean(cell, a, metric), part.mean(cell, b, metric)) for a in best for b in others]
+    choices = [replace(unit, extra=extra) for extra in range(_MOST_EXTRA_DIGITS + 1)]
+    return min(choices, key=lambda choice: sum(choice.write(a) == choice.write(b) for a, b in pairs))
+
+
 def _entry(view: View, cell: int, method: str, metric: str, unit: Unit, spread: str, is_bold: bool) -> Text:
     row = view.row(cell, method, metric)
     if row is None:
         return "–"
-    remarks = "".join(f" [{count} {what}]" for count, what in ((row.failed, "failed"), (row.warned, "warned")) if count)
+    remarks = [Remark(count, what) for count, what in ((row.failed, "failed"), (row.warned, "warned")) if count]
     if math.isnan(row.mean):
-        return "n/a" if row.note.startswith("not applicable") else f"–{remarks}"
+        return "n/a" if row.note.startswith("not applicable") else spans("–", *remarks)
     mean, size = unit.write(row.mean), {"sd": row.sd, "se": row.mcse, "none": math.nan}[spread]
     brackets = "" if math.isnan(size) else f" ({unit.write(size, row.mean)})"
-    return spans(Bold(mean) if is_bold else mean, brackets + remarks)
+    return spans(Bold(mean) if is_bold else mean, brackets, *remarks)

@@ -1,8 +1,10 @@
 """A scenario's results, with the choices of its brief."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from pclda.contracts import Need, Splitter
 from pclda.report.brief import Brief
@@ -30,13 +32,17 @@ class View(Results):
 
     @cached_property
     def metrics(self) -> list[str]:
-        """Those that the table shows."""
+        """Those that the figure shows."""
         if self.outline.shown:
             return self.outline.shown
         if self.plot.rates:
             return [rates.BOUNDED_METRIC]
         standard = [self._standard_metric] if self.plot.kind == "gap" else self.standard_metrics
         return list(dict.fromkeys([*standard, *self.outline.asked]))
+
+    @property
+    def table_metrics(self) -> list[str]:
+        return self.outline.tabled or self.metrics
 
     @cached_property
     def ranked_metrics(self) -> list[str]:
@@ -70,20 +76,49 @@ class View(Results):
         """A method's name for a reader, with its swept values but for those in the columns `without`."""
         competitor = self.competitors[variant]
         name = from_label(competitor.label) if competitor.label else competitor.variant.name
+        return spans(name, *(f", {value}" for value in self.swept_values(variant, without)))
+
+    def swept_values(self, variant: str, without: Collection[str] = ()) -> list[str]:
+        competitor = self.competitors[variant]
         swept = zip(competitor.columns, competitor.variant.swept.items(), strict=True)
-        return spans(
-            name, *(f", {key} = {number(value, 15)}" for column, (key, value) in swept if column not in without)
-        )
+        return [f"{key} = {number(value, 15)}" for column, (key, value) in swept if column not in without]
 
     @property
     def has_math(self) -> bool:
         """Whether a user's label or marker has any."""
         texts = [*map(self.label, self.methods), *(self.unit(metric).name for metric in self.metrics)]
+        texts.append(from_label(self.plot.xlabel or ""))
         markers = [competitor.variant.method.look.marker or "" for competitor in self.outline.competitors]
         return any(isinstance(span, Math) for span in spans(*texts)) or any("$" in marker for marker in markers)
 
+    def class_counts(self, cell: int, is_external: bool = False) -> Counter[str]:
+        """Of a cell's own data set, or of its test cohort."""
+        return self._class_counts.get((cell, is_external), Counter())
+
+    @cached_property
+    def _class_counts(self) -> dict[tuple[int, bool], Counter[str]]:
+        counts: dict[tuple[int, bool], Counter[str]] = {}
+        for row in self.records("samples.csv"):
+            counts.setdefault((row["cell"], row["is_external"] == "True"), Counter())[row["truth"]] += 1
+        return counts
+
     def cell_name(self, cell: int) -> str:
-        return self.outline.setting(self.positions[cell]) or self.name
+        return self.setting(self.positions[cell]) or self.name
+
+    def test_cohort(self, cell: int) -> str | None:
+        source = self.outline.cells[cell].source
+        return source.splitter.external if isinstance(source, Resampling) else None
+
+    def setting(self, position: Mapping[str, Any]) -> str:
+        """As the outline says it, but with the test cohort. If there are several, the position names it already."""
+        if "dataset" in position and self._only_test_cohort:
+            position = {**position, "dataset": f"{position['dataset']} → {self._only_test_cohort}"}
+        return self.outline.setting(position)
+
+    @cached_property
+    def _only_test_cohort(self) -> str | None:
+        names = set(map(self.test_cohort, self.every_cell))
+        return names.pop() if len(names) == 1 else None
 
     @property
     def cells_are(self) -> str:
