@@ -44,6 +44,7 @@ def without_signal(work, count, **keys):
     return {name: entry(work, name, frame, **keys)[name] for name, frame in frames.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("splitter", [{}, {"folds": 3}], ids=["splits", "folds"])
 def test_with_groups_and_no_signal_every_method_is_at_chance(work, splitter):
     work.compute(on(without_signal(work, 8, groups="patient"), ON_REAL_DATA, 1 if splitter else 3, **splitter))
@@ -88,6 +89,7 @@ def test_a_users_own_search_gets_folds_that_keep_patients_together(work, has_gro
     assert work.csv("replicates")["failure"].isna().tolist() == [has_groups] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", [{}, {"folds": 4}, {"train_share": [0.4, 0.8]}, {"test": "new"}], ids=str)
 def test_permuted_labels_are_at_chance_and_a_leak_is_not(work, path, monkeypatch):
     rng, datasets = np.random.default_rng(0), {}

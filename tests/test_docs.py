@@ -11,6 +11,7 @@ import pytest
 from workspace import ROOT, needs_r
 
 import pclda
+from pclda.data.entry import DatasetEntry
 
 PAGES = [
     ROOT / "README.md",
@@ -109,7 +110,10 @@ def test_a_public_name_documents_each_parameter_and_has_an_example(public):
     documented = {
         name for names in re.findall(r"^([\w, *]+?)(?: :|$)", text, re.MULTILINE) for name in re.split(r"\W+", names)
     }
-    assert set(inspect.signature(public).parameters) <= documented
+    parameters = inspect.signature(public).parameters.values()
+    assert {each.name for each in parameters if each.kind != each.VAR_KEYWORD} <= documented
+    if public is pclda.read_table:
+        assert set(DatasetEntry.model_fields) - {"base"} <= documented
     assert "Examples\n--------\n" in text
     assert inspect.isclass(public) or "Returns\n-------\n" in text
 

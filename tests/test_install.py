@@ -12,6 +12,15 @@ from workspace import ROOT, copy_checkout, job_counts
 
 pytestmark = pytest.mark.workflow
 
+TELLS_WHICH_COPY_RUNS = """
+import warnings
+import pclda
+class Which(pclda.PCLDA):
+    def fit(self, X, y):
+        warnings.warn(pclda.__file__)
+        return super().fit(X, y)
+"""
+
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_init_and_run(work, tmp_path_factory, source):
@@ -39,7 +48,11 @@ def test_init_and_run(work, tmp_path_factory, source):
     assert "exists already" in work.command(pclda, "init", fails=True)
     work.command(pclda, "run", "study.yaml", "--config", "replicates=5")
     assert (work.folder / "study" / "figures" / "my_sweep.png").exists()
-    assert bytes(packages) in (work.results / ".cache" / "orders" / "report.pickle").read_bytes()
+    work.write("which.py", TELLS_WHICH_COPY_RUNS)
+    scenario = {"model": {"n": 20, "p": 10, "K": 1, "eta": 5}, "methods": ["Which"]}
+    methods = {"Which": {"estimator": "which.py:Which"}}
+    work.write("which.yaml", {"output": "which", "replicates": 2, "methods": methods, "scenarios": {"s": scenario}})
+    assert str(packages / "pclda") in work.command(pclda, "run", "which.yaml")
     work.write("cohort.yaml", {"datasets": {"cohort": {"table": str(ROOT / "config/example.csv"), "label": "group"}}})
     work.command(pclda, "fit", "cohort.yaml", "cohort")
     work.command(pclda, "predict", "rule.json", ROOT / "config" / "example.csv")

@@ -105,6 +105,7 @@ def test_load_dataset_has_the_files_names_and_takes_keys():
     assert (data.X.shape, data.classes, data.groups) == ((43, 2308), ["RMS", "EWS"], None)
 
 
+@pytest.mark.slow
 @needs_files
 def test_colon_and_leukemia_as_normal_scores_agree_with_the_slides(work):
     default = yaml.safe_load((ROOT / "config" / "config.yaml").read_text())

@@ -39,6 +39,7 @@ def test_paired_intervals_are_those_of_the_t_test(work):
     assert same["p_value"].tolist() == [1, 0, 0]
 
 
+@pytest.mark.slow
 def test_the_paired_interval_covers_the_true_difference_95_times_in_100(work):
     # The test error of Bayes has a known mean, and so has that of Majority when the classes are equally likely.
     config = study(["Majority", "Bayes"], replicates=10, n_test=50)
