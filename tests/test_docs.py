@@ -93,7 +93,7 @@ def test_the_readme_quotes_the_results():
 def test_the_page_on_adaptive_lda_quotes_the_results():
     page = " ".join((ROOT / "docs" / "adaptive-lda.md").read_text(encoding="utf-8").split())
     risks = committed("regimes/summary").query("metric == 'risk'").pivot(index="model", columns="method", values="mean")
-    assert f"never more than {100 * (risks['Adaptive-LDA'] - risks.min(axis=1)).max():.1f} points" in page
+    assert f"at worst {100 * (risks['Adaptive-LDA'] - risks.min(axis=1)).max():.1f} points" in page
     errors = committed("ten_data_sets/summary").query("metric == 'test_error'")
     for is_ranked, name in enumerate(["as distributed", "as normal scores"]):
         rows = errors[errors["dataset"].str.endswith("scores") == is_ranked]

@@ -210,3 +210,22 @@ def test_leading_eigenvectors_of_a_large_matrix(kind, k):
     np.testing.assert_allclose(leading, scale * values[:k], **tolerance)
     np.testing.assert_allclose(matrix @ vectors, vectors * leading, **tolerance)
     np.testing.assert_allclose(vectors.T @ vectors, np.eye(k), atol=1e-12)
+
+
+@pytest.mark.parametrize("size", [80, 120, 300])
+@pytest.mark.parametrize("hidden", [None, 0.5, 1.0, 100], ids="hidden={}".format)
+@pytest.mark.parametrize("strength", [0.0, 0.3, 3, 300])
+def test_leading_pairs_are_found_even_where_the_first_rows_do_not_see_them(size, hidden, strength):
+    rng = np.random.default_rng(size)
+    X = rng.normal(size=(size, 400)) + strength * rng.normal(size=(size, 3)) @ rng.normal(size=(3, 400))
+    matrix = X @ X.T
+    if hidden:
+        # The last coordinate is cut off from the rest, with a multiple of their third eigenvalue.
+        matrix[-1], matrix[:, -1] = 0, 0
+        matrix[-1, -1] = hidden * np.linalg.eigvalsh(matrix)[-3]
+    expected = np.linalg.eigvalsh(matrix)[::-1]
+    for k in (1, 3, 4, 10):
+        values, vectors = Eigen(matrix).leading(k)
+        np.testing.assert_allclose(values, expected[:k], rtol=0, atol=1e-13 * expected[0])
+        np.testing.assert_allclose(matrix @ vectors, vectors * values, rtol=0, atol=1e-13 * expected[0])
+        np.testing.assert_allclose(vectors.T @ vectors, np.eye(k), rtol=0, atol=1e-12)

@@ -217,7 +217,7 @@ class Source(Protocol):
 OfRows = Callable[[np.ndarray], np.ndarray]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fit:
     """A fitted method. Labels are 0, 1, …, and `decide` and `probabilities` have scikit-learn's shapes."""
 

@@ -8,6 +8,10 @@ from pclda.linear.lapack import lapack
 
 # Below this size, finding all the eigenvectors in one call is as quick as finding a few in four.
 _LARGE = 40
+_ROUNDING = 1e-15
+
+#: Eigenvalues, and their eigenvectors as columns.
+_Pairs = tuple[np.ndarray, np.ndarray]
 
 
 class Eigen:
@@ -15,7 +19,7 @@ class Eigen:
 
     def __init__(self, matrix: np.ndarray) -> None:
         self._matrix, self._size = matrix, len(matrix)
-        self._vectors: dict[int, tuple[np.ndarray, bool]] = {}
+        self._leading: dict[int, _Pairs] = {}
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -25,29 +29,58 @@ class Eigen:
         values, info = lapack().dsterf(diagonal, off_diagonal)
         return self._all[0] if info else values[::-1]
 
-    def leading(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+    def leading(self, k: int) -> _Pairs:
         """The first k eigenvalues, and their eigenvectors as columns."""
-        if self._size >= _LARGE and 0 < k <= self._size // 4 and self.values[0] > 0:
-            if k not in self._vectors:
-                self._vectors[k] = self._inverse_iteration(k)
-            vectors, converged = self._vectors[k]
-            if converged:
-                return self.values[:k], np.ascontiguousarray(vectors)
-        values, vectors = self._all
-        return values[:k], np.ascontiguousarray(vectors[:, :k])
+        if k not in self._leading:
+            few = self._from_tridiagonal(k) if self._size >= _LARGE and 0 < k <= self._size // 4 else None
+            values, vectors = few or self._all
+            self._leading[k] = values[:k], np.ascontiguousarray(vectors[:, :k])
+        return self._leading[k]
 
-    def _inverse_iteration(self, k: int) -> tuple[np.ndarray, bool]:
-        reflectors, diagonal, off_diagonal, tau = self._tridiagonal
-        unit, one_block = self.values[0], (np.ones(self._size, int), np.full(self._size, self._size))
-        ascending = self.values[:k][::-1]
-        vectors, info = lapack().dstein(diagonal / unit, off_diagonal / unit, ascending / unit, *one_block)
+    def _from_tridiagonal(self, k: int) -> _Pairs | None:
+        reflectors, _, _, tau = self._tridiagonal
+        found = self._from_corner(k) or self._inverse_iteration(self.values[:k], self._size)
+        if found is None:
+            return None
+        values, in_corner = found
+        vectors, used = np.zeros((self._size, k), order="F"), len(in_corner) - 1
+        vectors[: len(in_corner)] = in_corner
         # Back to the matrix's own basis. The reflections leave the first coordinate alone.
         room = 16 * k + 4160 if k > 10 else k  # enough to apply 16 reflections at once, which pays for many vectors
-        vectors[1:] = lapack().dormqr("L", "N", reflectors[1:, :-1], tau, vectors[1:], lwork=room)[0]
-        return vectors[:, ::-1], info == 0
+        vectors[1:] = lapack().dormqr("L", "N", reflectors[1:, :used], tau[:used], vectors[1:], lwork=room)[0]
+        return values, vectors
+
+    def _from_corner(self, k: int) -> _Pairs | None:
+        """Eigenvalues that stand out, as factors' do, are those of the tridiagonal form's first rows (Lanczos)."""
+        _, diagonal, off_diagonal, _ = self._tridiagonal
+        size = 3 * k + 30
+        if 2 * size > self._size:
+            return None
+        values, info = lapack().dsterf(diagonal[:size], off_diagonal[: size - 1])
+        found = None if info else self._inverse_iteration(values[::-1][:k], size)
+        if found is None:
+            return None
+        values, vectors = found
+        residual = abs(off_diagonal[size - 1]) * np.abs(vectors[-1]).max()
+        if not residual <= _ROUNDING * values[0]:
+            return None
+        # They are eigenpairs of the whole matrix. They are its first k if no other value is as large.
+        top = values[0]
+        floor = values[-1] / top - 1e-10
+        count = lapack().dstebz(diagonal / top, off_diagonal / top, 1, floor, np.inf, 0, 0, 1.0, "E")[0]
+        return found if count == k else None
+
+    def _inverse_iteration(self, values: np.ndarray, size: int) -> _Pairs | None:
+        """These eigenvalues of the tridiagonal form's first `size` rows and columns, with their vectors."""
+        if not (unit := values[0]) > 0:
+            return None
+        _, diagonal, off_diagonal, _ = self._tridiagonal
+        scaled = diagonal[:size] / unit, off_diagonal[: size - 1] / unit, values[::-1] / unit
+        vectors, info = lapack().dstein(*scaled, np.ones(size, int), np.full(size, size))
+        return None if info else (values, vectors[:, ::-1])
 
     @cached_property
-    def _all(self) -> tuple[np.ndarray, np.ndarray]:
+    def _all(self) -> _Pairs:
         values, vectors = np.linalg.eigh(self._matrix)
         return values[::-1], vectors[:, ::-1]
 

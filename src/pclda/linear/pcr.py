@@ -37,7 +37,7 @@ def fit_pclda(X: np.ndarray, y: np.ndarray, basis_from: Spectrum, n_components: 
         return _prior_rule(y, X.shape[1], basis_from.center), 0
     if n_classes == 2 and X is basis_from.X:
         # The scores on a sample's own components are orthogonal, so the regression needs no second decomposition.
-        fitted = components.U.T @ (y - y.mean() * basis_from.center)
+        fitted = components.U.T @ (y - y.sum() / len(y) * basis_from.center)
         theta = components.expand(fitted / components.s)
         return _two_class_rule(theta, components.U @ fitted + basis_from.mean @ theta, y, basis_from.center), rank
     B = components.expand(np.eye(rank))

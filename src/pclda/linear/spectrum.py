@@ -103,7 +103,7 @@ class Spectrum:
 
     def least_squares(self, y: np.ndarray) -> np.ndarray:
         """The minimum-norm solution X⁺y, or (ΠX)⁺y."""
-        target = y - y.mean() * self.center
+        target = y - y.sum() / self.n * self.center
         if (key := target.tobytes()) not in self._solutions:
             self._solutions[key] = self._solve(target)
         return self._solutions[key]

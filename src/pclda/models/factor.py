@@ -185,7 +185,7 @@ class FactorModel:
 
     def _draw_latent(self, n: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         y = (rng.random(n) < self.pi1).astype(int)
-        return y, self.alpha[y] + rng.standard_normal((n, self.K)) @ self._Sigma_ZY_root.T
+        return y, self.alpha.take(y, axis=0) + rng.standard_normal((n, self.K)) @ self._Sigma_ZY_root.T
 
     def _observe(self, Z: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         X = Z @ self.A.T

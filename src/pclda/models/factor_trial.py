@@ -1,7 +1,6 @@
 """A replicate of the factor model. Knowing Z, it can test oracles, and test a linear rule without a test matrix."""
 
 import math
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +12,8 @@ from pclda.models import bayes
 from pclda.models.factor import FactorModel
 from pclda.models.reduced import ReducedModel
 from pclda.models.simulation import NO_CLOSED_FORM, SimulatedTrial
+
+_ONE = np.ones(1)
 
 
 class ScoreLaw(NamedTuple):
@@ -40,7 +41,7 @@ class FactorTrial(SimulatedTrial):
         self._delta = bayes.mahalanobis(self.model)
         self.bayes_risk = bayes.bayes_risk(self._delta, self.model.pi1)
         self.bayes = Fit.linear(LinearRule(self.beta, self.beta0, on_beta_scale=True), 0, on_Z=True)
-        self._laws: dict[int, tuple[Fit, ScoreLaw]] = {}
+        self._laws: dict[Fit, ScoreLaw] = {}
         self.train, self.Z = self._draw_with_factors("training", sizes.n)
 
     @cached_property
@@ -54,7 +55,7 @@ class FactorTrial(SimulatedTrial):
         assert fit.rule is not None
         y, _, _ = self._test_points
         rows = Rows(self._test_scores(fit)[:, None], y)
-        stand_in = Fit.linear(replace(fit.rule, coef=np.ones(1), intercept=0.0), fit.labelled_rows)
+        stand_in = Fit.linear(LinearRule(_ONE, 0.0, fit.rule.tolerance, fit.rule.log_odds_unit), fit.labelled_rows)
         train_error = share_wrong(fit.predict(self.Z if fit.on_Z else self.train.X), self.train.y)
         return Examined(self, fit, train_error, stand_in, rows, stand_in.predict(rows.X))
 
@@ -80,12 +81,11 @@ class FactorTrial(SimulatedTrial):
     def score_law(self, fit: Fit) -> ScoreLaw:
         if fit.rule is None or not (fit.on_Z or self.is_gaussian):
             raise NotApplicable(NO_CLOSED_FORM)
-        if id(fit) not in self._laws:
+        if fit not in self._laws:
             u, b = self.on_factors(fit), float(fit.rule.intercept)
             variance = 0.0 if fit.on_Z else self.model._noise.variance(fit.rule.coef)
-            # The fit is kept with its law, so that no other object can get its id.
-            self._laws[id(fit)] = fit, ScoreLaw(u, b, variance, *self.model._score_risks(u, b, variance))
-        return self._laws[id(fit)][1]
+            self._laws[fit] = ScoreLaw(u, b, variance, *self.model._score_risks(u, b, variance))
+        return self._laws[fit]
 
     def facts(self) -> dict[str, float]:
         facts = {"delta_squared": self._delta**2, "xi": bayes.signal_to_noise(self.model)}
