@@ -66,7 +66,9 @@ def run_block(experiment: Experiment, first: int, last: int, cohort: Cohort | No
     values, pieces = np.full((count, variants, len(metrics)), np.nan), np.empty((count, 0, variants, len(metrics)))
     block = Block(first, metrics, values, pieces, reasons=[{} for _ in range(variants)])
     predictions: dict[int, list[np.ndarray]] = {}
-    for replicate in range(first, last + 1):
+
+    def add(replicate: int) -> None:
+        """A function, so that one replicate's fits and test rows are freed before the next is made."""
         outcomes, facts = run_replicate(experiment, replicate, cohort)
         for name, value in facts.items():
             if name not in block.facts:
@@ -79,6 +81,9 @@ def run_block(experiment: Experiment, first: int, last: int, cohort: Cohort | No
                 predictions.setdefault(variant, []).append(_predictions(replicate, outcome))
                 _add_coefficients(block, variant, outcome.examined)
             block.remarks += [Remark(replicate, variant, kind, text) for kind, text in _remarks(outcome)]
+
+    for replicate in range(first, last + 1):
+        add(replicate)
     block.predictions = {variant: np.concatenate(arrays) for variant, arrays in predictions.items()}
     return block
 

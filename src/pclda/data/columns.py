@@ -5,7 +5,6 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from statistics import multimode
 
@@ -14,7 +13,7 @@ import pandas as pd
 from pandas.errors import DtypeWarning, ParserError
 
 from pclda.data.entry import MAX_VALUES
-from pclda.data.text import TOP, Row, TextFile
+from pclda.data.text import Row, TextFile
 from pclda.errors import InputError, abridge, suggest
 from pclda.files import exact_floats
 
@@ -67,7 +66,7 @@ class Body(Sheet):
     def __init__(self, text: TextFile, head: Row, as_text: Callable[[str], object], skip: int = 0) -> None:
         """`as_text` picks by heading the columns whose spelling counts; `skip` lines follow the header."""
         self.text, self.start = text, head.end + skip
-        self.top = list(islice((row for row in text.rows(self.start) if row.cells), TOP))
+        self.top = text.first_rows(self.start)
         super().__init__(text.path, self._headings(head), [], np.arange(0))
         self.texts = {j for j, name in enumerate(self.header) if as_text(name) or self._may_hold_names(j)}
         # Only for speed: the columns that are asked for as numbers settle the mark.

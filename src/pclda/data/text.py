@@ -21,6 +21,7 @@ from pclda.errors import InputError
 MAX_CHARACTERS = 2_000_000_000
 MAX_LINE = 50_000_000
 TOP = 50  # how many rows are searched for a separator, a header or a decimal mark
+_TOP_CELLS, _TOP_LEAST = 100_000, 10  # fewer rows do for a wide table, whose cells as text would outweigh its numbers
 
 # Matched against a file's suffix, a line break, and its first bytes.
 _NOT_READ = {
@@ -62,7 +63,7 @@ class TextFile:
         self.separator = "\t" if self.is_workbook or (self.is_geo and "\t" in "".join(lines)) else _separator(lines)
         # GCT and GEO files do not escape the quotation marks inside their text.
         self.quoting = self.is_workbook or self.separator != "\t" or not (self.is_gct or self.is_geo)
-        self.top = list(islice((row for row in self.rows() if row.cells), TOP))
+        self.top = self.first_rows()
         if not self.top:
             raise InputError(f"{path}: the file is empty")
 
@@ -101,6 +102,15 @@ class TextFile:
                 start = after + reader.line_num + 1
         except csv.Error as error:
             raise InputError(f"{self.path}, row {start}: a quotation mark is unmatched or misplaced") from error
+
+    def first_rows(self, after: int = 0) -> list[Row]:
+        """Those that have any cell."""
+        found: list[Row] = []
+        for row in (row for row in self.rows(after) if row.cells):
+            found.append(row)
+            if len(found) == TOP or (len(found) >= _TOP_LEAST and sum(len(each.cells) for each in found) > _TOP_CELLS):
+                break
+        return found
 
     def trim(self, cell: str) -> str:
         return unicodedata.normalize("NFC", cell.strip() if self.quoting else cell.strip().strip('"').strip())
