@@ -62,7 +62,7 @@ def slides() -> Iterator[Ratio]:
 
 @cache
 def _thousand() -> tuple[Ratio, Usage]:
-    return against_release("the same, 1,000 replicates", "≥ 1.15", *SLIDES, "--config", "replicates=1000")
+    return against_release("the slide scenarios, 1,000 replicates", "≥ 1.15", *SLIDES, "--config", "replicates=1000")
 
 
 def thousand() -> Iterator[Ratio]:
