@@ -75,6 +75,7 @@ def with_scorers(work, methods, scorers, metrics=(), **scenario):
     ],
     ids=["gaussian", "factor", "folds", "three classes"],
 )
+@pytest.mark.slow
 def test_each_built_in_metric_equals_a_scorer(work, scenario, compared):
     scorers = {f"their_{name}": TWINS[name][0] for name in compared}
     if len(compared) == 4:

@@ -71,6 +71,7 @@ def test_without_them_those_are_empty_with_a_reason_and_any_number_of_classes_wi
     assert summary["note"]["DSDA", "test_error"] == "not applicable: a two-class method, on 3 classes"
 
 
+@pytest.mark.slow
 def test_a_replicate_can_be_replayed_even_if_the_model_draws_from_the_global_generator(work):
     work.compute(own_model(work, "Known", ["PAMR", "GLS-Plugin"]))
     fit = work.csv("replicates").query("replicate == 2 and method == 'GLS-Plugin'").iloc[0]

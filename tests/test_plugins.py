@@ -86,6 +86,7 @@ def test_linear_methods_get_the_exact_risk_and_others_do_not(work):
     assert means["test_error"].notna().all()
 
 
+@pytest.mark.slow
 def test_each_method_has_its_own_stream_and_disturbs_no_other(work):
     methods = own("Vandal", "Coin") | {"Coin2": {"estimator": "mine.py:Coin"}}
     methods["Guess"] = {"estimator": "sklearn.dummy.DummyClassifier", "params": {"strategy": "uniform"}}
