@@ -48,12 +48,6 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) 
         writer.writerows(map(_inert, row) for row in chain([header], rows))
 
 
-def write_frame(path: Path, frame: Any) -> Path:
-    """A pandas data frame, without its index."""
-    write_csv(path, list(frame.columns), frame.astype(object).where(frame.notna(), None).to_numpy().tolist())
-    return path
-
-
 def _inert(value: Any) -> Any:
     """A spreadsheet would run a name such as =1+1. After an apostrophe it stays text."""
     return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
