@@ -89,8 +89,34 @@ def test_keep_and_ignore_name_rows_too(tmp_path):
             read(tmp_path, text, sheet=SHEET, **{key: "TP35"})
 
 
-def test_whole_copy_numbers_are_measurements(tmp_path):
-    assert read(tmp_path, WIDE.assign(copy_number=[2, 3] * 6).to_csv()).genes == [*GENES, "copy_number"]
+@pytest.mark.parametrize(
+    ("name", "values"), [("copy_number", [2, 3]), ("Ki67_index", [15, 40]), ("mitotic_index", [1.5, 2.25])]
+)
+def test_measurements_with_an_identifiers_heading(tmp_path, name, values):
+    assert read(tmp_path, WIDE.assign(**{name: values * 6}).to_csv()).genes == [*GENES, name]
+
+
+@pytest.mark.parametrize("heading", ["tube", "V0"])
+@pytest.mark.parametrize("n", [6, 12])
+def test_numeric_names_stand_in_any_of_the_first_columns(tmp_path, heading, n):
+    table = pd.DataFrame(X[:n]).rename(columns="V{}1".format)
+    table.insert(3, heading, range(101, 101 + n))
+    sheet = pd.DataFrame({"sample": range(101, 113), "group": LABELS})[::-1]
+    data = read(tmp_path, table.to_csv(index=False), sheet=sheet)
+    assert_array_equal(data.X, X[:n])
+    assert data.labels == LABELS[:n]
+
+
+def test_the_sheets_column_that_is_spelt_as_the_table_wins(tmp_path):
+    sheet = SHEET.assign(file=[f"{name}.bam" for name in NAMES])[["file", "name", "group"]]
+    assert_clean(read(tmp_path, TALL.to_csv(), sheet=sheet))
+
+
+def test_a_cbioportal_sheet_by_its_display_names(tmp_path):
+    above = "#Sample Identifier,Group\n#Its name,Its class\n#STRING,STRING\n#1,1\nSAMPLE_ID,GROUP\n"
+    (tmp_path / "s.csv").write_text(above + SHEET[["name", "group"]].to_csv(index=False, header=False))
+    for column in ("#Sample Identifier", "SAMPLE_ID"):
+        assert_clean(read(tmp_path, TALL.to_csv(), samples=str(tmp_path / "s.csv"), sample_column=column))
 
 
 def test_a_class_named_total_is_no_total(tmp_path):
@@ -152,11 +178,20 @@ def test_row_numbers_are_not_taken_for_the_sheets_ages(tmp_path):
 def test_orientation_settles_a_table_that_is_numbered_both_ways(tmp_path):
     sheet = pd.DataFrame({"patient": range(1, 25), "group": LABELS * 2})
     table = pd.DataFrame(X, range(1, 13), range(1, 6))
-    with pytest.raises(InputError, match="set `orientation`"):
-        read(tmp_path, table.to_csv(), sheet=sheet)
-    assert_clean(read(tmp_path, table.to_csv(), sheet=sheet, orientation="samples_in_rows"))
-    assert_clean(read(tmp_path, table.T.to_csv(), sheet=sheet, orientation="genes_in_rows"))
-    assert_clean(read(tmp_path, table.to_csv(), sheet=sheet[:12]))
+    for text, taken in ((table.to_csv(), "the column"), (table.T.to_csv(), "the header")):
+        data = read(tmp_path, text, sheet=sheet)
+        assert_clean(data)
+        assert f"{taken} was taken; set `orientation`" in data.warnings[0]
+    for text, keys in [
+        (table.to_csv(), {"sheet": sheet, "orientation": "samples_in_rows"}),
+        (table.T.to_csv(), {"sheet": sheet, "orientation": "genes_in_rows"}),
+        (table.to_csv(), {"sheet": sheet[:12]}),
+        (table.T.add_prefix("X").to_csv(), {"sheet": sheet[:12]}),
+    ]:
+        data = read(tmp_path, text, **keys)
+        assert_clean(data)
+        assert data.warnings == []
+    assert_array_equal(read(tmp_path, table.to_csv(), sheet=sheet, orientation="genes_in_rows").X, X.T)
     assert_clean(read(tmp_path, table.add_prefix("X").to_csv(index_label="patient"), sheet=sheet))
     assert_clean(read(tmp_path, table.add_prefix("X").T.to_csv(index_label="sample"), sheet=sheet))
     assert_clean(read(tmp_path, table.T.to_csv(index_label="gene"), sheet=sheet))

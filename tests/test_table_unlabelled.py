@@ -9,8 +9,8 @@ from numpy.testing import assert_array_equal
 from test_tables import GCT, GCT_13, GENES, GEO, NAMES, X
 
 from pclda.data.entry import DatasetEntry
+from pclda.data.gene_names import match_genes
 from pclda.data.load import read_unlabelled
-from pclda.data.names import match_genes
 from pclda.errors import InputError
 
 # Each but the first would be left out of a training table by a guess.
@@ -67,6 +67,13 @@ def test_genes_named_by_numbers_are_not_found_among_the_counts(tmp_path):
     table = pd.DataFrame([[2, 9], [1, 3], [3, 2]], ["1", "2", "3"], ["s1", "s2"])
     for text in (table.to_csv(), table.T.to_csv()):
         assert_array_equal(read(tmp_path, text, ["3", "1", "2"]).X, [[3, 2, 1], [2, 9, 3]])
+
+
+def test_a_table_that_is_numbered_both_ways_needs_its_orientation(tmp_path):
+    text = pd.DataFrame(X[:4, :5], range(1, 5), range(1, 6)).to_csv()
+    with pytest.raises(InputError, match="set `orientation`"):
+        read(tmp_path, text, ["2", "3"])
+    assert_array_equal(read(tmp_path, text, ["2", "3"], orientation="samples_in_rows").X, X[:4, 1:3])
 
 
 @pytest.mark.parametrize("table", [WIDE, TALL], ids=["samples in rows", "genes in rows"])

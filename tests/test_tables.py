@@ -69,6 +69,12 @@ SAMPLES_IN_ROWS = {
     "names like numbers": WIDE.set_axis([f"1_{i}" for i in range(12)]).to_csv(index_label="well"),
     "numeric names, last": WIDE.assign(tube=1000 + 7 * SHEET.index).to_csv(index=False),
     "repeated donors": WIDE.assign(donor_id=[1001, 2001, 2002] * 4).to_csv(),
+    "plates": WIDE.assign(plate_index=[1, 2] * 6).to_csv(),
+    "visits": WIDE.assign(visit_id=[1.1, 1.2] * 6).to_csv(),
+    "decimal names after row numbers": WIDE.set_axis([f"1.{i}" for i in range(12)]).reset_index().to_csv(),
+    "decimal names": WIDE.set_axis([f"1.{i}" for i in range(12)]).to_csv(index_label="No."),
+    "R's write.table, with commas": WIDE.assign(site="Paris, left").to_csv(index_label=False, sep=" ", quoting=2),
+    "spaces before quotes": WIDE.assign(site="a,b").to_csv(quoting=2).replace(',"', ', "'),
     "unnamed last column": WIDE.assign(**{"": 0.5}).to_csv(),
     "labels again, as numbers": WIDE.assign(relapse=[1, 0, 0] * 4).to_csv(),
     "column of totals": WIDE.assign(Total=X.sum(axis=1)).to_csv(),
@@ -85,6 +91,8 @@ WITH_SHEET = {
     "Entrez and description": TALL.set_axis([7157, 4609, 4609, 1956, 3397])
     .assign(about="a gene")
     .to_csv(index_label="entrez"),
+    "Entrez and HTSeq's tallies": TALL.set_axis(range(71, 76)).to_csv(index_label="x") + "__no_feature" + ",9" * 12,
+    "Entrez after row numbers": TALL.set_axis([7157, 4609, 4609, 1956, 3397]).reset_index(names="ID").to_csv(),
     "GCT": GCT,
     "unnamed last column": TALL.assign(**{"": X.mean(axis=0)}).to_csv(),
     "names after row numbers": WIDE.drop(columns="group").reset_index(names="sample").to_csv(),

@@ -15,8 +15,8 @@ from pclda.config.schema import Definitions
 from pclda.contracts import Need, NotApplicable, Variant
 from pclda.data.description import Description, as_cohort
 from pclda.data.external import with_test_cohort
+from pclda.data.gene_names import match_genes
 from pclda.data.load import load
-from pclda.data.names import match_genes
 from pclda.data.stored_rule import Scaling, StoredRule
 from pclda.errors import InputError, abridge
 from pclda.linear.scaling import means_and_sds

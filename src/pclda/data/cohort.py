@@ -49,7 +49,9 @@ def read_cohort(entry: DatasetEntry, is_for_testing: bool = False) -> Dataset:
 
 def _read_sheet(entry: DatasetEntry) -> Sheet:
     text, column = TextFile(Path(str(entry.samples)), entry.samples_worksheet), entry.label or entry.groups
-    return with_column(text, column, lambda _: True) if column else Body(text, find_header(text, []), lambda _: True)
+    if not column:
+        return Body(text, find_header(text, []), lambda _: True)
+    return with_column(text, column, lambda _: True, beside=entry.sample_column or "")
 
 
 def _label(data: Dataset, source: Sheet, label: str, entry: DatasetEntry, position: dict[str, int]) -> Dataset:

@@ -13,6 +13,7 @@ import pandas as pd
 from pandas.errors import DtypeWarning, ParserError
 
 from pclda.data.entry import MAX_VALUES
+from pclda.data.names import Known, matches
 from pclda.data.text import Row, TextFile
 from pclda.errors import InputError, abridge, suggest
 from pclda.files import exact_floats
@@ -33,6 +34,7 @@ class Sheet:
     rows: np.ndarray  # those in use
     lines: np.ndarray = field(default_factory=lambda: np.arange(0))
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     hints: dict[str, str] = field(default_factory=dict)  # what to say when a name is asked for and not found
 
     def find(self, name: str) -> int:
@@ -63,12 +65,14 @@ class Sheet:
 class Body(Sheet):
     """The part of a file that stands under one of its rows, the header."""
 
-    def __init__(self, text: TextFile, head: Row, as_text: Callable[[str], object], skip: int = 0) -> None:
+    def __init__(
+        self, text: TextFile, head: Row, as_text: Callable[[str], object], skip: int = 0, known: Known = ()
+    ) -> None:
         """`as_text` picks by heading the columns whose spelling counts; `skip` lines follow the header."""
         self.text, self.start = text, head.end + skip
         self.top = text.first_rows(self.start)
         super().__init__(text.path, self._headings(head), [], np.arange(0))
-        self.texts = {j for j, name in enumerate(self.header) if as_text(name) or self._may_hold_names(j)}
+        self.texts = {j for j, name in enumerate(self.header) if as_text(name) or self._may_hold_names(j, known)}
         # Only for speed: the columns that are asked for as numbers settle the mark.
         parsed = (cell for row in self.top for j, cell in enumerate(row.cells) if j not in self.texts)
         marked = next((cell for cell in parsed if ("." in cell or "," in cell) and is_numeric(cell)), "")
@@ -86,10 +90,12 @@ class Body(Sheet):
 
     def parse(self, mark: str) -> None:
         text, width, height = self.text, max(2, len(self.header)), 0
+        is_padded = text.separator == " "
         for height, line in enumerate(text.lines(self.start), 1):
             # With too few names, pandas may shift or cut a long row. NumPy counts three times as fast as `str.count`.
             separators = np.count_nonzero(np.frombuffer(line.encode(), np.uint8) == ord(text.separator))
             width = max(width, int(separators) + 1)
+            is_padded = is_padded or ('"' in line and ' "' in line)  # one character is found much sooner than two
             if width * (height + 1) > MAX_VALUES:
                 limit = f"the table is past the limit of {MAX_VALUES:,} values"
                 raise InputError(f"{self.path}, row {self.start + height}: {limit}")
@@ -101,7 +107,7 @@ class Body(Sheet):
                     names=range(width),
                     decimal=mark,
                     quoting=csv.QUOTE_MINIMAL if text.quoting else csv.QUOTE_NONE,
-                    skipinitialspace=True,
+                    skipinitialspace=is_padded,  # it adds a third to the time
                     skip_blank_lines=False,
                     keep_default_na=False,
                     na_values=[*MISSING, *map(str.upper, MISSING), "NaN", "None"],
@@ -127,13 +133,14 @@ class Body(Sheet):
     def written(self, i: int) -> list[str]:
         return next(self.text.rows(self.lines[self.rows[i]] - 1)).cells
 
-    def _may_hold_names(self, j: int) -> bool:
-        """The first column does, or one after row numbers, and any that starts as text."""
+    def _may_hold_names(self, j: int, known: Known) -> bool:
+        """The first column does, or one after row numbers, and any that starts as text or with known names."""
         follows_count = j < 3 and all(set(row.cells[:j]) <= {"", "0", "1", "2"} for row in self.top[:2])
-        if j == 0 or (follows_count and has_own_shape(self.header, j)):
+        if j == 0 or (follows_count and has_own_shape(self.header[j], self.header)):
             return True
         cells = [row.cells[j] for row in self.top[:9] if j < len(row.cells) and row.cells[j].casefold() not in MISSING]
-        return sum(map(bool, map(is_numeric, cells))) <= len(cells) / 2
+        is_known = j < 10 and matches(cells, known) == len(cells) and not matches([self.header[j]], known)
+        return is_known or sum(map(bool, map(is_numeric, cells))) <= len(cells) / 2
 
     def _headings(self, head: Row) -> list[str]:
         if not self.top:
@@ -159,7 +166,7 @@ def positions(name: str, names: list[str]) -> list[int]:
     return [j for j in found if names[j] == name] or found
 
 
-def has_own_shape(header: list[str], j: int) -> bool:
+def has_own_shape(heading: str, headings: list[str]) -> bool:
     """Whether a heading is no member of a series such as s1, s2, s3."""
-    shapes = [re.sub(r"\d+", "0", name) for name in header]
-    return shapes.count(shapes[j]) == 1
+    shape, *shapes = (re.sub(r"\d+", "0", name) for name in [heading, *headings])
+    return not heading or shapes.count(shape) == 1

@@ -6,8 +6,8 @@ import numpy as np
 
 from pclda.data.dataset import Dataset
 from pclda.data.entry import DatasetEntry
+from pclda.data.gene_names import match_genes
 from pclda.data.load import preprocess, read
-from pclda.data.names import match_genes
 from pclda.data.scale import warn_of_another_scale
 from pclda.errors import InputError, abridge
 from pclda.linear.scaling import means_and_sds

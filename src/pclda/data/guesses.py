@@ -7,12 +7,14 @@ import numpy as np
 from pclda.data.columns import MISSING, Body, has_own_shape, is_numeric
 
 _SAMPLE = r"samples?|patient|subject|specimen|case|donor|participant|individual|mouse|animal|array|barcode"
-_TAG = r"id|names?|no\.?|nr\.?|num|number|code|#"
-names_samples = re.compile(rf"({_SAMPLE})[ _.-]?({_TAG}|index)?", re.I).fullmatch
+_ROW = r"row|obs|observation|record"
+_TAG = r"id|names?|no\.?|nr\.?|num|number|index|code|#"
+names_samples = re.compile(rf"({_SAMPLE})[ _.-]?({_TAG})?", re.I).fullmatch
 is_identifier = re.compile(
-    rf"({_SAMPLE}|row|obs|observation|record)?[ _.-]?({_TAG}|index)?|(?!.*copy).+[ _.-]({_TAG})|unnamed: \d+|\.\.\.\d+",
-    re.I,
+    rf"({_SAMPLE}|{_ROW})?[ _.-]?({_TAG})?|(?!.*(copy|ki.?67)).+[ _.-]({_TAG})|unnamed: \d+|\.\.\.\d+", re.I
 ).fullmatch
+# The identifiers' headings that a measurement may have too: NO, cell_number, mitotic_index.
+_may_measure = re.compile(rf"(?!{_SAMPLE}|{_ROW})(no|number|.+[ _.-](no|num|number|index))", re.I).fullmatch
 names_genes = re.compile(
     r"(hugo|hgnc|ensembl|entrez|gene|probe(.?set)?|transcript|feature|locus|symbol)s?(.?gene)?.?(id|name|symbol)?|id_ref",
     re.I,
@@ -39,23 +41,26 @@ def is_text(body: Body, j: int) -> bool:
 
 
 def is_no_gene(body: Body, j: int) -> bool:
-    """With samples in rows. A column of decimals is a measurement, unless it is headed as the samples' names."""
+    """With samples in rows. A column of decimals is a measurement, unless only an identifier has its heading."""
     heading = body.header[j]
-    if is_text(body, j) or names_samples(heading) or heading.casefold() in ("", "id", "name") or is_summary(heading):
+    if is_text(body, j) or is_summary(heading) or (is_identifier(heading) and not _may_measure(heading)):
         return True
     return bool(is_identifier(heading)) and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", e) for e in body.column(j))
 
 
-def is_no_sample(body: Body, j: int, has_sheet: bool) -> bool:
-    """With genes in rows, for a column that no sheet names."""
+def is_no_sample(body: Body, j: int, has_sheet: bool, roles: set[str]) -> bool:
+    """With genes in rows, for a column that no sheet names. `roles` name rows that are no genes."""
     heading = body.header[j]
-    if not heading or names_genes(heading) or describes_genes(heading) or is_summary(heading) or is_text(body, j):
+    if heading.casefold() in ("", "id", "name", "index") or is_text(body, j):
+        return True
+    if names_genes(heading) or describes_genes(heading) or is_summary(heading):
         return True
     if body.cells[j].dtype != object or not (j == 0 or has_sheet):
         return False
     entries = [entry for entry in body.column(j) if entry.casefold() not in MISSING]
-    if j == 0 and all(entry.isdecimal() for entry in entries):  # Entrez identifiers, row numbers, or a sample's counts
-        return has_own_shape(body.header, j) and len(set(entries)) > len(entries) / 2
+    # Entrez identifiers or row numbers, or else a sample's counts.
+    if j == 0 and all(entry.isdecimal() or is_summary(entry) or entry.casefold() in roles for entry in entries):
+        return has_own_shape(heading, body.header) and len(set(entries)) > len(entries) / 2
     return sum(not is_numeric(entry) for entry in entries) > len(entries) / 4  # Excel turns some symbols into dates
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from pclda.data.columns import Sheet
 from pclda.data.dataset import Dataset
 from pclda.data.guesses import is_identifier, is_row_numbers
-from pclda.data.names import match_samples, stems
+from pclda.data.names import pair_names, stems
 from pclda.errors import InputError, abridge, suggest
 
 # Fewer than for numbers: "none" and "-" are likely names of a class. Those in brackets are TCGA's and cBioPortal's.
@@ -28,15 +28,16 @@ def name_columns(sheet: Sheet, label: str | None, sample_column: str | None) -> 
 
 
 def _could_be_names(heading: str, entries: list[str]) -> bool:
-    """A join by row numbers would be a join by position, and numbers that repeat, such as ages, name no sample."""
+    """A join by row numbers would be a join by position, and what repeats, such as sex or age, names no sample."""
     filled = [entry for entry in entries if not is_blank(entry)]
-    is_trait = all(map(str.isdecimal, filled)) and len(set(filled)) < 0.9 * len(filled) and not is_identifier(heading)
+    least = (0.9 if all(map(str.isdecimal, filled)) else 0.25) * len(filled)
+    is_trait = len(set(filled)) < least and not is_identifier(heading)
     return not is_trait and not is_row_numbers(heading, entries)
 
 
 def best_column(sheet: Sheet, candidates: list[int], names: list[str]) -> int:
     found, columns = set(stems(names)) - {""}, {j: stems(sheet.column(j)) for j in candidates}
-    counts = {j: len(found & set(entries)) for j, entries in columns.items()}
+    counts = {j: (len(found & set(columns[j])), len(set(names) & set(sheet.column(j)))) for j in candidates}
     best, *tied = [j for j in columns if counts[j] == max(counts.values())]
     if rivals := [j for j in tied if columns[j] != columns[best]]:
         both = f"{sheet.title(best)} and {sheet.title(rivals[0])}"
@@ -47,7 +48,7 @@ def best_column(sheet: Sheet, candidates: list[int], names: list[str]) -> int:
 def join(sheet: Sheet, j: int, names: list[str], place_of: Callable[[int], str]) -> list[str]:
     """Put the sheet's rows in the order of the table's samples, and return the notes."""
     entries = sheet.column(j)
-    found = match_samples(names, entries)
+    found = pair_names(names, entries)
     unused = [entries[i] for i in sorted(set(range(len(entries))) - set(found)) if entries[i]]
     if lost := [k for k, i in enumerate(found) if i is None]:
         name, place = names[lost[0]], place_of(lost[0])
@@ -65,11 +66,9 @@ def join(sheet: Sheet, j: int, names: list[str], place_of: Callable[[int], str])
     notes = [f"joined by the sample names in {sheet.title(j)} of {sheet.path.name}"] if sheet.lines.size else []
     if changed := [f"{ours} to {its}" for ours, its in zip(names, sheet.column(j), strict=True) if ours != its]:
         notes.append(f"names that differ were joined: {abridge(changed)}")
-    return (
-        [*notes, f"in {sheet.path.name} but not read from the table, so left out: {abridge(unused)}"]
-        if unused
-        else notes
-    )
+    if unused:
+        notes.append(f"in {sheet.path.name} but not read from the table, so left out: {abridge(unused)}")
+    return notes
 
 
 def unify(entries: list[str], data: Dataset, what: str) -> list[str]:

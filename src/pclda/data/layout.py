@@ -3,31 +3,32 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pclda.data.columns import Body, is_numeric, positions, usual_width
+from pclda.data.columns import Body, has_own_shape, is_numeric, positions, usual_width
 from pclda.data.guesses import is_row_numbers, names_genes
-from pclda.data.names import by_stem, stems
+from pclda.data.names import Known, by_stem, matches
 from pclda.data.text import Row, TextFile
 from pclda.errors import InputError, suggest
 
-#: Each list of names that may stand in the table, by stem.
-Known = list[dict[str, str]]
-
 
 class _Evidence(NamedTuple):
-    share: float
-    has_words: bool
-    is_exact: bool
-    has_all: bool
+    """That a row or column holds the known names, strongest first. Numbers can match by chance, and words cannot."""
+
+    fits: bool = False
+    has_words: bool = False
+    heading: int = 0  # 1 if it speaks for them, and -1 if against
+    has_just_those: bool = False
+    exact_matches: int = 0
+    matches: int = 0
 
 
-def with_column(text: TextFile, name: str, as_text: Callable[[str], object], hint: str = "") -> Body:
+def with_column(text: TextFile, name: str, as_text: Callable[[str], object], hint: str = "", beside: str = "") -> Body:
     """The body whose header is the first row to name this column."""
     least = max(2, usual_width(text.top) // 2)
     if not (wide := [row for row in text.top if len(row.cells) >= least]):
         raise InputError(f"{text.path}: the file has one column, and needs names or genes beside {name!r}")
-    # cBioPortal describes each column in four rows that start with #, above the header.
+    # cBioPortal describes each column in four rows that start with #, above the header. `beside` may be of either.
     if all(row.cells[0].startswith("#") for row in wide[:4]):
-        wide.sort(key=lambda row: row.cells[0].startswith("#"))
+        wide.sort(key=lambda row: (not (beside and positions(beside, row.cells)), row.cells[0].startswith("#")))
     if head := next((row for row in wide if positions(name, row.cells)), None):
         return Body(text, head, as_text)
     raise InputError(f"{text.path}, row {wide[0].number}: no column {name!r}; {suggest(name, wide[0].cells)}{hint}")
@@ -48,44 +49,44 @@ def find_header(text: TextFile, known: Known) -> Row:
 
 def find_names(body: Body, known: Known, in_header: bool | None, are_genes: bool = False) -> int | None:
     """The column in which the known names stand, or None for the header. `in_header` settles which."""
-    headings, columns = stems(body.header), {}
-    for j in sorted(body.texts):
-        if j == 0 or not any(headings[j] in names for names in known):  # under a known name stand values
-            entries = body.column(j)[: None if are_genes else 1000]
-            columns[j] = _weigh(entries, known, are_genes), not is_row_numbers(body.header[j], entries)
-    best = max(columns, key=lambda j: (columns[j][0].share, columns[j][1]))
-    across, (down, is_no_count) = _weigh(body.header[1:], known, are_genes), columns[best]
+    across = _weigh(body.header[1:], len(body.header) - len(body.texts), known, are_genes)
+    down = {j: _weigh_column(body, j, known, are_genes) for j in sorted(body.texts)}
+    best = max(down, key=lambda j: (down[j], not is_row_numbers(body.header[j], body.column(j))))
     if in_header is not None:
         return None if in_header else best
-    if min(across.share, down.share) <= 0.5:
-        return None if across.share >= down.share else best
-    # Numbers can match both ways by chance. The first clue that holds for only one of them decides.
-    rows_are_genes = bool(names_genes(body.header[best]))
-    for for_header, for_column in [
-        (across.has_words, down.has_words),
-        (rows_are_genes and not are_genes, rows_are_genes and are_genes),
-        (across.is_exact and not down.is_exact, down.is_exact and not across.is_exact and is_no_count),
-        (across.has_all, down.has_all),
-    ]:
-        if for_header != for_column:
-            return None if for_header else best
-    both = f"the header and {body.title(best)} could both hold the names"
-    raise InputError(f"{body.path}: {both}; set `orientation` to genes_in_rows or samples_in_rows")
+    if across.fits and across[:4] == down[best][:4]:
+        doubt = f"the header and {body.title(best)} could both hold the names"
+        cure = "set `orientation` to genes_in_rows or samples_in_rows"
+        if are_genes:
+            raise InputError(f"{body.path}: {doubt}; {cure}")
+        # Version 1 of the config reads such a table, so it cannot be refused.
+        taken = "the header" if across >= down[best] else "the column"
+        body.warnings.append(f"in {body.path.name}, {doubt} of the samples, and {taken} was taken; {cure}")
+    return None if across >= down[best] else best
 
 
-def matches(entries: list[str], known: Known) -> int:
-    found = set(stems(entries))
-    return max((len(found & names.keys()) for names in known), default=0)
+def _weigh_column(body: Body, j: int, known: Known, are_genes: bool) -> _Evidence:
+    entries, heading = list(filter(None, body.column(j)))[: None if are_genes else 1000], body.header[j]
+    evidence = _weigh(entries, len(entries), known, are_genes)
+    peers = [body.header[k] for k in body.texts if k] if evidence.exact_matches == len(entries) else body.header
+    has_numbers = j > 0 and evidence.matches and not evidence.has_words
+    if has_numbers and (matches([heading], known) or not has_own_shape(heading, peers)):
+        return _Evidence()  # under a known name, or one of a series, numbers are values
+    if evidence.fits and names_genes(heading):
+        return evidence._replace(heading=1 if are_genes else -1)
+    return evidence
 
 
-def _weigh(entries: list[str], known: Known, are_genes: bool) -> _Evidence:
-    """All of a table's samples are to be known, but all known genes are to be in the table."""
+def _weigh(entries: list[str], size: int, known: Known, are_genes: bool) -> _Evidence:
+    """All of a table's `size` samples are to be known, but all known genes are to be in the table."""
     entry_of = by_stem(entries)
     names = max(known, key=lambda names: len(names.keys() & entry_of.keys()))
     found = names.keys() & entry_of.keys()
+    fits = len(found) > (len(names) if are_genes else size) / 2
     return _Evidence(
-        share=len(found) / max(1, len(names if are_genes else entries)),
-        has_words=not all(stem.isdecimal() for stem in found),
-        is_exact=all(names[stem] == entry_of[stem] for stem in found),
-        has_all=len(found) == len(names),
+        fits=fits,
+        has_words=fits and not all(stem.isdecimal() for stem in found),
+        has_just_those=len(found) == len(names) >= size and fits,
+        exact_matches=sum(names[stem].casefold() == entry_of[stem].casefold() for stem in found),
+        matches=len(found),
     )

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 Change = Callable[[str], str]
+#: Each list of names that may stand in a table, by stem.
+Known = Sequence[dict[str, str]]
 
 _STEPS = r"([._]?(Aligned|sortedByCoord|out|sorted|dedup|markdup))*"
 _SUFFIX = r"\.(bam|sam|cram|cel|fastq|fq|idat|gpr|counts?|sf|txt|tsv|csv)(\.gz)?"
@@ -29,13 +31,15 @@ def by_stem(names: list[str]) -> dict[str, str]:
     return {stem: name for stem, name in zip(stems(names), names, strict=True) if name}
 
 
-def match_samples(wanted: list[str], available: list[str]) -> list[int | None]:
-    return _match(wanted, available, [_without_file, _as_in_r, _without_zeros])
+def matches(entries: list[str], known: Known) -> int:
+    found = set(stems(entries))
+    return max((len(found & names.keys()) for names in known), default=0)
 
 
-def _match(wanted: list[str], available: list[str], changes: list[Change]) -> list[int | None]:
+def pair_names(wanted: list[str], available: list[str], are_genes: bool = False) -> list[int | None]:
     """Pair equal names, and then those of which one is the other changed. No name with a rival is paired."""
     found: list[int | None] = [None] * len(wanted)
+    changes = [_as_in_r, _without_zeros, _without_version] if are_genes else [_without_file, _as_in_r, _without_zeros]
     # One side at a time: R makes CD4. of both CD4+ and CD4-, which are not each other.
     attempts = [(str, str), *((change, str) for change in changes), *((str, change) for change in changes)]
     attempts += [(_without_version, _without_version)]
@@ -49,36 +53,3 @@ def _match(wanted: list[str], available: list[str], changes: list[Change]) -> li
                 if lefts[key] == frees[key] == 1:
                     found[i] = at[key]
     return found
-
-
-def match_genes(wanted: list[str], available: list[str]) -> list[int | None]:
-    """The position in `available` of each wanted gene, or None.
-
-    Only its neighbours tell a repeated name from its twin. So it is matched only if the other genes stand in the same
-    order in both lists, and it stands equally often between the same two of them.
-    """
-    repeated = {name for names in (wanted, available) for name, count in Counter(names).items() if count > 1}
-    ours, theirs = (["" if name in repeated else name for name in names] for names in (wanted, available))
-    found = _match(ours, theirs, [_as_in_r, _without_zeros, _without_version])
-    anchors = [j for j in found if j is not None]
-    if anchors != sorted(anchors):
-        return found
-    here = _between(wanted, {i for i, j in enumerate(found) if j is not None})
-    there = _between(available, set(anchors))
-    for key, places in here.items():
-        if len(places) == len(there.get(key, [])):
-            for i, j in zip(places, there[key], strict=True):
-                found[i] = j
-    return found
-
-
-def _between(names: list[str], anchors: set[int]) -> dict[tuple[int, str], list[int]]:
-    """The positions of the other names, by how many anchors precede them and by name."""
-    places: dict[tuple[int, str], list[int]] = {}
-    passed = 0
-    for i, name in enumerate(names):
-        if i in anchors:
-            passed += 1
-        else:
-            places.setdefault((passed, name), []).append(i)
-    return places

@@ -10,8 +10,8 @@ from pclda.data.dataset import Dataset
 from pclda.data.entry import DatasetEntry
 from pclda.data.formats import unpack_gct, unpack_geo
 from pclda.data.labels import is_blank, name_columns
-from pclda.data.layout import find_header, find_names, matches, with_column
-from pclda.data.names import by_stem, stems
+from pclda.data.layout import find_header, find_names, with_column
+from pclda.data.names import by_stem, matches, stems
 from pclda.data.numbers import read_numbers
 from pclda.data.text import TextFile
 from pclda.errors import InputError, abridge, suggest
@@ -35,10 +35,11 @@ class TableReader:
         self.body, self.genes_in_rows = self._orient(TextFile(Path(str(entry.table)), entry.worksheet), bool(genes))
         body = self.body
         if sheet and matches(body.header if self.key is None else body.column(self.key), self.known) < 2:
-            ours, its = [*body.header[1:][-3:], *body.column(0)[:2]], [names[0] for names in listed]
+            ours = abridge(filter(None, [*body.header[1:][-3:], *body.column(0)[:2]]))
+            its = abridge(names[0] for names in listed) or "no such column"
             raise InputError(
-                f"{body.path}: no column of {sheet.path} has the sample names; the table has {abridge(ours, 6)}, and "
-                f"the sheet has {abridge(its)}; row numbers count as names only if `sample_column` says so"
+                f"{body.path}: no column of {sheet.path} has the sample names; the table has {ours}, and "
+                f"the sheet has {its}; row numbers count as names only if `sample_column` says so"
             )
         body.notes.insert(0, "genes in rows" if self.genes_in_rows else "samples in rows")
         if genes and self.genes_in_rows:
@@ -59,7 +60,7 @@ class TableReader:
             if entry.orientation == "genes_in_rows":
                 raise InputError(f"{text.path}: {hint}")
             return with_column(text, entry.label, self._may_be_names, f" ({hint})"), False
-        body = Body(text, find_header(text, self.known), self._may_be_names)
+        body = Body(text, find_header(text, self.known), self._may_be_names, known=[] if by_genes else self.known)
         if self.known:
             names_in_header = "samples_in_rows" if by_genes else "genes_in_rows"
             in_header = entry.orientation == names_in_header if entry.orientation else None
@@ -70,7 +71,8 @@ class TableReader:
         return body, bool(entry.samples or guesses.names_genes(body.header[0]))  # `samples` is a .cls file here
 
     def _may_be_names(self, heading: str) -> object:
-        return heading.casefold() in self.named or guesses.is_identifier(heading) or guesses.names_genes(heading)
+        guessed = (guesses.is_identifier, guesses.names_genes, guesses.is_summary)
+        return heading.casefold() in self.named or any(guess(heading) for guess in guessed)
 
     def read(self) -> Dataset:
         """Every sample, with its missing values and no labels."""
@@ -82,12 +84,13 @@ class TableReader:
         names_at.sort(key=lambda j: (body.header[j] in self.entry.ignore, guesses.is_row_numbers("", body.column(j))))
         names = body.column(names_at[0]) if names_at else [f"row {line}" for line in body.lines[body.rows]]
         kept, ignored = self._kept(names), self.ignored(names)
-        totals = {i for i, name in enumerate(names) if guesses.is_summary(name) or name.casefold() in self.roles}
+        titles = [name or first for name, first in zip(names, body.column(0), strict=True)]
+        totals = {i for i, name in enumerate(titles) if guesses.is_summary(name) or name.casefold() in self.roles}
         unwanted = (totals - kept) | ignored
         body.leave_out(sorted(unwanted), "are totals or labels, or under `ignore`")
         genes = [name or "unnamed" for i, name in enumerate(names) if i not in unwanted]
         X = read_numbers(body, self.columns, self.entry.decimal)
-        return Dataset(X, [body.header[j] for j in self.columns], genes, notes=body.notes)
+        return Dataset(X, [body.header[j] for j in self.columns], genes, notes=body.notes, warnings=body.warnings)
 
     def choose_sample_columns(self) -> list[int]:
         """With genes in rows. It returns the columns that describe genes."""
@@ -95,7 +98,7 @@ class TableReader:
         headings = stems(body.header)
         listed = max(self.known if self.sheet else [], key=lambda names: len(names.keys() & headings), default={})
         unlisted = (j for j in everything if headings[j] not in listed)
-        guessed = (j for j in unlisted if j == self.key or guesses.is_no_sample(body, j, bool(self.sheet)))
+        guessed = (j for j in unlisted if j == self.key or guesses.is_no_sample(body, j, bool(self.sheet), self.roles))
         others = list(range(self.described) or guessed)
         self.columns = sorted(set(everything) - set(others) - self._ignored_columns())
         self.all_samples = [body.header[j] for j in everything if j not in others]
@@ -138,7 +141,8 @@ class TableReader:
         names = body.column(names_at[0]) if names_at else [f"row {line}" for line in body.lines[body.rows]]
         self.all_samples = names
         annotations = {body.header[j] or body.title(j): entries[j] for j in others if j not in names_at[:1]}
-        data = Dataset(X, names, [body.header[j] for j in self.columns], annotations=annotations, notes=body.notes)
+        genes = [body.header[j] for j in self.columns]
+        data = Dataset(X, names, genes, annotations=annotations, notes=body.notes, warnings=body.warnings)
         if ignored := sorted(self.ignored(names)):
             body.leave_out(ignored, "are under `ignore`")
             return data.take_samples(np.delete(np.arange(len(X)), ignored))

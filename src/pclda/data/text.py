@@ -136,4 +136,6 @@ def _separator(lines: list[str]) -> str:
         return sum(width >= max(2, usual - 1) for width in widths) if usual > 1 else 0
 
     best = max("\t;,|", key=regular_rows)
-    return best if regular_rows(best) else " "
+    # R's write.table puts spaces between cells, and quotes its text, which may have commas.
+    is_from_r = sum(bool(re.match(r'"[^"]*" [-"\w]', line)) for line in lines) > len(lines) / 2
+    return best if regular_rows(best) and not is_from_r else " "
