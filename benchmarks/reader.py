@@ -1,6 +1,7 @@
 """Time and memory of `read_table` against `pandas.read_csv`, on made-up tables of 60,000 genes and 500 samples.
 
 Each side runs in a process of its own. Time is the CPU time of the call; memory is the whole process's peak.
+The two take turns, so that a busy spell slows both, and each figure is the least of the repeats.
 """
 
 import argparse
@@ -41,18 +42,18 @@ def write_table(path: Path, kind: str, genes: int, samples: list[str]) -> None:
             file.write("\t".join([f"ENSG{gene:011}.{gene % 19 + 1}", *cells]) + "\n")
 
 
-def measure(program: str, *files: Path, repeats: int) -> tuple[float, float]:
-    """The least CPU seconds and megabytes of several runs."""
+def measure(program: str, *files: Path) -> tuple[float, float]:
+    """CPU seconds and megabytes."""
     command = [sys.executable, Path(__file__).with_name("usage.py"), sys.executable, "-c", program, *files]
-    runs = [subprocess.check_output(command, text=True).split() for _ in range(repeats)]
-    return min(float(run[0]) for run in runs), min(float(run[-1]) for run in runs)
+    printed = subprocess.check_output(command, text=True).split()
+    return float(printed[0]), float(printed[-1])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--genes", type=int, default=60_000)
     parser.add_argument("--samples", type=int, default=500)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     samples = [f"S{i:03}" for i in range(options.samples)]
     with tempfile.TemporaryDirectory() as folder:
@@ -60,7 +61,8 @@ def main() -> None:
         sheet.write_text("sample,group\n" + "".join(f"{name},{'ab'[i % 2]}\n" for i, name in enumerate(samples)))
         for kind in KINDS:
             write_table(table, kind, options.genes, samples)
-            ours, theirs = (measure(program, table, sheet, repeats=options.repeats) for program in (OURS, PANDAS))
+            runs = [[measure(program, table, sheet) for program in (OURS, PANDAS)] for _ in range(options.repeats)]
+            ours, theirs = np.min(runs, axis=0)
             name = f"`read_table` / `pandas.read_csv`, {kind}"
             print(f"| {name}, CPU time | {ours[0] / theirs[0]:.2f} | ≤ 2 | {ours[0]:.2f} s / {theirs[0]:.2f} s |")
             print(f"| {name}, memory | {ours[1] / theirs[1]:.2f} | ≤ 2.5 | {ours[1]:.0f} MB / {theirs[1]:.0f} MB |")

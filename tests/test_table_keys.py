@@ -326,6 +326,12 @@ def test_a_cell_far_below_the_first_rows(tmp_path, cell, outcome):
         assert read(tmp_path, text, sheet=SHEET).X[5, 150] == outcome
 
 
+def test_many_titles_above_a_very_wide_table(tmp_path):
+    values = np.tile(X, 4000)
+    table = pd.DataFrame(values, NAMES).add_prefix("g").to_csv(index_label="sample")
+    assert_array_equal(read(tmp_path, "A remark\n" * 8 + table, sheet=SHEET).X, values)
+
+
 def test_two_stray_quotes_swallow_no_rows_and_a_line_break_in_a_cell_shifts_no_place(tmp_path):
     text = LONG.assign(about="a gene").to_csv()
     with pytest.raises(InputError, match="row 102: a quotation mark"):

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import multimode
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from pandas.errors import DtypeWarning, ParserError
 
 from pclda.data.entry import MAX_VALUES
 from pclda.data.names import Known, matches
-from pclda.data.text import Row, TextFile
+from pclda.data.text import Row, TextFile, usual_width
 from pclda.errors import InputError, abridge, suggest
 from pclda.files import exact_floats
 
@@ -48,7 +49,9 @@ class Sheet:
         return found[0]
 
     def column(self, j: int) -> list[str]:
-        cells = self.cells[j][self.rows].tolist()
+        cells: list[Any] = self.cells[j][self.rows].tolist()
+        if set(map(type, cells)) == {str}:
+            return cells
         return [
             cell if isinstance(cell, str) else "" if pd.isna(cell) else str(cell).removesuffix(".0") for cell in cells
         ]
@@ -155,10 +158,6 @@ class Body(Sheet):
             f"{self.text.path}, row {head.number}: column {len(head.cells) + 1} has values and no name; "
             "name it, or, if the names stand one column too far left, move them right"
         )
-
-
-def usual_width(rows: list[Row]) -> int:
-    return max(multimode(len(row.cells) for row in rows))
 
 
 def positions(name: str, names: list[str]) -> list[int]:

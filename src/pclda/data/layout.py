@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pclda.data.columns import Body, has_own_shape, is_numeric, positions, usual_width
+from pclda.data.columns import Body, has_own_shape, is_numeric, positions
 from pclda.data.guesses import is_row_numbers, names_genes
 from pclda.data.names import Known, by_stem, matches
-from pclda.data.text import Row, TextFile
+from pclda.data.text import Row, TextFile, usual_width
 from pclda.errors import InputError, suggest
 
 

@@ -41,7 +41,7 @@ def read_numbers(body: Body, columns: list[int], decimal: str | None) -> np.ndar
     for k, j in enumerate(columns):
         cells = body.cells[j][body.rows]
         values[k] = [value_of.get(cell, cell) for cell in cells] if cells.dtype == object else cells
-    if np.fmax.reduce(values, axis=None, initial=0) > 1e100 or np.fmin.reduce(values, axis=None, initial=0) < -1e100:
+    if any((np.abs(column) > 1e100).any() for column in values):
         wrong = np.abs(values) > 1e100
         i, k = np.argwhere(wrong.T)[0]
         cell = body.written(i)[columns[k]]

@@ -108,7 +108,7 @@ class TextFile:
         found: list[Row] = []
         for row in (row for row in self.rows(after) if row.cells):
             found.append(row)
-            if len(found) == TOP or (len(found) >= _TOP_LEAST and sum(len(each.cells) for each in found) > _TOP_CELLS):
+            if len(found) == TOP or (len(found) >= _TOP_LEAST and len(found) * usual_width(found) > _TOP_CELLS):
                 break
         return found
 
@@ -125,6 +125,10 @@ class TextFile:
             raise InputError(f"{self.path}: the file is damaged, or is no {self.path.suffix} file ({error})") from None
         except OSError as error:
             raise InputError(f"{self.path}: the file cannot be opened ({error.strerror or error})") from None
+
+
+def usual_width(rows: list[Row]) -> int:
+    return max(multimode(len(row.cells) for row in rows))
 
 
 def _separator(lines: list[str]) -> str:
