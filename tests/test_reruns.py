@@ -162,6 +162,38 @@ def test_whatever_a_plugin_opens_recomputes_it(work):
         assert work.csv("summary")["mean"][0] == pytest.approx(1 - before)
 
 
+LISTING = """
+import glob, os, pathlib
+here = os.path.dirname(__file__)
+
+class Mine:
+    def fit(self, X, y):
+        self.label = sum(int(open(file).read()) for file in {files}) % 2
+    def predict(self, X):
+        return [self.label] * len(X)
+"""
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        "glob.glob(here + '/*.vote')",
+        "pathlib.Path(here).rglob('*.vote')",
+        "[name for name in os.listdir() if name.endswith('.vote')]",
+    ],
+)
+def test_a_new_file_in_a_folder_that_a_plugin_lists_recomputes_it(work, files):
+    work.write("mine.py", LISTING.format(files=files))
+    work.write("a.vote", "0")
+    work.summarize(study(["Mine", "PCLDA"], own={"Mine": {"estimator": "mine.py:Mine"}}))
+    before = work.csv("summary")["mean"][0]
+    work.write("notes.txt", "of another kind")
+    assert "run_block" not in work.pending()
+    work.write("b.vote", "1")
+    assert work.recomputed() == ["s, Mine: replicates 1–3"]
+    assert work.csv("summary")["mean"][0] == pytest.approx(1 - before)
+
+
 def test_a_change_to_a_model_or_a_scorer_recomputes_and_a_new_label_does_not(work):
     model = "class Model:\n  def __init__(self, random_state): ...\n  def sample(self, n, rng):\n"
     model += "    y = rng.integers(2, size=n)\n    return rng.normal(size=(n, 3)) + 0 * y[:, None], y\n"

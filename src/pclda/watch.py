@@ -3,6 +3,7 @@
 Python reports every `open` to an audit hook, however it comes about: an import, `spec_from_file_location`, or
 `read_csv`. A file of the user's counts by its content, and an installed package by its version. Whatever the user's
 source files name in an `import` counts too, since it may be imported in a worker process, or be missing today.
+If the job lists a folder and reads a .csv file from it, the names of all the .csv files there count as well.
 """
 
 import os
@@ -15,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from pclda.errors import InputError
-from pclda.files import file_digest
+from pclda.files import digest, file_digest
 from pclda.imports import candidate_files, imported_names
 
 PACKAGE = Path(__file__).resolve().parent
@@ -32,8 +33,14 @@ def is_own(path: str) -> bool:
 
 
 def content(path: Path) -> str | None:
-    """A file's digest; None if there is no such file, which a result can depend on too."""
+    """A file's digest; None if there is no such file, which a result can depend on too. `*.csv` means the names."""
+    if path.stem == "*":
+        return digest(sorted(file.name for file in path.parent.glob(path.name) if file.is_file()))
     return file_digest(path) if path.is_file() else None
+
+
+def _kind(path: Path) -> Path:
+    return path.parent / f"*{path.suffix}"
 
 
 def change_time(path: Path) -> int | None:
@@ -66,7 +73,7 @@ class Watch:
 
     def _reset(self) -> None:
         self._read: dict[Path, tuple[int | None, str | None]] = {}
-        self._written: set[Path] = set()
+        self._written, self._listed = set[Path](), set[Path]()
         self._loaded_before, self._named = set(sys.modules), set[str]()
         self._first_child: int | None = None
         #: Of software that is not Python's, for the report alone: its files are among those read.
@@ -101,19 +108,24 @@ class Watch:
         """The digest of each file, and the version of each package."""
         self._is_on = False
         files = {}
-        for path, (changed, digest) in sorted(self._read.items()):
-            if path in self._written or (digest is not None and not path.exists()):
+        for path, (changed, held) in sorted(self._read.items()):
+            if path in self._written or (held is not None and not path.exists()):
                 continue  # the job's own scratch
             if change_time(path) != changed:
                 raise changed_during_run(path)
-            files[str(path)] = digest
-        return files, self._packages()
+            files[path] = held
+        kinds = {_kind(path) for path in files if path.parent in self._listed} - set(map(_kind, self._written))
+        files |= {kind: content(kind) for kind in sorted(kinds)}
+        return {str(path): held for path, held in files.items()}, self._packages()
 
     def _notice(self, event: str, arguments: tuple[Any, ...]) -> None:
         if not self._is_on:
             return
         if event == "open" and not isinstance(arguments[0], int):
             self._notice_open(Path(os.fsdecode(arguments[0])).absolute(), arguments[2])
+        elif event in ("os.listdir", "os.scandir") and not isinstance(arguments[0], int):
+            if "importlib" not in sys._getframe(1).f_code.co_filename:  # which lists every folder of the import path
+                self._listed.add(Path(os.fsdecode(arguments[0] or ".")).absolute())
         elif event == "os.rename":
             self._written.add(Path(os.fsdecode(arguments[1])).absolute())
         elif event in ("import", "ctypes.dlopen") and (file := arguments[event == "import"]):
