@@ -206,7 +206,9 @@ def test_diagnostics_follow_from_the_calls(stored):
     assert {gene.name for gene in two.genes["Ridge-LOO"][:4]} == set(GENES[:4])
     assert "Majority" not in two.genes
     # The page's curve has its origin at the bottom, where SVG counts 100.
-    points = cohort_details(stored.view("real"))[0][0].curves[0].points.split()
+    curves = cohort_details(stored.view("real"))[0][0].curves
+    assert len({curve.dashes for curve in curves}) == len(curves) > 1
+    points = curves[0].points.split()
     assert (points[0], points[51], points[-1]) == ("0,100", "50,50.0", "100,0.0")
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from pclda.report.looks import appearances
+from pclda.report.looks import appearances, distinct_dashes
 from pclda.report.table import Row, RowGroup, Table
 from pclda.report.text import Text, joined, spans
 from pclda.report.view import View
@@ -52,14 +52,14 @@ def cohort_details(view: View) -> tuple[list[CohortDetails], str]:
 
 
 def _curves(view: View, found: Diagnostics, methods: list[str]) -> list[Curve]:
-    curves = []
-    for method, look in zip(methods, appearances(view.outline.competitors), strict=False):
+    curves, looks = [], appearances(view.outline.competitors)
+    for method, look, lengths in zip(methods, looks, distinct_dashes([look.dashes for look in looks]), strict=False):
         if method in found.curves:
             x, y = 100 * FALSE_POSITIVE_RATES, 100 * (1 - found.curves[method])
             # A point within a level stretch adds nothing.
             kept = [at for at in range(len(x)) if at in (0, len(x) - 1) or y[at - 1] != y[at + 1]]
             points = " ".join(["0,100", *(f"{x[at]:.0f},{y[at]:.1f}" for at in kept)])
-            dashes = " ".join(f"{length:g}" for length in look.dashes) or "none"
+            dashes = " ".join(f"{length:g}" for length in lengths) or "none"
             curves.append(Curve(view.label(method), points, _css_colour(look.color), 1 - look.paleness, dashes))
     return curves
 

@@ -46,7 +46,7 @@ def _contest(view: View, metric: str, averages: dict[str, float], cells: list[in
     if len(names) > 3:
         names = [*names[:2], f"{len(names) - 2} others"]
     verb = " did best" if len(best) == 1 else " did about equally well"
-    opening = spans(unit.name, f"{where}: ", joined(" and ", names), verb)
+    opening = spans(unit.name, f"{where}: ", joined(" and ", [joined(", ", names[:-1]), names[-1]]), verb)
     opening = spans(opening, f", with {unit.in_prose(averages[best[0]])}")
     if len(best) == len(order):
         return spans(opening, ".")

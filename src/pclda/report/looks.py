@@ -21,6 +21,15 @@ class Appearance:
     paleness: float = 0
 
 
+def distinct_dashes(wanted: list[tuple[float, ...]]) -> list[tuple[float, ...]]:
+    """For lines that have no markers. One whose dashes are taken gets others."""
+    spare = [*DASHES.values(), *((8, 2, *(1, 2) * dots) for dots in range(2, len(wanted)))]
+    chosen: list[tuple[float, ...]] = []
+    for own in wanted:
+        chosen.append(next(dashes for dashes in (own, *spare) if dashes not in chosen))
+    return chosen
+
+
 def appearances(competitors: list[Competitor]) -> list[Appearance]:
     """A study's own method takes what it did not choose from its place in the config.
 

@@ -15,7 +15,7 @@ from matplotlib.transforms import offset_copy
 from pclda.report import scales
 from pclda.report.arrangement import Panel, Point, Series
 from pclda.report.lettering import Ruler
-from pclda.report.looks import DASHES
+from pclda.report.looks import distinct_dashes
 from pclda.report.style import colour, line_style, scale
 from pclda.report.tables import slope_with_interval
 from pclda.report.text import from_label
@@ -44,13 +44,8 @@ def is_curve(view: View, panel: Panel) -> bool:
 
 
 def _level_dashes(panel: Panel) -> dict[int, tuple[float, ...]]:
-    """A level line has no marker, so one whose dashes are taken gets others."""
-    spare = [*DASHES.values(), *((8, 2, *(1, 2) * dots) for dots in range(2, len(panel.series)))]
-    chosen: dict[int, tuple[float, ...]] = {}
-    for at, series in enumerate(panel.series):
-        if series.is_level:
-            chosen[at] = next(dashes for dashes in (series.appearance.dashes, *spare) if dashes not in chosen.values())
-    return chosen
+    level = {at: series.appearance.dashes for at, series in enumerate(panel.series) if series.is_level}
+    return dict(zip(level, distinct_dashes(list(level.values())), strict=True))
 
 
 def series_style(view: View, panel: Panel, at: int) -> dict[str, Any]:
