@@ -50,11 +50,13 @@ def test_no_case_is_forgotten():
     assert {folder.name for folder in CASES.iterdir()} == {*READ, *REFUSED}
 
 
+@pytest.mark.filterwarnings("ignore:read as genes, though headed like identifiers")
 @pytest.mark.parametrize("name", READ)
 def test_read(name):
     shape, labels, first, note = READ[name]
     data = read_case(name)
-    assert (data.X.shape, data.y.tolist(), data.warnings) == (shape, labels, [])
+    assert (data.X.shape, data.y.tolist()) == (shape, labels)
+    assert bool(data.warnings) == (name == "features-named-like-ids")
     assert_array_equal(data.X.iloc[0, :5], first)
     assert note in "\n".join(data.notes)
     assert "#" not in "".join(data.notes)

@@ -93,7 +93,59 @@ def test_keep_and_ignore_name_rows_too(tmp_path):
     ("name", "values"), [("copy_number", [2, 3]), ("Ki67_index", [15, 40]), ("mitotic_index", [1.5, 2.25])]
 )
 def test_measurements_with_an_identifiers_heading(tmp_path, name, values):
-    assert read(tmp_path, WIDE.assign(**{name: values * 6}).to_csv()).genes == [*GENES, name]
+    text = WIDE.assign(**{name: values * 6}).to_csv()
+    guessed, kept = read(tmp_path, text), read(tmp_path, text, keep=name)
+    assert guessed.genes == kept.genes == [*GENES, name]
+    assert name in guessed.warnings[0]
+    assert not kept.warnings
+
+
+def test_a_gene_may_have_the_name_of_the_sheets_label(tmp_path):
+    sheet, keys = SHEET.rename(columns={"group": "TP53"}), {"label": "TP53", "keep": "TP53"}
+    for table in (TALL, TALL.T):
+        assert_clean(read(tmp_path, table.to_csv(), sheet=sheet, **keys))
+    assert_clean(read(tmp_path, TALL.reset_index().to_csv(), sheet=sheet, label="TP53"))
+
+
+NUMBERED = pd.DataFrame({"patient": range(1, 13), "group": LABELS})
+
+
+def test_two_columns_of_the_table_that_could_name_the_samples(tmp_path):
+    table = pd.DataFrame(X, SHEET.index + 1, GENES).assign(patient=range(1, 13))  # R's row names, after a sort
+    data = read(tmp_path, table.to_csv(), sheet=NUMBERED)
+    assert_clean(data)
+    assert not data.warnings
+    text = table.rename(columns={"patient": "donor"}).to_csv(index_label="run")
+    assert "column 7 (donor) fits too" in read(tmp_path, text, sheet=NUMBERED).warnings[0]
+    assert_clean(read(tmp_path, text, sheet=NUMBERED, ignore="run"))
+
+
+def test_a_sheet_whose_names_look_like_row_numbers_beside_an_order_of_runs(tmp_path):
+    sheet = NUMBERED.rename(columns={"patient": "ID"}).assign(run=SHEET.index + 1)
+    text = TALL.set_axis(range(1, 13), axis=1).to_csv(index_label="gene")
+    assert "column 1 (ID) fits too; choose with `sample_column`" in read(tmp_path, text, sheet=sheet).warnings[0]
+    data = read(tmp_path, text, sheet=sheet, sample_column="ID")
+    assert_clean(data)
+    assert not data.warnings
+
+
+def test_numeric_names_in_a_second_header_and_among_placeholders(tmp_path):
+    text = ",chip" * 12 + "\n" + TALL.set_axis(range(101, 113), axis=1).to_csv(index_label="gene")
+    sheet = pd.DataFrame({"tube": [*range(101, 113), *[0] * 60], "group": LABELS * 6})
+    assert_clean(read(tmp_path, text, sheet=sheet))
+
+
+def test_sheets_with_rs_short_header(tmp_path):
+    sheet, path = SHEET.set_index("name"), tmp_path / "s.txt"
+    sheet[["group"]].to_csv(path, sep="\t", index_label=False)
+    assert_clean(read(tmp_path, TALL.to_csv(), samples=str(path)))
+    sheet.assign(age=["F", "M"] * 6, comment="").to_csv(path, sep="\t", index_label=False)
+    assert "one field more than the header" in read(tmp_path, TALL.to_csv(), samples=str(path)).warnings[0]
+
+
+@pytest.mark.parametrize("name", ["t.xls.gz", "t.mat"])
+def test_text_under_another_formats_suffix(tmp_path, name):
+    assert_clean(read(tmp_path, CLEAN, name))
 
 
 @pytest.mark.parametrize("heading", ["tube", "V0"])
@@ -140,6 +192,7 @@ def test_cbioportal_annotations_are_left_out_and_an_unlisted_sample_is_not(tmp_p
     ("in_table", "in_sheet"),
     [
         ("bam/{}Aligned.sortedByCoord.out.bam", "{}"),
+        ("star/{}/Aligned.sortedByCoord.out.bam", "{}"),
         ("{}", "{}.CEL.gz"),
         ("X1.{}", "1-{}"),
         ("TCGA.{}", "tcga-{}"),
@@ -242,13 +295,15 @@ def test_groups_are_never_a_gene_and_never_missing(tmp_path):
 
 @pytest.mark.parametrize(
     ("names", "codes"),
-    [("normal tumour", "1 0 0"), ("normal tumour", "tumour normal normal"), ("tumour normal", "T N N")],
+    [("normal tumour", "1 0 0"), ("normal tumour", "Tumour normal NORMAL"), ("tumour normal", "T N N")],
 )
 def test_cls_files(tmp_path, names, codes):
     cls = tmp_path / "t.cls"
     cls.write_text(f"12 2 1\n# {names}\n{' '.join([codes] * 4)}\n")
     for text in (GCT, TALL.to_csv(sep="\t")):
-        assert_clean(read(tmp_path, text, samples=str(cls)))
+        data = read(tmp_path, text, samples=str(cls))
+        assert_clean(data)
+        assert bool(data.warnings) == (codes == "T N N")
     assert read(tmp_path, GCT, samples=str(cls), ignore="s1").labels == LABELS[1:]
     with pytest.raises(InputError, match="12 labels and has 12, for 11 samples"):
         read(tmp_path, TALL.drop(columns="s1").to_csv(), samples=str(cls))
@@ -259,8 +314,9 @@ def test_quotes_inside_gct_and_geo_text(tmp_path):
     assert_clean(read(tmp_path, GEO.replace("More words", 'A 5" section', 1)))
 
 
-def test_a_geo_key_in_two_letter_cases_is_one(tmp_path):
+def test_a_geo_key_in_two_letter_cases_or_in_either_channel_is_one(tmp_path):
     assert_clean(read(tmp_path, GEO.replace('"group: ', '"Group: ', 3)))
+    assert_clean(read(tmp_path, GEO.replace("_ch1", "_ch2", 1)))
 
 
 @pytest.mark.parametrize(
@@ -309,6 +365,7 @@ LONG = pd.DataFrame(np.random.default_rng(1).integers(0, 900, (200, 12)), [f"g{j
         ("0,5", 0.5),
         ("0.5", 0.5),
         ("−3", -3),
+        ("1.5e−02", 0.015),
         ("1.234", "row 152, .*thousands separator"),
         ("TRUE", "row 152, .*'TRUE' is not a number"),
         ("1\t2", "row 152: 14 fields"),

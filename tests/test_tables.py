@@ -93,6 +93,10 @@ WITH_SHEET = {
     .to_csv(index_label="entrez"),
     "Entrez and HTSeq's tallies": TALL.set_axis(range(71, 76)).to_csv(index_label="x") + "__no_feature" + ",9" * 12,
     "Entrez after row numbers": TALL.set_axis([7157, 4609, 4609, 1956, 3397]).reset_index(names="ID").to_csv(),
+    "older HTSeq's tallies": TALL.T.assign(no_feature=9, ambiguous=8, X__not_aligned=7).T.to_csv(),
+    "BioMart's columns": TALL.assign(chromosome_name=17, start_position=7661779).to_csv(),
+    "two headers": ",chip" * 12 + "\n" + TALL.to_csv(),
+    "GCT 1.3, with blank rows": GCT_13.replace("\n", "\r\r\n"),
     "GCT": GCT,
     "unnamed last column": TALL.assign(**{"": X.mean(axis=0)}).to_csv(),
     "names after row numbers": WIDE.drop(columns="group").reset_index(names="sample").to_csv(),
@@ -176,6 +180,8 @@ THOUSANDS = (
 )
 REFUSED = {
     "missing": (with_cell("NA"), None, r"row 4, column 3 \(MYC\): the value is missing"),
+    "C's missing": (with_cell("-nan"), None, r"row 4, column 3 \(MYC\): the value is missing"),
+    "missing gene": (TALL.to_csv() + "ACTB" + ",NA" * 12, SHEET, r"row 7, column 2 \(s1\): the value is missing"),
     "text": (with_cell("low"), None, r"row 4, column 3 \(MYC\): 'low' is not a number"),
     "infinite": (with_cell("-Inf"), None, r"row 4, column 3 \(MYC\): '-Inf' is too large"),
     "underscore": (with_cell("1_000"), None, r"row 4, column 3 .* not a number"),
@@ -204,6 +210,7 @@ REFUSED = {
     "no name matches": (TALL.add_prefix("X").to_csv(), SHEET, r"no column of .* has the sample names"),
     "two name columns": (TALL.to_csv(), SHEET.assign(other=NAMES), r"could both name the samples"),
     "cut GCT": (GCT.rpartition("\n")[0], SHEET, r"announces 5 genes"),
+    "huge GCT": (GCT_13.replace("0\t1", "0\t" + "9" * 30, 1), None, r"nothing follows the header"),
     "cut GEO": (GEO.rpartition("\n")[0], None, r"incomplete"),
 }
 

@@ -28,7 +28,9 @@ def read_cohort(entry: DatasetEntry, is_for_testing: bool = False) -> Dataset:
     if sheet:
         if entry.label and sheet.header == [""]:
             raise InputError(f"{entry.table}: this file has no labels; give a sample sheet or .cls file as `samples`")
-        j = best_column(sheet, name_columns(sheet, entry.label, entry.sample_column), data.samples)
+        candidates = name_columns(sheet, entry.label, entry.sample_column)
+        j = best_column(sheet, candidates, data.samples, bool(entry.sample_column))
+        data.warnings += sheet.warnings
         data.notes += sheet.notes + join(sheet, j, data.samples, table.sample_place)
         others = (k for k, name in enumerate(sheet.header) if k != j and not positions(entry.label or "", [name]))
         data.annotations |= {sheet.header[k] or sheet.title(k): sheet.column(k) for k in others}

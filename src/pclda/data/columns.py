@@ -19,10 +19,10 @@ from pclda.data.text import Row, TextFile, usual_width
 from pclda.errors import InputError, abridge, suggest
 from pclda.files import exact_floats
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "?"}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", ".", "-", "?"}
 NO_MARK = "\x01"  # as pandas' decimal mark, it leaves every number that has a point or a comma as text
 # Wider than a number: a column of "<0.1" or "5%" is to be refused, and not left out as text.
-is_numeric = re.compile(r"[<>~$€£]?\s*[-+−]?[.,]?\d[\d.,'\s]*(e[-+]?\d+)?\s*[%€]?|[-+]?inf", re.I).fullmatch
+is_numeric = re.compile(r"[<>~$€£]?\s*[-+−]?[.,]?\d[\d.,'\s]*(e[-+−]?\d+)?\s*[%€]?|[-+]?inf", re.I).fullmatch
 
 
 @dataclass
@@ -68,11 +68,9 @@ class Sheet:
 class Body(Sheet):
     """The part of a file that stands under one of its rows, the header."""
 
-    def __init__(
-        self, text: TextFile, head: Row, as_text: Callable[[str], object], skip: int = 0, known: Known = ()
-    ) -> None:
-        """`as_text` picks by heading the columns whose spelling counts; `skip` lines follow the header."""
-        self.text, self.start = text, head.end + skip
+    def __init__(self, text: TextFile, head: Row, as_text: Callable[[str], object], known: Known = ()) -> None:
+        """`as_text` picks by heading the columns whose spelling counts."""
+        self.text, self.start = text, head.end
         self.top = text.first_rows(self.start)
         super().__init__(text.path, self._headings(head), [], np.arange(0))
         self.texts = {j for j, name in enumerate(self.header) if as_text(name) or self._may_hold_names(j, known)}
@@ -132,6 +130,17 @@ class Body(Sheet):
         if rows:
             self.notes.append(f"left out, as they {reason}: rows {abridge(map(str, self.lines[self.rows[rows]]))}")
             self.rows = np.delete(self.rows, rows)
+
+    def leave_out_remarks(self) -> None:
+        """The rows with one piece of text and nothing else, such as a footnote. NA is a value that is missing."""
+        sparse = np.flatnonzero(self.filled[self.rows] == 1).tolist()
+        cells = ((i, self.cells[j][self.rows[i]]) for i in sparse for j in self.texts)
+        lone = {self.lines[self.rows[i]]: i for i, cell in cells if cell and not is_numeric(cell)}
+        for number, line in enumerate(self.text.lines() if lone else [], 1):
+            rest = line.casefold().split(self.text.separator)[1:] if number in lone else []
+            if any(cell.strip('" \n') in ("na", "nan", "null", "n/a", "#n/a") for cell in rest):
+                del lone[number]
+        self.leave_out(list(lone.values()), "hold no values")
 
     def written(self, i: int) -> list[str]:
         return next(self.text.rows(self.lines[self.rows[i]] - 1)).cells

@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 import numpy as np
 
 from pclda.data.columns import Body, Sheet
+from pclda.data.entry import MAX_VALUES
 from pclda.data.text import Row, TextFile
 from pclda.errors import InputError
 
 #: The matrix; how many of its first columns describe genes; and what the file says of its samples.
 Unpacked = tuple[Body, int, Sheet]
+_GCT_MISSING = ("-666", "-666.0")
 _GEO_END = "!series_matrix_table_end"
 
 
@@ -22,12 +24,12 @@ def unpack_gct(text: TextFile) -> Unpacked:
         raise InputError(f"{text.path}, row 2: a GCT file gives its numbers of genes and samples here, then its table")
     p, n, gene_fields, sample_fields = [*map(int, sizes), 1, 0][:4]
     head, first = text.top[2], 1 + gene_fields
-    body = Body(text, head, head.cells[:first].__contains__, skip=sample_fields)
+    rows = list(islice((row for row in text.rows(head.end) if row.cells), min(sample_fields, MAX_VALUES)))
+    body = Body(text, head._replace(end=[head, *rows][-1].end), head.cells[:first].__contains__)
     if (len(body.rows), len(body.header) - first) != (p, n):
         found = f"{len(body.rows)} and {len(body.header) - first}"
         raise InputError(f"{text.path}, row 2: it announces {p} genes and {n} samples, but the file has {found}")
-    rows = [row.cells for row in takewhile(lambda row: row.number <= body.start, text.rows(head.end)) if row.cells]
-    fields = [(cells[0], {i: c for i, c in enumerate(cells[first:]) if c not in ("-666", "-666.0")}) for cells in rows]
+    fields = [(row.cells[0], {i: c for i, c in enumerate(row.cells[first:]) if c not in _GCT_MISSING}) for row in rows]
     return body, first, _as_sheet(text.path, body.header[first:], fields)
 
 
@@ -71,13 +73,19 @@ def _characteristics(lines: list[Row]) -> tuple[dict[str, dict[int, str]], dict[
     columns, hints = {}, {}
     for key, named in versions.items():
         # A channel that holds the same reference for every sample is no rival.
-        varying = [values for values in named.values() if len(set(values.values())) > 1 or len(named) == 1]
-        if varying and all(values == varying[0] for values in varying):
-            columns[key] = varying[0]
+        varying = [values for values in named.values() if len(set(values.values())) > 1]
+        if merged := _merged(list(named.values())) or _merged(varying):
+            columns[key] = merged
         if len(named) > 1:
             columns |= named
             hints[key.casefold()] = f"the samples have {len(named)} values of it, so name one of {', '.join(named)}"
     return columns, hints
+
+
+def _merged(versions: list[dict[int, str]]) -> dict[int, str]:
+    """Empty if they disagree on a sample."""
+    merged = {i: value for values in versions for i, value in values.items()}
+    return merged if all(values.items() <= merged.items() for values in versions) else {}
 
 
 def _numbered(name: str, occurrence: int) -> str:
@@ -90,6 +98,8 @@ def read_cls(path: Path, label: str, samples: list[str]) -> Sheet:
     if not parts:
         raise InputError(f"{path}: a .cls file has a line such as '6 2 1', then '# a b', then a label for each sample")
     classes, codes = parts[2].split(), parts[3].split()
+    spelt = {name.casefold(): name for name in classes} | {name: name for name in classes}
+    codes = [spelt.get(code) or spelt.get(code.casefold(), code) for code in codes]
     if not int(parts[1]) == len(codes) == len(samples):
         raise InputError(f"{path}: it announces {parts[1]} labels and has {len(codes)}, for {len(samples)} samples")
     readings = [classes, [str(k) for k in range(len(classes))], list(dict.fromkeys(codes))]
@@ -99,6 +109,8 @@ def read_cls(path: Path, label: str, samples: list[str]) -> Sheet:
     sheet = _as_sheet(path, samples, [(label, dict(enumerate(name_of[code] for code in codes)))])
     meaning = ", ".join(f"{code} is {name}" for code, name in name_of.items())
     sheet.notes.append(f"labels from {path.name}, in the order of the table: {meaning}")
+    if not any(set(codes) <= set(known) for known in readings[:2]):
+        sheet.warnings.append(f"{path.name} does not say which label is which class; by their order, {meaning}")
     return sheet
 
 

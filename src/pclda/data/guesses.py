@@ -11,20 +11,26 @@ _ROW = r"row|obs|observation|record"
 _TAG = r"id|names?|no\.?|nr\.?|num|number|index|code|#"
 names_samples = re.compile(rf"({_SAMPLE})[ _.-]?({_TAG})?", re.I).fullmatch
 is_identifier = re.compile(
-    rf"({_SAMPLE}|{_ROW})?[ _.-]?({_TAG})?|(?!.*(copy|ki.?67)).+[ _.-]({_TAG})|unnamed: \d+|\.\.\.\d+", re.I
+    rf"({_SAMPLE}|{_ROW})?[ _.-]?({_TAG})?|.+[ _.-]({_TAG})|unnamed: \d+|\.\.\.\d+", re.I
 ).fullmatch
 # The identifiers' headings that a measurement may have too: NO, cell_number, mitotic_index.
 _may_measure = re.compile(rf"(?!{_SAMPLE}|{_ROW})(no|number|.+[ _.-](no|num|number|index))", re.I).fullmatch
+_counts_something = re.compile(r"copy|ki.?67", re.I).search
 names_genes = re.compile(
     r"(hugo|hgnc|ensembl|entrez|gene|probe(.?set)?|transcript|feature|locus|symbol)s?(.?gene)?.?(id|name|symbol)?|id_ref",
     re.I,
 ).fullmatch
 describes_genes = re.compile(
-    r"(gene|transcript|eff|effective)?.?(chr|chrom|chromosome|start|end|stop|strand|length|width|position)", re.I
+    r"(gene|transcript|eff|effective)?.?(chr|chrom|chromosome|start|end|stop|strand|length|width|position)"
+    r"(.?(name|position))?",
+    re.I,
 ).fullmatch
 # A spreadsheet's totals, and the tallies that HTSeq and STAR list among the genes.
 is_summary = re.compile(
-    r"(grand )?totals?:?|sum|mean|average|__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)", re.I
+    r"(grand )?totals?:?|sum|mean|median|average|total[ _.](reads|counts)|lib(rary)?[ _.]size|X?__[a-z_]+"
+    r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
+    r"|N_(unmapped|multimapping|noFeature|ambiguous)",
+    re.I,
 ).fullmatch
 
 
@@ -45,7 +51,9 @@ def is_no_gene(body: Body, j: int) -> bool:
     heading = body.header[j]
     if is_text(body, j) or is_summary(heading) or (is_identifier(heading) and not _may_measure(heading)):
         return True
-    return bool(is_identifier(heading)) and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", e) for e in body.column(j))
+    if not is_identifier(heading) or _counts_something(heading):
+        return False
+    return not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", entry) for entry in body.column(j))
 
 
 def is_no_sample(body: Body, j: int, has_sheet: bool, roles: set[str]) -> bool:

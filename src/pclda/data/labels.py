@@ -29,19 +29,26 @@ def name_columns(sheet: Sheet, label: str | None, sample_column: str | None) -> 
 
 def _could_be_names(heading: str, entries: list[str]) -> bool:
     """A join by row numbers would be a join by position, and what repeats, such as sex or age, names no sample."""
-    filled = [entry for entry in entries if not is_blank(entry)]
-    least = (0.9 if all(map(str.isdecimal, filled)) else 0.25) * len(filled)
-    is_trait = len(set(filled)) < least and not is_identifier(heading)
+    counts = Counter(entry for entry in entries if not is_blank(entry))
+    others = sorted(counts.values())[:-1]  # the commonest entry may stand for "no sample"
+    least = (0.9 if all(map(str.isdecimal, counts)) else 0.25) * sum(others)
+    is_trait = len(others) < least and not is_identifier(heading)
     return not is_trait and not is_row_numbers(heading, entries)
 
 
-def best_column(sheet: Sheet, candidates: list[int], names: list[str]) -> int:
+def best_column(sheet: Sheet, candidates: list[int], names: list[str], is_chosen: bool) -> int:
     found, columns = set(stems(names)) - {""}, {j: stems(sheet.column(j)) for j in candidates}
     counts = {j: (len(found & set(columns[j])), len(set(names) & set(sheet.column(j)))) for j in candidates}
     best, *tied = [j for j in columns if counts[j] == max(counts.values())]
     if rivals := [j for j in tied if columns[j] != columns[best]]:
         both = f"{sheet.title(best)} and {sheet.title(rivals[0])}"
         raise InputError(f"{sheet.path}: {both} could both name the samples; choose with `sample_column`")
+    # Row numbers are no candidate, but under a heading they may be the names, and this column an order of runs.
+    counting = [j for j, name in enumerate(sheet.header) if name and is_row_numbers(name, sheet.column(j))]
+    rivals = [j for j in counting if found <= set(sheet.column(j)) and sheet.column(j) != columns[best]]
+    if rivals and not (is_chosen or (sheet.header[best] and is_identifier(sheet.header[best]))):
+        both = f"{sheet.title(best)} was taken for the sample names, but {sheet.title(rivals[0])} fits too"
+        sheet.warnings.append(f"in {sheet.path.name}, {both}; choose with `sample_column`")
     return best
 
 

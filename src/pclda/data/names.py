@@ -9,9 +9,10 @@ Change = Callable[[str], str]
 #: Each list of names that may stand in a table, by stem.
 Known = Sequence[dict[str, str]]
 
-_STEPS = r"([._]?(Aligned|sortedByCoord|out|sorted|dedup|markdup))*"
+# Some tools give every sample's file the same name, in a folder of its own.
+_STEPS = r"([/\\](Aligned|accepted_hits|quant|abundance))?([._]?(Aligned|sortedByCoord|out|sorted|dedup|markdup))*"
 _SUFFIX = r"\.(bam|sam|cram|cel|fastq|fq|idat|gpr|counts?|sf|txt|tsv|csv)(\.gz)?"
-_without_file: Change = partial(re.compile(rf"(?i)^(?:.*[/\\])?(.+?){_STEPS}{_SUFFIX}$").sub, r"\1")
+_without_file: Change = partial(re.compile(rf"(?i)^(?:.*?[/\\])??([^/\\]+?){_STEPS}{_SUFFIX}$").sub, r"\1")
 _without_zeros: Change = partial(re.compile(r"^X?0*(\d+)(\.0)?$").sub, r"\1")
 _without_version: Change = partial(re.compile(r"^(ENS[A-Z]*\d+)\.\d+$").sub, r"\1")
 

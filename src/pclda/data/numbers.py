@@ -11,7 +11,7 @@ _OTHER = {".": ",", ",": "."}
 _SPACERS = "' \xa0\u2009\u202f"  # these can only separate thousands
 _SPELLING = {
     mark: re.compile(
-        rf"[-+−]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{other}{_SPACERS}]\d{{3}})+)([{mark}]\d*)?(e[-+]?\d+)?|[-+]?inf",
+        rf"[-+−]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{other}{_SPACERS}]\d{{3}})+)([{mark}]\d*)?(e[-+−]?\d+)?|[-+]?inf",
         re.I,
     ).fullmatch
     for mark, other in _OTHER.items()
@@ -46,7 +46,7 @@ def read_numbers(body: Body, columns: list[int], decimal: str | None) -> np.ndar
         i, k = np.argwhere(wrong.T)[0]
         cell = body.written(i)[columns[k]]
         fault = f"is not a number, with {mark!r} as the decimal mark" if cell in texts - numbers else "is too large"
-        cure = "mend such cells, or list their columns under `ignore`"
+        cure = "mend such cells, or list their columns or rows under `ignore`"
         raise InputError(f"{body.place(i, columns[k])}: {cell!r} {fault} ({wrong.sum():,} in all); {cure}")
     return values
 

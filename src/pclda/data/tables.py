@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from pclda.data import guesses
-from pclda.data.columns import Body, Sheet, is_numeric, positions
+from pclda.data.columns import Body, Sheet, positions
 from pclda.data.dataset import Dataset
 from pclda.data.entry import DatasetEntry
 from pclda.data.formats import unpack_gct, unpack_geo
@@ -30,7 +30,9 @@ class TableReader:
         self.roles = {name.strip().casefold() for name in (entry.label, entry.groups) if name}
         named = [*self.roles, *entry.ignore, entry.sample_column or "", *(sheet.header if sheet else [])]
         self.named = {name.strip().casefold() for name in named}
-        listed = list(map(sheet.column, name_columns(sheet, entry.label, entry.sample_column))) if sheet else []
+        candidates = name_columns(sheet, entry.label, entry.sample_column) if sheet else []
+        listed = [sheet.column(j) for j in candidates if sheet]
+        self._sheet_headings = [sheet.header[j] for j in candidates if sheet and sheet.header[j]]
         self.known = [by_stem(names) for names in ([genes] if genes else listed)]
         self.body, self.genes_in_rows = self._orient(TextFile(Path(str(entry.table)), entry.worksheet), bool(genes))
         body = self.body
@@ -42,11 +44,8 @@ class TableReader:
                 f"the sheet has {its}; row numbers count as names only if `sample_column` says so"
             )
         body.notes.insert(0, "genes in rows" if self.genes_in_rows else "samples in rows")
-        if genes and self.genes_in_rows:
-            return  # only the wanted rows will be read
-        lone = np.flatnonzero(body.filled[body.rows] == 1).tolist()  # such as a footnote
-        cells = [(i, body.cells[j][body.rows[i]]) for i in lone for j in body.texts]
-        body.leave_out([i for i, cell in cells if cell and not is_numeric(cell)], "hold no values")
+        if not (genes and self.genes_in_rows):  # where only the wanted rows are read
+            body.leave_out_remarks()
 
     def _orient(self, text: TextFile, by_genes: bool) -> tuple[Body, bool]:
         """The body, and whether its rows are genes."""
@@ -64,11 +63,14 @@ class TableReader:
         if self.known:
             names_in_header = "samples_in_rows" if by_genes else "genes_in_rows"
             in_header = entry.orientation == names_in_header if entry.orientation else None
-            self.key = find_names(body, self.known, in_header, by_genes)
+            self.key = find_names(body, self.known, in_header, by_genes, self._merit)
             return body, self.key is not None if by_genes else self.key is None
         if entry.orientation:
             return body, entry.orientation == "genes_in_rows"
         return body, bool(entry.samples or guesses.names_genes(body.header[0]))  # `samples` is a .cls file here
+
+    def _merit(self, heading: str) -> int:
+        return 1 if positions(heading, self._sheet_headings) else -bool(positions(heading, self.entry.ignore))
 
     def _may_be_names(self, heading: str) -> object:
         guessed = (guesses.is_identifier, guesses.names_genes, guesses.is_summary)
@@ -84,8 +86,8 @@ class TableReader:
         names_at.sort(key=lambda j: (body.header[j] in self.entry.ignore, guesses.is_row_numbers("", body.column(j))))
         names = body.column(names_at[0]) if names_at else [f"row {line}" for line in body.lines[body.rows]]
         kept, ignored = self._kept(names), self.ignored(names)
-        titles = [name or first for name, first in zip(names, body.column(0), strict=True)]
-        totals = {i for i, name in enumerate(titles) if guesses.is_summary(name) or name.casefold() in self.roles}
+        titles = enumerate(zip(names, body.column(0), strict=True))
+        totals = {i for i, (name, left) in titles if guesses.is_summary(name or left) or left.casefold() in self.roles}
         unwanted = (totals - kept) | ignored
         body.leave_out(sorted(unwanted), "are totals or labels, or under `ignore`")
         genes = [name or "unnamed" for i, name in enumerate(names) if i not in unwanted]
@@ -111,12 +113,16 @@ class TableReader:
         if entry.sample_column and not self.sheet:
             self.key = body.find(entry.sample_column)
         kept, unwanted = self._kept(body.header), self._ignored_columns() | {self.key}
-        unwanted |= {j for j, name in enumerate(body.header) if name.casefold() in self.roles}
+        roles = {j for j, name in enumerate(body.header) if name.casefold() in self.roles}
+        unwanted |= roles - kept if self.sheet else roles  # a sheet's label may be named after a gene
         unwanted |= {j for j in range(len(body.header)) if j not in kept and guesses.is_no_gene(body, j)}
         columns = [j for j in range(len(body.header)) if j not in unwanted]
         X = read_numbers(body, columns, entry.decimal).T
         numbering = guesses.numbers_the_samples(X, suspect_first=self.key is None) & ~np.isin(columns, list(kept))
         self.columns = [j for j, no_gene in zip(columns, numbering, strict=True) if not no_gene]
+        if odd := [body.header[j] for j in self.columns if j not in kept and guesses.is_identifier(body.header[j])]:
+            cure = "list them under `keep` or `ignore`"
+            body.warnings.append(f"read as genes, though headed like identifiers: {abridge(odd)}; {cure}")
         return self.with_row_names(X.compress(~numbering, axis=1), self._report("genes"))
 
     def leave_out_totals(self) -> None:

@@ -23,13 +23,13 @@ MAX_LINE = 50_000_000
 TOP = 50  # how many rows are searched for a separator, a header or a decimal mark
 _TOP_CELLS, _TOP_LEAST = 100_000, 10  # fewer rows do for a wide table, whose cells as text would outweigh its numbers
 
-# Matched against a file's suffix, a line break, and its first bytes.
+# Matched against a file's suffix, a line break, and its first bytes. Text is often named .xls or .mat.
 _NOT_READ = {
     "ARFF": rb"\.arff|(?s:.*)\n@relation\s",
-    "MATLAB": rb"\.mat\n|.*\nMATLAB \d\.\d MAT",
+    "MATLAB": rb"\.mat\n(?s:.*)\0|.*\nMATLAB \d\.\d MAT",
     "GEO SOFT": rb"\.soft|.*\n\^(database|series|dataset|platform|sample) =",
     "HDF5": rb"\.(h5|h5ad|hdf5|loom|gctx)\n|.*\n\x89HDF",
-    "old Excel (.xls)": rb"\.xls\n|.*\n\xd0\xcf\x11\xe0",
+    "old Excel (.xls)": rb".*\n\xd0\xcf\x11\xe0",
     "R data": rb"\.(rds|rdata|rda)\n",
     "OpenDocument": rb"\.ods\n",
     "zip": rb"\.zip\n",
@@ -73,8 +73,8 @@ class TextFile:
         with self._explaining():
             raw: Any = io.BytesIO(self._worksheet) if self.is_workbook else self.opener(self.path, "rb")
             with io.TextIOWrapper(raw, encoding="utf-8-sig") as file:
-                for _ in range(after):
-                    file.readline(MAX_LINE)
+                while after and file.readline(MAX_LINE):
+                    after -= 1
                 yield file
 
     def lines(self, after: int = 0) -> Iterator[str]:
