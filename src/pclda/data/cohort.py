@@ -10,8 +10,8 @@ from pclda.data.dataset import Dataset
 from pclda.data.entry import DatasetEntry
 from pclda.data.formats import read_cls
 from pclda.data.guesses import repeats_the_labels
+from pclda.data.header import find_header, with_column
 from pclda.data.labels import best_column, choose_classes, is_blank, join, name_columns, unify
-from pclda.data.layout import find_header, with_column
 from pclda.data.tables import TableReader
 from pclda.data.text import TextFile
 from pclda.errors import InputError, abridge

@@ -9,10 +9,11 @@ from pclda.data.columns import Body, Sheet, positions
 from pclda.data.dataset import Dataset
 from pclda.data.entry import DatasetEntry
 from pclda.data.formats import unpack_gct, unpack_geo
+from pclda.data.header import find_header, with_column
 from pclda.data.labels import is_blank, name_columns
-from pclda.data.layout import find_header, find_names, with_column
 from pclda.data.names import by_stem, matches, stems
 from pclda.data.numbers import read_numbers
+from pclda.data.orientation import find_names
 from pclda.data.text import TextFile
 from pclda.errors import InputError, abridge, suggest
 

@@ -8,8 +8,8 @@ from pclda.data.dataset import Dataset
 from pclda.data.entry import DatasetEntry
 from pclda.data.gene_names import match_genes
 from pclda.data.guesses import is_no_gene
-from pclda.data.layout import find_names
 from pclda.data.numbers import read_numbers
+from pclda.data.orientation import find_names
 from pclda.data.tables import TableReader
 from pclda.errors import InputError, abridge
 
