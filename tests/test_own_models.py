@@ -17,6 +17,8 @@ class Plain:
         self.offset = random_state.normal()
     def sample(self, n, random_state):
         y = random_state.integers(len(self.shifts), size=n)
+        if self.fault == "warns":
+            random_state.multivariate_normal([0, 0], [[1, 2], [2, 1]])
         X = self.sd * np.random.normal(size=(n, 3))
         X[:, 0] += self.shifts[y] + self.offset
         X[0, 1] = np.nan if self.fault == "nan" else X[0, 1]
@@ -90,7 +92,7 @@ def test_a_replicate_can_be_replayed_even_if_the_model_draws_from_the_global_gen
         ({"fault": "short"}, r"the labels have shape \(39,\)"),
         ({"fault": "alone"}, r"it must return X and y"),
         ({"fault": "percent"}, r"risk: .*15.9, which is no probability"),
-        ({"sd": "wide"}, r"sample\(40, …\): UFuncTypeError: .* \(models.py, line 11\)"),
+        ({"sd": "wide"}, r"sample\(40, …\): UFuncTypeError: .* \(models.py, line 13\)"),
         ({"fault": "from 1"}, r"the labels \[1, 2\], and they must start at 0"),
         ({"fault": "fixed"}, r"the same data in every replicate"),
         ({"shift": 1}, r"line \d+: models.M.params.shift: unknown key; did you mean 'shifts'"),
@@ -99,6 +101,13 @@ def test_a_replicate_can_be_replayed_even_if_the_model_draws_from_the_global_gen
 def test_a_fault_in_a_model_is_explained(work, params, message):
     with pytest.raises(InputError, match=message):
         work.compute(own_model(work, "Known", params=params))
+
+
+def test_a_models_warning_counts_for_every_method(work):
+    work.compute(own_model(work, "Known", grid={"fault": [None, "warns"]}))
+    summary = work.csv("summary").query("metric == 'risk'")
+    assert summary["warned"].tolist() == [0, 0, 3, 3]
+    assert work.csv("warnings")["warning"].str.match("in making the data: RuntimeWarning: covariance is not").all()
 
 
 def test_a_key_named_model_does_not_hide_the_models_name(work):

@@ -58,7 +58,7 @@ def run_replicate(
     outcomes, facts = [Outcome() for _ in experiment.variants], {}
     of_fit = {name: metric.of_fit for name, metric in experiment.metrics.items() if metric.of_fit}
     of_calls = {name: metric.of_predictions for name, metric in experiment.metrics.items() if metric.of_predictions}
-    with _Recorder() as recorder:
+    with _Recorder(outcomes) as recorder:
         for trial in experiment.source.trials(experiment.seed, replicate, cohort):
             facts = trial.facts()
             for variant, outcome in zip(experiment.variants, outcomes, strict=True):
@@ -75,6 +75,10 @@ def fit_variant(trial: Trial, variant: Variant) -> Fit:
 
 class _Recorder(warnings.catch_warnings):
     """Whatever goes wrong in a method is its result, and the study goes on."""
+
+    def __init__(self, outcomes: list[Outcome]) -> None:
+        super().__init__(record=False)
+        self._outcomes = outcomes
 
     def __enter__(self) -> Any:
         super().__enter__()
@@ -98,10 +102,14 @@ class _Recorder(warnings.catch_warnings):
         self._outcome = None
 
     def _note(self, message: Warning | str, category: type[Warning], *place: Any, **named: Any) -> None:
+        """A warning outside any fit comes from the model or the splitter, and so concerns every method."""
+        if issubclass(category, _FOR_PROGRAMMERS):
+            return
         first_line = str(message).strip().partition("\n")[0]
-        text = f"{category.__name__}: {first_line}"[:500]
-        if self._outcome and not issubclass(category, _FOR_PROGRAMMERS) and text not in self._outcome.warnings:
-            self._outcome.warnings.append(text)
+        text = f"{'' if self._outcome else 'in making the data: '}{category.__name__}: {first_line}"[:500]
+        for outcome in [self._outcome] if self._outcome else self._outcomes:
+            if text not in outcome.warnings:
+                outcome.warnings.append(text)
 
 
 def _fit_and_measure(outcome: Outcome, trial: Trial, variant: Variant, metrics: _Functions) -> None:
