@@ -2,12 +2,15 @@
 
 import py_compile
 import shutil
+import time
 
 import pandas as pd
 import pytest
 from workspace import ROOT, copy_checkout, job_counts, study
 
 from pclda import load_results
+from pclda.errors import InputError
+from pclda.watch import Watch
 
 pytestmark = pytest.mark.workflow
 
@@ -175,23 +178,45 @@ class Mine:
 
 
 @pytest.mark.parametrize(
-    "files",
+    ("files", "old", "new"),
     [
-        "glob.glob(here + '/*.vote')",
-        "pathlib.Path(here).rglob('*.vote')",
-        "[name for name in os.listdir() if name.endswith('.vote')]",
+        ("[name for name in os.listdir() if name.endswith('.vote')]", "a.vote", "b.vote"),
+        ("pathlib.Path(here, 'v').rglob('*.vote')", "v/a/x.vote", "v/x.vote"),
+        ("glob.glob(here + '/v/*/x.vote')", "v/a/x.vote", "v/b/x.vote"),
     ],
 )
-def test_a_new_file_in_a_folder_that_a_plugin_lists_recomputes_it(work, files):
+def test_a_new_file_in_a_folder_that_a_plugin_lists_recomputes_it(work, files, old, new):
     work.write("mine.py", LISTING.format(files=files))
-    work.write("a.vote", "0")
+    work.write(old, "0")
     work.summarize(study(["Mine", "PCLDA"], own={"Mine": {"estimator": "mine.py:Mine"}}))
     before = work.csv("summary")["mean"][0]
-    work.write("notes.txt", "of another kind")
+    work.write("plot.py", "# of another kind")
     assert "run_block" not in work.pending()
-    work.write("b.vote", "1")
+    work.write(new, "1")
     assert work.recomputed() == ["s, Mine: replicates 1–3"]
     assert work.csv("summary")["mean"][0] == pytest.approx(1 - before)
+
+
+def test_jobs_may_add_to_a_folder_that_they_list(work):
+    files = "(pathlib.Path(here, f'{X.shape[1]}.vote').write_text('0') and []) or glob.glob(here + '/a*.vote')"
+    work.write("mine.py", LISTING.format(files=files))
+    work.write("a.vote", "0")
+    config = study(["Mine"], own={"Mine": {"estimator": "mine.py:Mine"}})
+    config["scenarios"]["s"]["model"]["p"] = [30, 31, 32, 33]
+    work.summarize(config)
+    work.recomputed()  # those that saw the folder before it was complete
+    assert "run_block" not in work.pending()
+
+
+def test_a_file_that_is_taken_away_during_a_job_is_no_scratch(tmp_path):
+    watch, file = Watch(), tmp_path / "x.csv"
+    file.write_text("1")
+    time.sleep(0.05)  # so that it is older than the job
+    watch.start()
+    watch.depend_on(file)
+    file.unlink()
+    with pytest.raises(InputError, match=r"x\.csv changed while the study was running"):
+        watch.stop()
 
 
 def test_a_change_to_a_model_or_a_scorer_recomputes_and_a_new_label_does_not(work):

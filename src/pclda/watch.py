@@ -3,7 +3,6 @@
 Python reports every `open` to an audit hook, however it comes about: an import, `spec_from_file_location`, or
 `read_csv`. A file of the user's counts by its content, and an installed package by its version. Whatever the user's
 source files name in an `import` counts too, since it may be imported in a worker process, or be missing today.
-If the job lists a folder and reads a .csv file from it, the names of all the .csv files there count as well.
 """
 
 import os
@@ -16,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from pclda.errors import InputError
-from pclda.files import digest, file_digest
+from pclda.files import file_digest
 from pclda.imports import candidate_files, imported_names
+from pclda.listings import Listings
 
 PACKAGE = Path(__file__).resolve().parent
 NOT_INSTALLED = "not installed"
@@ -33,14 +33,8 @@ def is_own(path: str) -> bool:
 
 
 def content(path: Path) -> str | None:
-    """A file's digest; None if there is no such file, which a result can depend on too. `*.csv` means the names."""
-    if path.stem == "*":
-        return digest(sorted(file.name for file in path.parent.glob(path.name) if file.is_file()))
+    """A file's digest; None if there is no such file, which a result can depend on too."""
     return file_digest(path) if path.is_file() else None
-
-
-def _kind(path: Path) -> Path:
-    return path.parent / f"*{path.suffix}"
 
 
 def change_time(path: Path) -> int | None:
@@ -73,9 +67,11 @@ class Watch:
 
     def _reset(self) -> None:
         self._read: dict[Path, tuple[int | None, str | None]] = {}
-        self._written, self._listed = set[Path](), set[Path]()
+        self._written: set[Path] = set()
         self._loaded_before, self._named = set(sys.modules), set[str]()
+        self._started = time.time_ns() - _CLOCK_TICK_NS
         self._first_child: int | None = None
+        self.listings = Listings()
         #: Of software that is not Python's, for the report alone: its files are among those read.
         self.other_versions: dict[str, str] = {}
 
@@ -108,15 +104,13 @@ class Watch:
         """The digest of each file, and the version of each package."""
         self._is_on = False
         files = {}
-        for path, (changed, held) in sorted(self._read.items()):
-            if path in self._written or (held is not None and not path.exists()):
+        for path, (changed, digest) in sorted(self._read.items()):
+            if path in self._written or ((changed or 0) >= self._started and not path.exists()):
                 continue  # the job's own scratch
             if change_time(path) != changed:
                 raise changed_during_run(path)
-            files[path] = held
-        kinds = {_kind(path) for path in files if path.parent in self._listed} - set(map(_kind, self._written))
-        files |= {kind: content(kind) for kind in sorted(kinds)}
-        return {str(path): held for path, held in files.items()}, self._packages()
+            files[str(path)] = digest
+        return files, self._packages()
 
     def _notice(self, event: str, arguments: tuple[Any, ...]) -> None:
         if not self._is_on:
@@ -124,8 +118,10 @@ class Watch:
         if event == "open" and not isinstance(arguments[0], int):
             self._notice_open(Path(os.fsdecode(arguments[0])).absolute(), arguments[2])
         elif event in ("os.listdir", "os.scandir") and not isinstance(arguments[0], int):
-            if "importlib" not in sys._getframe(1).f_code.co_filename:  # which lists every folder of the import path
-                self._listed.add(Path(os.fsdecode(arguments[0] or ".")).absolute())
+            folder = Path(os.fsdecode(arguments[0] or ".")).absolute()
+            is_import = "importlib" in sys._getframe(1).f_code.co_filename  # which lists all of the import path
+            if not is_import and is_own(f"{folder}/*"):
+                self.listings.saw_listed(folder)
         elif event == "os.rename":
             self._written.add(Path(os.fsdecode(arguments[1])).absolute())
         elif event in ("import", "ctypes.dlopen") and (file := arguments[event == "import"]):
@@ -138,6 +134,8 @@ class Watch:
             self._written.add(path)
         elif path.suffix != ".pyc" or path.parent.name != "__pycache__":
             self.saw_read(path)
+            if is_own(str(path)):
+                self.listings.saw_read(path)
         elif is_own(str(path)):
             # Bytecode is checked by size and whole seconds, so it can outlive an edit. This sends Python to the source.
             raise FileNotFoundError(path)

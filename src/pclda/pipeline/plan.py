@@ -29,8 +29,8 @@ MAX_JOBS = 50_000
 _COMMON = ("contracts.py", "errors.py", "files.py", "pipeline/tasks.py")
 _NUMERICAL = (
     *_COMMON,
-    *("block.py", "plugins.py", "replicate.py", "seeds.py", "imports.py", "watch.py", "data/description.py"),
-    *("linear", "methods", "metrics", "models", "splits"),
+    *("block.py", "plugins.py", "replicate.py", "seeds.py", "imports.py", "listings.py", "watch.py"),
+    *("data/description.py", "linear", "methods", "metrics", "models", "splits"),
 )
 _LIBRARY = ("data", "estimators", "theory.py")  # which users' code may call
 _PRESENTATION = (*_COMMON, "claims", "report", "summary", "theory.py")

@@ -23,6 +23,8 @@ class Receipt:
     #: What else it turned out to depend on: the user's files by digest, and packages by version.
     read: dict[str, str | None] = field(default_factory=dict)
     packages: dict[str, str] = field(default_factory=dict)
+    #: See `Listings.used`. Other jobs may add to such a folder, so only a later run compares it.
+    listed: dict[str, dict[str, str | None]] = field(default_factory=dict)
     #: The versions that it and the jobs before it used, for the report.
     versions: dict[str, str] = field(default_factory=dict)
     #: For the end of the run. An error makes that fail, and has the next run try the `retry` jobs again.

@@ -81,7 +81,7 @@ class Run:
 
     def closing(self) -> tuple[list[str], list[str]]:
         """What the jobs have to say at the end of the run: messages, and errors."""
-        state = self._freshness()
+        state = self._freshness(checks_listings=False)
         summaries = [state.receipt(f"{name}.summary") for name in self._wanted if state.was_run(f"{name}.summary")]
         messages = [*dict.fromkeys(message for receipt in summaries for message in receipt.messages), *self.notices]
         errors = [error for receipt in summaries for error in receipt.errors]
@@ -98,8 +98,8 @@ class Run:
         for modules in {self.plan.jobs[name].imports for name in due} if self._in_this_environment else ():
             self._warm[modules] = warm.start(modules)
 
-    def _freshness(self) -> Freshness:
-        return Freshness(self.store, self.plan.jobs, self._in_this_environment)
+    def _freshness(self, checks_listings: bool = True) -> Freshness:
+        return Freshness(self.store, self.plan.jobs, self._in_this_environment, checks_listings)
 
     def _choose(self, targets: set[str]) -> tuple[list[str], bool]:
         """The scenarios that are named, or whose files are; and whether that is the whole study."""

@@ -69,6 +69,7 @@ class RunBlock:
         WATCH.start()
         block = run_block(self.experiment, self.first, self.last, cohort)
         receipt.read, receipt.packages = WATCH.stop()
+        receipt.listed = WATCH.listings.used()
         receipt.versions |= {name: used for name, used in receipt.packages.items() if used != NOT_INSTALLED}
         receipt.versions |= WATCH.other_versions
         block.save(store.block(self.key))
