@@ -23,6 +23,7 @@ TABLES = {
     "samples in rows": WIDE.to_csv(index_label="sample"),
     "with labels and a total": WIDE.assign(group="a").to_csv() + "Total,1,1,1,1\n",
     "genes in rows": TALL.to_csv(sep="\t"),
+    "just these genes, in another order": TALL.loc[WANTED[::-1]].to_csv(),
     "R's short header": TALL.to_csv(sep="\t", index_label=False),
     "names in the second column": "# Program:featureCounts\n" + ANNOTATED.to_csv(sep="\t", index_label="Geneid"),
     "many genes of text": pd.concat([pd.DataFrame("ND", list("abcdefghij"), NAMES), TALL]).to_csv(),

@@ -99,7 +99,9 @@ def _groups(data: Dataset, table: TableReader, sheet: Sheet | None, groups: str,
 def _keep_usable_genes(
     data: Dataset, table: TableReader, entry: DatasetEntry, position: dict[str, int], labels: list[str] | None
 ) -> None:
-    if (gaps := np.isnan(data.X)).any() and entry.missing == "refuse":
+    has_gap = np.isnan(data.X.sum(axis=0))  # quicker than a mask of every value; none is infinite
+    if has_gap.any() and entry.missing == "refuse":
+        gaps = np.isnan(data.X)
         i, k = divmod(int(gaps.argmax()), len(data.genes))
         cure = "fill them in, or set `missing: drop_genes`"
         raise InputError(
@@ -107,7 +109,7 @@ def _keep_usable_genes(
         )
     copies = repeats_the_labels(data.X, labels) if labels else np.zeros(len(data.genes), dtype=bool)
     copies[[k for name in entry.keep for k in positions(name, data.genes)]] = False
-    data.leave_out({"with missing values": gaps.any(axis=0), "that repeat the labels": copies})
+    data.leave_out({"with missing values": has_gap, "that repeat the labels": copies})
     if not data.genes:
         raise InputError(f"{entry.table}: no gene is left ({'; '.join(data.notes)})")
     # Clinical columns stand at either end, and this is where a user sees that they were taken for genes.

@@ -95,5 +95,6 @@ def repeats_the_labels(X: np.ndarray, labels: list[str]) -> np.ndarray:
     codes = X[first]
     copies = (np.round(codes) == codes).all(axis=0) & (np.ptp(codes, axis=0) > 0) & (len(X) >= 10)
     for row, k in zip(X, classes, strict=True):
-        copies &= row == codes[k]
+        if copies.any():
+            copies &= row == codes[k]
     return np.asarray(copies)
