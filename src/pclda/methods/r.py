@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import warnings
 import weakref
+from contextlib import suppress
 from enum import IntEnum
 from functools import cache, partial
 from itertools import count
@@ -116,6 +117,11 @@ class _Session:
         for path in (self._file, *reference.depends_on):
             WATCH.depend_on(path)
         (its_input, our_output), (our_input, its_output) = os.pipe(), os.pipe()
+        # Each time the pipe fills, the two processes wait for each other. Only Linux can widen it, up to a quota.
+        with suppress(ImportError, OSError):
+            from fcntl import F_SETPIPE_SZ, fcntl
+
+            fcntl(our_output, F_SETPIPE_SZ, 2**20)
         command = ["Rscript", str(Path(__file__).with_name("bridge.R")), str(its_input), str(its_output)]
         self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[its_input, its_output])
         os.close(its_input)
