@@ -11,16 +11,18 @@ from pclda import load_results
 from pclda.config.settings import Settings
 from pclda.pipeline.plan import Plan
 
-FIRST, SECOND = (ROOT / "tests" / "compatibility" / release for release in ("0.1.0", "0.2.0"))
+FIRST, SECOND, THIRD = (ROOT / "tests" / "compatibility" / release for release in ("0.1.0", "0.2.0", "0.3.0"))
 # Sentences may be reworded. Every other released column keeps its values.
 PROSE = ["notes", "statement", "criterion", "evidence"]
 NAMING = ["scenario", "claim", "dataset", "n", "p", "K", "eta", "sigma_A", "pi1", "covariance", "noise", "noise_df"]
 NAMING += ["method", "versus", "metric", "replicate", "cell", "variant", "versus_variant", "sample", "feature"]
 
 
-def moved_on_purpose(frame, scenario):
-    """A mask of the released values that were wrong. CHANGELOG.md has each of these kinds."""
-    moved = pd.DataFrame(False, frame.index, frame.columns)
+def moved_on_purpose(frame, file):
+    """Return a mask of the released values that were wrong. CHANGELOG.md has each of these kinds."""
+    moved, scenario = pd.DataFrame(False, frame.index, frame.columns), file.parent.name
+    if THIRD in file.parents:
+        return moved
     values = [column for column in frame if column not in NAMING]
     names = frame.reindex(columns=["method", "versus"])
     moved.loc[names.eq("PenalizedLDA").any(axis=1), values] = True
@@ -46,13 +48,13 @@ def moved_on_purpose(frame, scenario):
 
 def assert_still_holds(old, new):
     """Each released row is there, in the same order, with its values. Rows, columns and values may be added."""
-    scenario = old.parent.name
+    released = old
     old, new = (pd.read_csv(file).drop(columns=PROSE, errors="ignore") for file in (old, new))
     keys = [key for key in NAMING if key in old]
     assert [column for column in new if column in old] == list(old)
     kept = new.merge(old[keys].drop_duplicates(), on=keys)[list(old)]
     assert len(kept) == len(old)
-    old = old.mask(moved_on_purpose(old, scenario))
+    old = old.mask(moved_on_purpose(old, released))
     # Another processor changes the last digits.
     pd.testing.assert_frame_equal(kept.where(old.notna()), old, check_dtype=False, rtol=1e-7, atol=1e-9)
 
@@ -89,6 +91,21 @@ def test_configs_of_the_second_release(work, study):
     assert_same_outputs(SECOND, work, [study])
 
 
+@pytest.mark.workflow
+@pytest.mark.parametrize("study", ["study", "cohort"])
+def test_configs_of_the_third_release(work, study):
+    copy_inputs(THIRD, work)
+    work.pclda("run", f"{study}.yaml")
+    assert_same_outputs(THIRD, work, [study])
+
+
+@pytest.mark.parametrize("suffix", ["", "_edge"])
+def test_a_stored_classifier_of_format_2_keeps_its_predictions(work, suffix):
+    copy_inputs(THIRD, work)
+    work.pclda("predict", THIRD / f"expected/rule{suffix}.json", "new_samples.csv", "--output", "calls.csv")
+    assert_still_holds(THIRD / f"expected/calls{suffix}.csv", work.folder / "calls.csv")
+
+
 @pytest.mark.parametrize("is_fitted_anew", [False, True])
 def test_a_released_rule_keeps_its_calls(work, is_fitted_anew):
     copy_inputs(SECOND, work)
@@ -100,8 +117,11 @@ def test_a_released_rule_keeps_its_calls(work, is_fitted_anew):
     assert_still_holds(SECOND / "expected/calls.csv", work.folder / "calls.csv")
 
 
-@pytest.mark.parametrize("output", [FIRST / "expected/out", SECOND / "expected/keys", SECOND / "expected/cohort"])
-def test_released_result_files_open_whole(output):
+@pytest.mark.parametrize(
+    ("release", "study"), [(FIRST, "out"), (SECOND, "keys"), (SECOND, "cohort"), (THIRD, "study"), (THIRD, "cohort")]
+)
+def test_released_result_files_open_whole(release, study):
+    output = release / "expected" / study
     results = load_results(output)
     files = sorted((output / "results").glob("*/*.csv"))
     assert len(files) > 5
@@ -136,7 +156,7 @@ def leaves(value, path=""):
         yield path, value
 
 
-@pytest.mark.parametrize("release", [FIRST, SECOND], ids=lambda release: release.name)
+@pytest.mark.parametrize("release", [FIRST, SECOND, THIRD], ids=lambda release: release.name)
 def test_released_library(work, release):
     old = dict(leaves(json.loads((release / "expected/program.json").read_text())))
     new = dict(leaves(json.loads(work.command("python", release / "program.py"))))
