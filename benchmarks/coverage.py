@@ -18,18 +18,19 @@ import pandas as pd
 import yaml
 from scipy.special import ndtr
 
-from pclda.config.settings import Settings
-from pclda.data.description import Description
-from pclda.results.calls import majority_class, read_calls, with_class_errors
+from pclda.cohort.datasets.description import Description
+from pclda.cohort.results.predictions import majority_class, read_calls, with_class_errors
+from pclda.cohort.results.validation import Validation, majority_like, paired_test, validations
+from pclda.cohort.splits.external import ExternalCohort
+from pclda.cohort.splits.splitter import Cohort
+from pclda.cohort.splits.trial import Resampling
+from pclda.pipeline.study import Study
 from pclda.results.ranking import rejected_by_holm
 from pclda.results.replicates import read_replicates
-from pclda.results.validation import Validation, majority_like, paired_test, validations
 from pclda.study.block import run_block
-from pclda.study.contracts import Cohort, Rows
-from pclda.study.outline import Outline
+from pclda.study.contracts import Rows
 from pclda.study.replicate import Experiment, fit_variant
-from pclda.study.splits.external import ExternalCohort
-from pclda.study.splits.trial import Resampling
+from pclda.study.scenario import Scenario
 
 GENES, SIGNAL_GENES = 100, 10
 #: Of the variance of a gene, the share that a patient's samples have in common.
@@ -73,16 +74,16 @@ class Population(NamedTuple):
         return [error, common, rare, (common + rare) / 2, ndtr(gap / sd / np.sqrt(2))]
 
 
-def outline_for(split: dict[str, Any], folder: Path) -> Outline:
+def outline_for(split: dict[str, Any], folder: Path) -> Scenario:
     (folder / "table.csv").touch()  # never read: the tables stay in memory
     scenario = {"datasets": ["own"], "methods": list(METHODS), "metrics": METRICS[3:], "standardize": "none", **split}
     datasets = {name: {"table": "table.csv", "label": "y"} for name in ("own", "other")}
     config = {"datasets": datasets, "methods": METHODS, "scenarios": {"s": scenario}}
     (folder / "study.yaml").write_text(yaml.safe_dump(config))
-    return Settings(folder / "study.yaml").outlines["s"]
+    return Study(folder / "study.yaml").outlines["s"]
 
 
-def try_table(outline: Outline, population: Population, seed: int, folder: Path) -> list[dict[str, Any]]:
+def try_table(outline: Scenario, population: Population, seed: int, folder: Path) -> list[dict[str, Any]]:
     """For each method: whether each interval covers the truth of its rule fitted to all rows, and the claims."""
     cell, variants = outline.cells[0], tuple(competitor.variant for competitor in outline.competitors)
     n, rng = (

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from pclda.config.settings import Settings
 from pclda.pipeline.plan import Plan
+from pclda.pipeline.study import Study
 from pclda.study.block import run_block
 
-plan = Plan(Settings(Path("study.yaml")))
-run_block(plan.block(next(iter(plan.costs))).experiment, 1, plan.settings.config.replicates).save(Path("block.npz"))
+plan = Plan(Study(Path("study.yaml")))
+run_block(plan.block(next(iter(plan.costs))).experiment, 1, plan.study.config.replicates).save(Path("block.npz"))

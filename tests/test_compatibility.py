@@ -8,8 +8,8 @@ import pytest
 from workspace import ROOT, needs_r
 
 from pclda import load_results
-from pclda.config.settings import Settings
 from pclda.pipeline.plan import Plan
+from pclda.pipeline.study import Study
 
 FIRST, SECOND, THIRD = (ROOT / "tests" / "compatibility" / release for release in ("0.1.0", "0.2.0", "0.3.0"))
 # Sentences may be reworded. Every other released column keeps its values.
@@ -136,7 +136,7 @@ def test_released_result_files_open_whole(release, study):
 )
 def test_a_released_runs_stored_config_is_the_same_study(work, config, stored):
     text = (config.parent / "expected" / stored).read_text(encoding="utf-8").replace("FOLDER", str(config.parent))
-    original = Settings(config, {"replicates": 3} if config.parent == SECOND else {})
+    original = Study(config, {"replicates": 3} if config.parent == SECOND else {})
     assert Plan(work.settings(text)).costs.keys() == Plan(original).costs.keys()
 
 

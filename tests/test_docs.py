@@ -11,7 +11,7 @@ import pytest
 from workspace import ROOT, needs_r
 
 import pclda
-from pclda.tables.entry import DatasetEntry
+from pclda.cohort.entry import DatasetEntry
 
 PAGES = [
     ROOT / "README.md",

@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pclda.cohort.datasets.frames import load_dataset, read_table
     from pclda.commands.from_python import run
-    from pclda.data.frames import load_dataset, read_table
     from pclda.estimators import (
         DSDA,
         GLS,
@@ -46,9 +46,9 @@ __all__ = [
 _MODULES = {
     "FactorModel": "pclda.models.factor",
     "GaussianModel": "pclda.models.gaussian",
-    "load_dataset": "pclda.data.frames",
+    "load_dataset": "pclda.cohort.datasets.frames",
     "load_results": "pclda.results.loading",
-    "read_table": "pclda.data.frames",
+    "read_table": "pclda.cohort.datasets.frames",
     "run": "pclda.commands.from_python",
 }
 

@@ -75,11 +75,11 @@ def main() -> None:
 
             check(args.config)
         elif args.command == "fit":
-            from pclda.commands.fit import fit
+            from pclda.cohort.classifier.fit import fit
 
             fit(args)
         elif args.command == "predict":
-            from pclda.commands.predict import predict
+            from pclda.cohort.classifier.predict import predict
 
             predict(args)
         else:

@@ -10,9 +10,9 @@ from pclda.errors import without_traceback
 from pclda.pipeline.startup import quick_imports
 
 with quick_imports(), without_traceback():
-    from pclda.pipeline.snakemake_glue import Study
+    from pclda.pipeline.snakemake_glue import StudyWorkflow
 
-    study = Study(workflow, config, ROOT)
+    study = StudyWorkflow(workflow, config, ROOT)
 
 # Under the study's `output`.
 RESULTS, FIGURES = study.store.results, study.store.figures

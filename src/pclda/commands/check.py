@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
+from pclda.cohort.datasets.cohort import describe_unused
+from pclda.cohort.entry import DatasetEntry
+from pclda.cohort.splits.trial import Resampling
 from pclda.config.rehearsal import rehearse, rehearse_methods
-from pclda.config.settings import Settings
-from pclda.data.cohort import describe_unused
 from pclda.errors import InputError
 from pclda.pipeline.plan import Plan
 from pclda.pipeline.run import check_presentation
-from pclda.study.splits.trial import Resampling
-from pclda.study.wording import counted
-from pclda.tables.entry import DatasetEntry
+from pclda.pipeline.study import Study
+from pclda.wording import counted
 
 
 def check(path: Path) -> None:
-    settings = Settings(path)
+    settings = Study(path)
     plan = Plan(settings)
     rehearse_methods(settings, settings.config.methods)
     rehearse(settings, settings.outlines)
@@ -40,7 +40,7 @@ def check(path: Path) -> None:
 
 def _read_datasets(plan: Plan) -> None:
     """As a run would: read each one, alone or with its test cohort, and split it."""
-    settings = plan.settings
+    settings = plan.study
     uses: dict[tuple[str, str | None], list[tuple[str, Resampling]]] = {}
     for outline in settings.outlines.values():
         for cell in outline.cells:

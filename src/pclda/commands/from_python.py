@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from pclda.config.document import Document
+from pclda.config.file import ConfigFile
 from pclda.config.portable import store_config
 from pclda.errors import InputError
 from pclda.pipeline.startup import BAR_VARIABLE
@@ -77,7 +77,7 @@ def run(
         raise (RuntimeError if re.search(r"^Running [\d,]+ jobs", said, re.MULTILINE) or not causes else InputError)(
             cause
         )
-    results, leftovers = read_results(output or Document(path).data.get("output") or path.stem)
+    results, leftovers = read_results(output or ConfigFile(path).data.get("output") or path.stem)
     return {name: found for name, found in results.items() if name not in leftovers}
 
 

@@ -10,14 +10,14 @@ from zipfile import ZipFile, is_zipfile
 
 import numpy as np
 
-from pclda.config.settings import Settings
+from pclda.cohort.splits.trial import Resampling
 from pclda.errors import InputError, abridge, suggest
 from pclda.files import atomic, refuse_to_replace
 from pclda.pipeline.plan import Plan
+from pclda.pipeline.study import Study
 from pclda.study.metrics.scorer import SCORER_FAILED
-from pclda.study.outline import Cell, Outline
 from pclda.study.replicate import Experiment, Outcome, run_replicate
-from pclda.study.splits.trial import Resampling
+from pclda.study.scenario import Cell, Scenario
 
 #: The archive's comment, which tells it from a user's own file of X and y.
 _MARK = b"saved by pclda replay"
@@ -25,7 +25,7 @@ _MARK = b"saved by pclda replay"
 
 def replay(args: Namespace) -> int:
     """Print each method's metrics. The exit code is 1 if one fails."""
-    settings = Settings(args.config, {} if args.seed is None else {"seed": args.seed})
+    settings = Study(args.config, {} if args.seed is None else {"seed": args.seed})
     outline, seed = settings.outline(args.scenario), settings.config.seed
     known = settings.config.scenarios[args.scenario].methods
     if unknown := [name for name in args.method or [] if name not in known]:
@@ -66,7 +66,7 @@ def _is_saved_replicate(path: Path) -> bool:
         return archive.comment == _MARK
 
 
-def _show(title: str, outcome: Outcome, outline: Outline) -> None:
+def _show(title: str, outcome: Outcome, outline: Scenario) -> None:
     if outcome.error:
         print(f"{title} failed:\n{''.join(traceback.format_exception(outcome.error))}", file=sys.stderr)
     elif outcome.not_applicable:

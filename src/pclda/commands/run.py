@@ -58,11 +58,11 @@ def run(words: list[str]) -> None:
 def _check_words(targets: list[str], overrides: list[str], config: Path) -> None:
     """Snakemake would see these mistakes first, and say less about them."""
     with quick_imports():
-        from pclda.config.document import Document, check_overrides
+        from pclda.config.file import ConfigFile, check_overrides
         from pclda.pipeline.tasks import RULES
 
     check_overrides([word.partition("=")[0] for word in overrides], config)
-    scenarios = Document(config).data.get("scenarios")
+    scenarios = ConfigFile(config).data.get("scenarios")
     for target in targets:
         if isinstance(scenarios, dict) and "/" not in target and target not in [*scenarios, *RULES, "all"]:
             raise InputError(f"{config} has no scenario {target!r}; {suggest(target, scenarios)}")

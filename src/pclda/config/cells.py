@@ -8,17 +8,18 @@ from functools import cache
 from itertools import product
 from typing import Any
 
-from pclda.config.document import Document, Place
+from pclda.cohort.splits.registry import DEFAULT_SPLITTER, SPLITTERS
+from pclda.cohort.splits.splitter import Splitter
+from pclda.cohort.splits.trial import Resampling
+from pclda.config.file import ConfigFile, Place
 from pclda.config.parts import NamedModel, Parts
-from pclda.config.schema import Scenario
+from pclda.config.schema import ScenarioEntry
 from pclda.errors import WrongKey
-from pclda.study.contracts import DataSource, Need, Splitter
+from pclda.study.contracts import DataSource, Need
+from pclda.study.sampling.family import Grid, ModelFamily, Point
+from pclda.study.sampling.registry import DEFAULT_MODEL
+from pclda.study.sampling.simulation import Simulation
 from pclda.study.seeds import distinct
-from pclda.study.simulations.kind import Grid, ModelKind, Point
-from pclda.study.simulations.registry import DEFAULT_MODEL
-from pclda.study.simulations.simulation import Simulation
-from pclda.study.splits.registry import DEFAULT_SPLITTER, SPLITTERS
-from pclda.study.splits.trial import Resampling
 
 
 @dataclass(frozen=True)
@@ -31,19 +32,19 @@ class Draft:
     offers: set[Need]
     #: For a simulated cell: its model's name and kind, its values, and where the config gives them.
     model: str | None = None
-    kind: ModelKind | None = None
+    kind: ModelFamily | None = None
     point: Point | None = None
     place: Place = ()
 
 
-def count_cells(scenario: Scenario) -> int:
+def count_cells(scenario: ScenarioEntry) -> int:
     """Without making them. It is on the high side where values repeat."""
     if scenario.model:
         return sum(math.prod(map(len, grid.values())) for grid in scenario.model)
     return len(scenario.datasets or []) * max(len(getattr(scenario, key) or [0]) for key in SPLITTERS)
 
 
-def simulated_cells(scenario: Scenario, parts: Parts, document: Document, place: Place) -> Iterator[Draft]:
+def simulated_cells(scenario: ScenarioEntry, parts: Parts, document: ConfigFile, place: Place) -> Iterator[Draft]:
     grids = scenario.model or []
     names_models = any("use" in grid for grid in grids)
     swept_keys = cache(lambda name: _swept(grids, name, parts.models[name]))
@@ -82,7 +83,7 @@ def _swept(grids: list[Grid], name: str, model: NamedModel) -> list[str]:
     return sorted(key for key in keys if len(distinct([value for grid in own for value in grid.get(key, [None])])) > 1)
 
 
-def _refuse_keys_without_effect(models: dict[str, NamedModel], given: Grid, document: Document, place: Place) -> None:
+def _refuse_keys_without_effect(models: dict[str, NamedModel], given: Grid, document: ConfigFile, place: Place) -> None:
     """A key of the grid must matter to one of its models. One of `params` may be put out of use by the grid."""
     idle: dict[str, list[str]] = {}
     for name, model in models.items():
@@ -113,19 +114,19 @@ def _complete(model: NamedModel, given: Grid) -> Grid:
 
 
 def _blaming(
-    model: NamedModel, name: str, given: Grid, document: Document, place: Place
+    model: NamedModel, name: str, given: Grid, document: ConfigFile, place: Place
 ) -> AbstractContextManager[None]:
     return document.blaming(*place, elsewhere=dict.fromkeys(_fixed(model, given), ("models", name, "params")))
 
 
-def _simulation(scenario: Scenario, kind: ModelKind, point: Point) -> Simulation:
+def _simulation(scenario: ScenarioEntry, kind: ModelFamily, point: Point) -> Simulation:
     sizes = point.n, scenario.n_test, scenario.n_holdout or point.n, scenario.n_auxiliary or point.n
     is_common = scenario.draws == "common"
     seed_name = kind.common_seed_name() if is_common else kind.seed_name(point)
     return Simulation(kind.reference, point.values, seed_name, *sizes, scenario.sampler, kind.trial, is_common)
 
 
-def real_cells(scenario: Scenario, parts: Parts, document: Document, place: Place) -> Iterator[Draft]:
+def real_cells(scenario: ScenarioEntry, parts: Parts, document: ConfigFile, place: Place) -> Iterator[Draft]:
     splitters = _splitters(scenario, parts, document, place)
     for position, name in enumerate(scenario.datasets):
         parts.find("datasets", name, (*place, "datasets", position))
@@ -136,7 +137,7 @@ def real_cells(scenario: Scenario, parts: Parts, document: Document, place: Plac
         yield Draft(columns, columns, Resampling(splitter, scenario.standardize), {Need.COHORT, Need.FEATURES})
 
 
-def _splitters(scenario: Scenario, parts: Parts, document: Document, place: Place) -> list[Splitter]:
+def _splitters(scenario: ScenarioEntry, parts: Parts, document: ConfigFile, place: Place) -> list[Splitter]:
     keys = [key for key in SPLITTERS if getattr(scenario, key)]
     if not keys:
         return [DEFAULT_SPLITTER]

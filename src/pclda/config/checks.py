@@ -1,15 +1,15 @@
 """What a scenario's keys must satisfy together. All of it is checked before any job starts."""
 
+from pclda.cohort.splits.registry import DEFAULT_SPLITTER, SPLITTERS
 from pclda.config.cells import Draft, count_cells
-from pclda.config.document import Document, Place
-from pclda.config.schema import Config, Scenario
+from pclda.config.file import ConfigFile, Place
+from pclda.config.schema import Config, ScenarioEntry
 from pclda.errors import suggest
 from pclda.models.factor import loaded_features
 from pclda.results.claims.evidence import SCENARIO_CLAIMS
 from pclda.study.contracts import Need
-from pclda.study.outline import Outline
-from pclda.study.simulations.simulation import Simulation
-from pclda.study.splits.registry import DEFAULT_SPLITTER, SPLITTERS
+from pclda.study.sampling.simulation import Simulation
+from pclda.study.scenario import Scenario
 
 MAX_CELLS = 10_000
 
@@ -18,7 +18,7 @@ _REAL_ONLY = (*SPLITTERS, "standardize")
 _THEORY = "the factor model with `noise: gaussian`, two classes and no `label_noise`"
 
 
-def check_keys(config: Config, document: Document) -> None:
+def check_keys(config: Config, document: ConfigFile) -> None:
     """What can be told before the cells are made."""
     sizes = {name: count_cells(scenario) for name, scenario in config.scenarios.items()}
     if sum(sizes.values()) > MAX_CELLS:
@@ -36,11 +36,11 @@ def check_keys(config: Config, document: Document) -> None:
         if (scenario.model is None) == (scenario.datasets is None):
             raise document.error(place, "give either `model` or `datasets`")
         for key in _REAL_ONLY if scenario.model else _SIMULATED_ONLY:
-            if getattr(scenario, key) not in (Scenario.model_fields[key].default, defaults.get(key)):
+            if getattr(scenario, key) not in (ScenarioEntry.model_fields[key].default, defaults.get(key)):
                 raise document.error((*place, key), f"this key needs `{'datasets' if scenario.model else 'model'}`")
 
 
-def check_outline(outline: Outline, drafts: list[Draft], scenario: Scenario, document: Document) -> None:
+def check_outline(outline: Scenario, drafts: list[Draft], scenario: ScenarioEntry, document: ConfigFile) -> None:
     place = ("scenarios", outline.name)
     if scenario.sampler == "reduced" and (obstacle := why_not_reduced(outline, drafts)):
         raise document.error((*place, "sampler"), f"`reduced` is not exact here: {obstacle}")
@@ -61,7 +61,7 @@ def check_outline(outline: Outline, drafts: list[Draft], scenario: Scenario, doc
     _check_claims(outline, scenario, in_theory, document, (*place, "claims"))
 
 
-def why_not_reduced(outline: Outline, drafts: list[Draft]) -> str | None:
+def why_not_reduced(outline: Scenario, drafts: list[Draft]) -> str | None:
     for draft in drafts:
         if draft.kind and draft.point and (obstacle := draft.kind.why_not_reduced(draft.point)):
             return obstacle
@@ -78,7 +78,7 @@ def _is_in_theory(draft: Draft) -> bool:
     return Need.GAUSSIAN_FACTORS in draft.offers and not (draft.point and draft.point.values.get("label_noise"))
 
 
-def _check_axis(outline: Outline, scenario: Scenario, document: Document, place: Place) -> None:
+def _check_axis(outline: Scenario, scenario: ScenarioEntry, document: ConfigFile, place: Place) -> None:
     derived = [key for key, quantity in outline.quantities.items() if set(quantity.follows) & set(outline.swept)]
     choices = [*outline.swept, *outline.swept_parameters, *derived]
     if scenario.plot.x is not None and scenario.plot.x not in choices:
@@ -86,7 +86,9 @@ def _check_axis(outline: Outline, scenario: Scenario, document: Document, place:
         raise document.error(place, f"{scenario.plot.x!r} is not swept; {hint}")
 
 
-def _check_rates(outline: Outline, scenario: Scenario, in_theory: bool, document: Document, place: Place) -> None:
+def _check_rates(
+    outline: Scenario, scenario: ScenarioEntry, in_theory: bool, document: ConfigFile, place: Place
+) -> None:
     if not scenario.plot.rates:
         return
     if scenario.plot.x not in ("n", "p", "K", "xi") or len(outline.swept) != 1 or not in_theory:
@@ -98,7 +100,9 @@ def _check_rates(outline: Outline, scenario: Scenario, in_theory: bool, document
             )
 
 
-def _check_claims(outline: Outline, scenario: Scenario, in_theory: bool, document: Document, place: Place) -> None:
+def _check_claims(
+    outline: Scenario, scenario: ScenarioEntry, in_theory: bool, document: ConfigFile, place: Place
+) -> None:
     built_in = {competitor.title for competitor in outline.competitors if competitor.own_number is None}
     for name in scenario.claims:
         if name not in SCENARIO_CLAIMS:

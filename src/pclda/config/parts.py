@@ -6,22 +6,22 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
-from pclda.config.document import Document, Place
+from pclda.cohort.datasets.catalogue import PUBLIC
+from pclda.cohort.entry import DatasetEntry
+from pclda.config.file import ConfigFile, Place
 from pclda.config.schema import Definitions, MethodEntry, MetricEntry, ModelEntry
-from pclda.data.catalogue import PUBLIC
 from pclda.errors import suggest
 from pclda.study.adapters.estimator import estimator_method
 from pclda.study.adapters.r import r_method
-from pclda.study.contracts import Look, Method, Metric, Params, Variant
+from pclda.study.contracts import LineStyle, Method, Metric, Params, Variant
 from pclda.study.methods.registry import METHODS
 from pclda.study.metrics.registry import METRICS
 from pclda.study.metrics.scorer import scorer_metric
-from pclda.study.outline import RESERVED_COLUMNS
 from pclda.study.plugins.loading import Reference
+from pclda.study.sampling.family import ModelFamily
+from pclda.study.sampling.registry import MODELS
+from pclda.study.scenario import RESERVED_COLUMNS
 from pclda.study.seeds import distinct
-from pclda.study.simulations.kind import ModelKind
-from pclda.study.simulations.registry import MODELS
-from pclda.tables.entry import DatasetEntry
 
 MAX_VARIANTS = 100
 #: Of the result files' own columns, those that never stand beside a metric's column in replicates.csv.
@@ -30,7 +30,7 @@ _FREE_FOR_METRICS = ("median", "q1", "q3", "fold", "probability")
 
 @dataclass(frozen=True)
 class NamedModel:
-    kind: ModelKind
+    kind: ModelFamily
     params: Params
 
 
@@ -40,7 +40,7 @@ class Parts:
     A config's own name goes before a built-in one, so that a new built-in part breaks no config.
     """
 
-    def __init__(self, config: Definitions, document: Document) -> None:
+    def __init__(self, config: Definitions, document: ConfigFile) -> None:
         self._config, self._document = config, document
         self.methods = {name: [Variant(name, method, method.params or {})] for name, method in METHODS.items()}
         self.methods |= {name: self._variants(name, entry) for name, entry in config.methods.items()}
@@ -69,7 +69,7 @@ class Parts:
     def _variants(self, name: str, entry: MethodEntry) -> list[Variant]:
         place, error = ("methods", name), self._document.error
         method = self._method(entry, place)
-        method = replace(method, look=Look(entry.color, entry.marker))
+        method = replace(method, look=LineStyle(entry.color, entry.marker))
         for section, given in (("params", entry.params), ("sweep", entry.sweep)):
             if method.params is not None and (unknown := given.keys() - method.params.keys()):
                 hint = suggest(min(unknown), method.params) if method.params else "it takes none"
@@ -118,7 +118,7 @@ class Parts:
             raise error(place, "give either `base` or `generator`")
         if entry.generator is not None:
             reference = self.reference(entry.generator, entry.depends_on, (*place, "generator"))
-            return NamedModel(ModelKind(reference), entry.params)
+            return NamedModel(ModelFamily(reference), entry.params)
         if entry.base not in MODELS:
             raise error((*place, "base"), f"unknown model {entry.base!r}; {suggest(str(entry.base), MODELS)}")
         return NamedModel(MODELS[entry.base], entry.params)

@@ -9,7 +9,7 @@ import numpy as np
 import yaml
 from pydantic import BaseModel
 
-from pclda.config.document import STORED_CONFIGS
+from pclda.config.file import STORED_CONFIGS
 from pclda.errors import InputError
 from pclda.files import digest, write_text
 from pclda.results.published import SLIDES_TABLES

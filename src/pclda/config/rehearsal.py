@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from pclda.config.cells import Draft
-from pclda.config.document import Place
-from pclda.config.settings import Settings
+from pclda.config.file import Place
 from pclda.errors import InputError, WrongKey, exhaustion, one_line
+from pclda.pipeline.study import Study
 from pclda.study.plugins.loading import place_in_own_code
+from pclda.study.sampling import probes
+from pclda.study.sampling.simulation import Simulation
 from pclda.study.seeds import seed_text
-from pclda.study.simulations import probes
-from pclda.study.simulations.simulation import Simulation
 
 #: Of each model in a scenario. A fault in a later cell is reported by its job.
 _CELLS = 50
@@ -24,7 +24,7 @@ _SAMPLE_SIZES = {
 _Cells = list[tuple[Draft, Simulation]]
 
 
-def rehearse(settings: Settings, scenarios: Iterable[str]) -> None:
+def rehearse(settings: Study, scenarios: Iterable[str]) -> None:
     outlines = [settings.outlines[name] for name in scenarios]
     rehearse_methods(settings, dict.fromkeys(c.variant.name for outline in outlines for c in outline.competitors))
     for name, metric in {name: metric for outline in outlines for name, metric in outline.metrics.items()}.items():
@@ -37,7 +37,7 @@ def rehearse(settings: Settings, scenarios: Iterable[str]) -> None:
         raise InputError("\n".join(dict.fromkeys(map(str, faults))))
 
 
-def rehearse_methods(settings: Settings, names: Iterable[str]) -> None:
+def rehearse_methods(settings: Study, names: Iterable[str]) -> None:
     for variant in (variant for name in names for variant in settings.parts.methods[name]):
         if variant.method.environment and variant.method.check:
             key = "r" if settings.config.methods[variant.name].r else "estimator"
@@ -45,7 +45,7 @@ def rehearse_methods(settings: Settings, names: Iterable[str]) -> None:
                 variant.method.check(variant.params)
 
 
-def _faults_of_models(settings: Settings, scenario: str) -> Iterator[InputError]:
+def _faults_of_models(settings: Study, scenario: str) -> Iterator[InputError]:
     """The first fault of each of the scenario's models."""
     by_model: dict[str, _Cells] = {}
     for draft in settings.drafts[scenario]:
@@ -58,7 +58,7 @@ def _faults_of_models(settings: Settings, scenario: str) -> Iterator[InputError]
             yield fault
 
 
-def _rehearse_model(settings: Settings, name: str, cells: _Cells) -> None:
+def _rehearse_model(settings: Study, name: str, cells: _Cells) -> None:
     model = settings.parts.models[name]
     with _blaming(settings, ("models", name, "generator")):
         model.kind.reference.load()
@@ -82,7 +82,7 @@ def _covering(cells: _Cells) -> _Cells:
     return chosen
 
 
-def _unused_samples(settings: Settings, scenario: str) -> Iterator[InputError]:
+def _unused_samples(settings: Study, scenario: str) -> Iterator[InputError]:
     variants = [competitor.variant for competitor in settings.outlines[scenario].competitors]
     for key, (purpose, use) in _SAMPLE_SIZES.items():
         if getattr(settings.config.scenarios[scenario], key) and not any(probes.may_draw(v, purpose) for v in variants):
@@ -91,7 +91,7 @@ def _unused_samples(settings: Settings, scenario: str) -> Iterator[InputError]:
 
 
 @contextmanager
-def _blaming(settings: Settings, place: Place) -> Iterator[None]:
+def _blaming(settings: Study, place: Place) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:

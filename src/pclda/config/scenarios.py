@@ -5,20 +5,20 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from pclda.cohort.splits.trial import Resampling
 from pclda.config.cells import Draft
-from pclda.config.document import Document, Place
+from pclda.config.file import ConfigFile, Place
 from pclda.config.parts import MAX_VARIANTS, Parts
 from pclda.config.schema import Config
 from pclda.files import digest
 from pclda.study.contracts import Need, Variant
-from pclda.study.outline import COHORT_COLUMNS, QUARTILE_COLUMNS, RESERVED_COLUMNS, Cell, Competitor, Outline
+from pclda.study.sampling.family import QUANTITIES
+from pclda.study.scenario import COHORT_COLUMNS, QUARTILE_COLUMNS, RESERVED_COLUMNS, Cell, Competitor, Scenario
 from pclda.study.seeds import seed_text
-from pclda.study.simulations.kind import QUANTITIES
-from pclda.study.splits.trial import Resampling
-from pclda.study.wording import number
+from pclda.wording import number
 
 
-def outline_of(name: str, drafts: list[Draft], config: Config, parts: Parts, document: Document) -> Outline:
+def outline_of(name: str, drafts: list[Draft], config: Config, parts: Parts, document: ConfigFile) -> Scenario:
     scenario, place = config.scenarios[name], ("scenarios", name)
     asked = _metric_names(scenario.metrics, parts, (*place, "metrics"))
     shown = _metric_names(scenario.plot.metrics or [], parts, (*place, "plot", "metrics"))
@@ -30,7 +30,7 @@ def outline_of(name: str, drafts: list[Draft], config: Config, parts: Parts, doc
     kinds = list(dict.fromkeys(draft.kind for draft in drafts if draft.kind))
     source = drafts[0].source
     fits_once = isinstance(source, Resampling) and source.splitter.fits_once
-    return Outline(
+    return Scenario(
         name=name,
         cells=cells,
         competitors=competitors,
@@ -86,7 +86,7 @@ def _unstated_values(draft: Draft) -> dict[str, Any]:
 
 
 def _competitors(
-    names: list[str], taken: set[str], config: Config, parts: Parts, document: Document, place: Place
+    names: list[str], taken: set[str], config: Config, parts: Parts, document: ConfigFile, place: Place
 ) -> list[Competitor]:
     variants: list[Variant] = [
         variant for at, name in enumerate(names) for variant in parts.find("methods", name, (*place, "methods", at))

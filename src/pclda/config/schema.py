@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, create_model
 
+from pclda.cohort.entry import DatasetEntry
+from pclda.cohort.splits.registry import SPLITTERS
 from pclda.config.presentation import Plot, TableStyle
 from pclda.fields import MISTYPED_KEY, Names, Positive, Section, as_list, is_mistyped_key, some, whole, word
-from pclda.study.splits.registry import SPLITTERS
-from pclda.tables.entry import DatasetEntry
 
 
 def _label(name: str) -> str:
@@ -91,10 +91,10 @@ class _ScenarioKeys(Section):
 
 
 if TYPE_CHECKING:
-    Scenario = _ScenarioKeys
+    ScenarioEntry = _ScenarioKeys
 else:
     # Each splitter brings its own key.
-    Scenario = create_model(
+    ScenarioEntry = create_model(
         "Scenario",
         __base__=_ScenarioKeys,
         __doc__="A grid of simulated cells (`model`) or a list of data sets (`datasets`), and the methods to compare.",
@@ -195,5 +195,5 @@ class Definitions(Section):
 class Config(Definitions):
     """A pclda study."""
 
-    scenarios: Annotated[dict[FolderName, Scenario], Field(min_length=1)]
+    scenarios: Annotated[dict[FolderName, ScenarioEntry], Field(min_length=1)]
     """What to run. Each name is a Snakemake target."""

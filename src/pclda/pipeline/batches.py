@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pclda.cohort.splits.trial import Resampling
 from pclda.config.checks import why_not_reduced
-from pclda.config.settings import Settings
 from pclda.pipeline.cost import Cost, dimension, simulation_cost, split_cost
 from pclda.pipeline.fingerprint import fingerprint
-from pclda.study.contracts import Look, Method, Metric, Need, Variant
-from pclda.study.outline import Cell, Outline
-from pclda.study.simulations.simulation import Simulation
-from pclda.study.splits.trial import Resampling
+from pclda.pipeline.study import Study
+from pclda.study.contracts import LineStyle, Method, Metric, Need, Variant
+from pclda.study.sampling.simulation import Simulation
+from pclda.study.scenario import Cell, Scenario
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Batch:
         return list(dict.fromkeys(variant.name for variant in self.variants))
 
 
-def batches_of(outline: Outline) -> list[Batch]:
+def batches_of(outline: Scenario) -> list[Batch]:
     members: dict[str | None, list[int]] = {}
     for at, competitor in sorted(enumerate(outline.competitors), key=lambda pair: pair[1].title):
         variant = competitor.variant
@@ -48,7 +48,7 @@ def batches_of(outline: Outline) -> list[Batch]:
     batches = []
     for name, places in members.items():
         given = [outline.competitors[at].variant for at in places]
-        variants = tuple(replace(variant, method=replace(variant.method, look=Look())) for variant in given)
+        variants = tuple(replace(variant, method=replace(variant.method, look=LineStyle())) for variant in given)
         parts: list[Method | Metric] = [*(variant.method for variant in variants), *metrics.values()]
         environment = [part.environment() for part in parts if part.environment]
         key = fingerprint([variants, metrics])
@@ -56,7 +56,7 @@ def batches_of(outline: Outline) -> list[Batch]:
     return batches
 
 
-def job_cost(settings: Settings, outline: Outline, cell: Cell, batch: Batch) -> Cost:
+def job_cost(settings: Study, outline: Scenario, cell: Cell, batch: Batch) -> Cost:
     """Raises an InputError past the study's `max_memory_gb`."""
     source, fits = cell.source, 1 if batch.is_spectral else len(batch.variants)
     if isinstance(source, Simulation):

@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from pclda.study.simulations.simulation import Simulation
-from pclda.tables.entry import MAX_VALUES, DatasetEntry
+from pclda.cohort.entry import DatasetEntry
+from pclda.spreadsheet import MAX_VALUES
+from pclda.study.sampling.simulation import Simulation
 
 _BLOCK_SIZES = (1000, 500, 250, 100, 50, 25, 10, 5, 2, 1)
 # Long enough to outweigh a job's start-up, and short enough that no core waits long for the last one.

@@ -9,12 +9,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pclda.config.bundle import SLIDES_CONFIG
-from pclda.config.document import Document
-from pclda.config.settings import OF_THE_SLIDES, Settings
+from pclda.config.file import ConfigFile
 from pclda.errors import InputError, abridge
 from pclda.files import write_text
 from pclda.pipeline.receipts import Receipt
 from pclda.pipeline.store import Store
+from pclda.pipeline.study import OF_THE_SLIDES, Study
 from pclda.study.plugins.watch import content
 
 _HEADING = "# pclda wrote these files, and may replace them, for the study "
@@ -26,10 +26,10 @@ _OF_A_SCENARIO = "summary replicates differences failures warnings cells dataset
 class Ledger:
     """`study` is the config's path from the output folder, or words for one that has no path of its own."""
 
-    def __init__(self, store: Store, settings: Settings) -> None:
-        self._store, self._settings = store, settings
+    def __init__(self, store: Store, study: Study) -> None:
+        self._store, self._study = store, study
         self._path, self._owner = store.results / ".written", store.cache / "owner.txt"
-        self.study = settings.nickname or os.path.relpath(settings.path.resolve(), store.output.resolve())
+        self.study = study.nickname or os.path.relpath(study.path.resolve(), store.output.resolve())
         if self._path.exists():
             lines = self._path.read_text(encoding="utf-8", errors="replace").splitlines()
             self._last_study = lines[0].removeprefix(_HEADING) if lines else self.study
@@ -46,7 +46,7 @@ class Ledger:
                 f"{elsewhere}, or delete {store.results} and {store.figures}"
             )
         present = [path for path in outputs if path.exists()]
-        inputs = self._settings.input_files()
+        inputs = self._study.input_files()
         if read := [str(path) for path in present if any(map(path.samefile, inputs))]:
             raise InputError(f"this run would replace its own input {abridge(read)}: move that, or {elsewhere}")
         if foreign := [str(path) for path in present if store.name_of(path) not in self.names or not path.is_file()]:
@@ -70,7 +70,7 @@ class Ledger:
                 if name in written:
                     messages.append(f"note: {path} was changed after pclda wrote it; that version is kept as {copy}")
         self._save()
-        write_text(self._owner, str(self._settings.path.resolve()))
+        write_text(self._owner, str(self._study.path.resolve()))
         return messages
 
     def remove_obsolete(self, current: set[Path], scenarios: list[str]) -> None:
@@ -115,7 +115,7 @@ class Ledger:
             places = [SLIDES_CONFIG]
         if self._owner.exists():  # it is found also where the output folder alone was moved
             places.append(Path(self._owner.read_text(encoding="utf-8", errors="replace")))
-        others = (place for place in places if os.path.isfile(place) and not place.samefile(self._settings.path))  # noqa: PTH113
+        others = (place for place in places if os.path.isfile(place) and not place.samefile(self._study.path))  # noqa: PTH113
         return next((os.path.normpath(place) for place in others), None)
 
     def _of_an_earlier_release(self) -> set[str]:
@@ -124,7 +124,7 @@ class Ledger:
         if not ((results / "versions.json").is_file() and (results / "config.resolved.yaml").is_file()):
             return set()
         names = {f"results/{name}" for name in _OF_A_STUDY}
-        for name, scenario in Document(results / "config.resolved.yaml").data.get("scenarios", {}).items():
+        for name, scenario in ConfigFile(results / "config.resolved.yaml").data.get("scenarios", {}).items():
             if (results / name / "summary.csv").is_file():
                 tables = [f"{table}.csv" for table in [*_OF_A_SCENARIO.split(), "slopes", "published"]]
                 names |= {f"results/{name}/{file}" for file in [*tables, "table.md", "table.tex"]}

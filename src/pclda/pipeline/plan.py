@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pclda.config.settings import Settings
+from pclda.cohort.entry import DatasetEntry
+from pclda.cohort.splits.trial import Resampling
 from pclda.files import file_digest
 from pclda.pipeline import tasks
 from pclda.pipeline.batches import Batch, batches_of, job_cost
@@ -16,21 +17,29 @@ from pclda.pipeline.fingerprint import FileDigests, fingerprint
 from pclda.pipeline.job import Job, Task
 from pclda.pipeline.plugins import plugins_of
 from pclda.pipeline.store import Store
+from pclda.pipeline.study import Study
 from pclda.report.brief import Brief, StudyBrief, brief_of
-from pclda.study.outline import Cell, Outline
 from pclda.study.plugins.watch import version
 from pclda.study.replicate import Experiment
-from pclda.study.simulations.simulation import Simulation
-from pclda.study.splits.trial import Resampling
-from pclda.tables.entry import DatasetEntry
+from pclda.study.sampling.simulation import Simulation
+from pclda.study.scenario import Cell, Scenario
 
 MAX_JOBS = 50_000
 
 #: The parts of this package that each kind of job runs.
-_COMMON = ("errors.py", "files.py", "pipeline/tasks.py", "data/description.py", "linear", "models", "study")
-_READING = (*_COMMON, "data", "tables", "fields.py")
-_LIBRARY = ("data", "tables", "estimators", "theory.py")  # which users' code may call
-_SUMMARIES = (*_READING, "results", "theory.py")
+_COMMON = (
+    "errors.py",
+    "files.py",
+    "pipeline/tasks.py",
+    "cohort/datasets/description.py",
+    "cohort/splits",
+    "linear",
+    "models",
+    "study",
+)
+_READING = (*_COMMON, "cohort", "spreadsheet", "fields.py")
+_LIBRARY = ("cohort", "estimators", "theory")  # which users' code may call
+_SUMMARIES = (*_READING, "results", "theory")
 _PRESENTATION = (*_SUMMARIES, "report", "__init__.py")
 
 
@@ -49,15 +58,15 @@ class Plan:
     With `conda_file` the jobs run in the environment that it describes, and otherwise in this one.
     """
 
-    def __init__(self, settings: Settings, conda_file: Path | None = None) -> None:
-        self.settings, self.store, self.conda_file = settings, Store(settings.output), conda_file
+    def __init__(self, settings: Study, conda_file: Path | None = None) -> None:
+        self.study, self.store, self.conda_file = settings, Store(settings.output), conda_file
         self._environment = file_digest(conda_file) if conda_file else None
         self._digests, self.brief = cache(FileDigests.of), cache(self._brief)
         self.plugins = plugins_of(settings)
         self.jobs: dict[str, Job] = {}
         self.costs: dict[str, Cost] = {}
         self.scenarios = {name: self._plan_scenario(outline) for name, outline in settings.outlines.items()}
-        seed, code = settings.config.seed, self._digests(*_COMMON, "results/claims", "theory.py")
+        seed, code = settings.config.seed, self._digests(*_COMMON, "results/claims", "theory")
         self.theory = key = self._key(seed, code)
         self._add(Job(f"theory-{key}", tasks.CheckTheory(key, seed), key, code, [self.store.theory(key)], "the theory"))
 
@@ -80,7 +89,7 @@ class Plan:
 
     def dataset(self, name: str, test_name: str | None = None) -> tasks.ReadDataset:
         """The task that reads a data set. Its name is no part of its key, and neither is its files' folder."""
-        known = self.settings.parts.datasets
+        known = self.study.parts.datasets
         chains = [known[name], *([known[test_name]] if test_name else [])]
         files = [file for chain in chains for file in (chain[0].table, chain[0].samples) if file]
         sources = self._digests(*_READING, *files)
@@ -93,9 +102,9 @@ class Plan:
         return task
 
     def study_brief(self, scenarios: list[str]) -> StudyBrief:
-        config = self.settings.config
+        config = self.study.config
         briefs = list(map(self.brief, config.scenarios))
-        return StudyBrief(config.title, config.seed, briefs, scenarios, self.settings.resolved())
+        return StudyBrief(config.title, config.seed, briefs, scenarios, self.study.resolved())
 
     def add_report(self, scenarios: list[str], with_theory: bool, wanted: str = "verdict") -> list[str]:
         """Plan the jobs that span these scenarios, as far as the `wanted` one, and return their names."""
@@ -104,12 +113,12 @@ class Plan:
 
         def add(job: str, task: Any, covered: list[str], files: Iterable[str], upstream: Iterable[str] = ()) -> None:
             before = [*(f"{name}.summary" for name in covered), *upstream]
-            published = [path for name in covered for path in self.settings.published_files(name)]
+            published = [path for name in covered for path in self.study.published_files(name)]
             self._add_step(job, task, [results / file for file in files], covered, before, published)
             added.append(job)
 
         def only(names: list[str]) -> StudyBrief:
-            return StudyBrief(None, self.settings.config.seed, [briefs[name] for name in names], names, "")
+            return StudyBrief(None, self.study.config.seed, [briefs[name] for name in names], names, "")
 
         checks = [f"theory-{theory}"] if theory else []
         for table in dict.fromkeys(brief.joint_table for brief in briefs.values() if brief.joint_table):
@@ -129,7 +138,7 @@ class Plan:
         return added
 
     def _brief(self, name: str) -> Brief:
-        return brief_of(self.settings, name)
+        return brief_of(self.study, name)
 
     def _block_length(self, key: str) -> int:
         return self.block(key).last - self.block(key).first + 1
@@ -164,14 +173,14 @@ class Plan:
         scenario = owner if owner and step != "joint" else None
         self._add(Job(name, task, key, sources, outputs, title, arguments, upstream, scenario))
 
-    def _plan_scenario(self, outline: Outline) -> ScenarioJobs:
+    def _plan_scenario(self, outline: Scenario) -> ScenarioJobs:
         name, batches, planned = outline.name, batches_of(outline), ScenarioJobs()
         if name in tasks.RULES:
-            raise self.settings.document.error(("scenarios", name), "a rule has this name; give the scenario another")
+            raise self.study.document.error(("scenarios", name), "a rule has this name; give the scenario another")
         blocks: dict[str, list[tuple[tuple[int, ...], list[str]]]] = {cell.id: [] for cell in outline.cells}
         datasets: dict[str, str] = {}
         retry: list[list[str]] = [[] for _ in outline.competitors]
-        models = {fingerprint(draft.source): draft.model for draft in self.settings.drafts[name] if self.plugins}
+        models = {fingerprint(draft.source): draft.model for draft in self.study.drafts[name] if self.plugins}
         for cell in outline.cells:
             if isinstance(cell.source, Resampling):
                 datasets[cell.id] = self.dataset(cell.columns["dataset"], cell.source.splitter.external).key
@@ -185,7 +194,7 @@ class Plan:
         planned.datasets = list(dict.fromkeys(datasets.values()))
 
         kind = tasks.SummarizeCohort if outline.is_real else tasks.SummarizeSimulation
-        summarize = kind(outline, blocks, datasets, retry, self.settings.replay_arguments(name))
+        summarize = kind(outline, blocks, datasets, retry, self.study.replay_arguments(name))
         upstream = [*(f"dataset-{key}" for key in planned.datasets), *(f"block-{key}" for key in planned.blocks)]
         tables = [self.store.results / name / f"{table}.csv" for table in kind.tables]
         self._add_step(f"{name}.summary", summarize, tables, [name], upstream)
@@ -205,25 +214,25 @@ class Plan:
             steps["slopes"] = tasks.FitSlopes(brief), [folder / "slopes.csv"]
         if brief.published:
             steps["published"] = tasks.ComparePublished(brief), [folder / "published.csv"]
-        files = [*map(Path, filter(None, [brief.plot.style])), *self.settings.published_files(name)]
+        files = [*map(Path, filter(None, [brief.plot.style])), *self.study.published_files(name)]
         for step, (task, outputs) in steps.items():
             self._add_step(f"{name}.{step}", task, outputs, [name], [f"{name}.summary"], files)
         return [f"{name}.{step}" for step in steps]
 
     def _plan_blocks(
-        self, outline: Outline, cell: Cell, batch: Batch, model: str | None, dataset: str | None
+        self, outline: Scenario, cell: Cell, batch: Batch, model: str | None, dataset: str | None
     ) -> list[str]:
-        cost, total, source = job_cost(self.settings, outline, cell, batch), outline.replicates, cell.source
+        cost, total, source = job_cost(self.study, outline, cell, batch), outline.replicates, cell.source
         if len(self.jobs) + total / cost.block_size > MAX_JOBS:
             cause = f"{total:,} replicates, at {cost.block_size} a job, pass the limit of {MAX_JOBS:,} jobs"
-            raise self.settings.document.error(("scenarios", outline.name), cause)
+            raise self.study.document.error(("scenarios", outline.name), cause)
         environment = batch.environment
         if isinstance(source, Simulation) and not source.model.is_built_in:
             environment = [*environment, source.model.environment()]
         parts = [f"model {model}", *(f"method {m}" for m in batch.methods), *(f"metric {m}" for m in batch.metrics)]
         plugins = {part: self.plugins[part].code for part in parts if part in self.plugins}
         sources = self._digests(*_COMMON, *(_LIBRARY if environment else ()))
-        experiment = Experiment(self.settings.config.seed, source, batch.variants, batch.metrics)
+        experiment = Experiment(self.study.config.seed, source, batch.variants, batch.metrics)
         stem = self._key([experiment.seed, source, batch.key, dataset, environment], sources)
         alone = [] if batch.is_spectral else batch.methods
         label = ", ".join([outline.name, *(f"{key} = {value}" for key, value in cell.position.items()), *alone])

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from pclda.config.settings import Settings
 from pclda.files import digest
+from pclda.pipeline.study import Study
 from pclda.study.plugins.loading import Reference
 from pclda.study.plugins.watch import content, is_own
 
@@ -26,9 +26,9 @@ class Plugin:
     is_r: bool
 
 
-def plugins_of(settings: Settings) -> dict[str, Plugin]:
+def plugins_of(study: Study) -> dict[str, Plugin]:
     """By such names as "method Mine". A folder's code leaves out the plug-ins' files, which count if read."""
-    references = settings.references()
+    references = study.references()
     named = {reference.file for reference in references.values()}
 
     @cache
@@ -38,7 +38,7 @@ def plugins_of(settings: Settings) -> dict[str, Plugin]:
 
     return {
         f"{section.removesuffix('s')} {name}": Plugin(
-            code_in(_folder(reference)), getattr(settings.config, section)[name].recheck, key == "r"
+            code_in(_folder(reference)), getattr(study.config, section)[name].recheck, key == "r"
         )
         for (section, name, key), reference in references.items()
     }

@@ -46,7 +46,7 @@ class Run:
         self._admitted: set[str] = set()
         if request.mode in ("run", "delete") and self.store.cache.exists():
             self._lock = lock(self.store)  # before looking at files that another run may be changing
-        self._ledger, scenarios = Ledger(self.store, plan.settings), plan.settings.config.scenarios
+        self._ledger, scenarios = Ledger(self.store, plan.study), plan.study.config.scenarios
         self.wanted = [
             name
             for name, scenario in scenarios.items()
@@ -62,7 +62,7 @@ class Run:
         others = [] if deletes_only_some else [name for name in scenarios if self._is_sound(name)]
         self.reported = [name for name in scenarios if name in self.wanted or name in others]
         has_theory = request.is_whole_study or (self._state.is_done(f"theory-{plan.theory}") and not deletes_only_some)
-        spanning = plan.add_report(self.reported, plan.settings.config.check_theory and has_theory)
+        spanning = plan.add_report(self.reported, plan.study.config.check_theory and has_theory)
         self._admit(self.reported, spanning)
         if request.mode == "run":
             current = self._outputs([*spanning, *(s for name in self.reported for s in plan.scenarios[name].steps)])
@@ -70,7 +70,7 @@ class Run:
 
     def is_stale(self, name: str) -> bool:
         if name not in self.plan.jobs:  # Snakemake is trying a rule on a file that this study does not make
-            raise InputError(f"{self.plan.settings.path} has no job {name!r}, so it cannot make that file")
+            raise InputError(f"{self.plan.study.path} has no job {name!r}, so it cannot make that file")
         job = self.plan.jobs[name]
         if job.scenario and job.scenario not in self._admitted:  # another workflow's rule asks for its files
             self._admit([job.scenario], [])
@@ -143,13 +143,13 @@ class Run:
 
     def _admit(self, scenarios: list[str], spanning: list[str]) -> None:
         """Check these scenarios and jobs, and then make room for their files."""
-        plan, settings = self.plan, self.plan.settings
+        plan, study = self.plan, self.plan.study
         outputs = self._outputs([*(step for name in scenarios for step in plan.scenarios[name].steps), *spanning])
         self._ledger.check(outputs)
         self._admitted |= set(scenarios)
         if self.request.mode in ("delete", "report"):
             return
-        rehearse(settings, [name for name in scenarios if not self._is_computed(name)])
+        rehearse(study, [name for name in scenarios if not self._is_computed(name)])
         for name in scenarios:
             if not self._state.is_done(f"{name}.figure"):
                 check_presentation(plan, name)
@@ -170,6 +170,6 @@ class Run:
 def check_presentation(plan: Plan, scenario: str) -> None:
     """Raises an InputError for whatever would stop its figure or table after the replicates have been run."""
     brief = plan.brief(scenario)
-    check_looks(brief, plan.settings.document)
+    check_looks(brief, plan.study.document)
     if brief.published:
-        check_table(brief.published, brief.outline)
+        check_table(brief.published, brief.scenario)

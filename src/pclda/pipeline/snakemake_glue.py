@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from pclda.config.portable import store_config
-from pclda.config.settings import Settings, read_overrides
 from pclda.errors import InputError, without_traceback
 from pclda.files import digest, write_text
 from pclda.pipeline import warm
@@ -19,11 +18,12 @@ from pclda.pipeline.console import Console
 from pclda.pipeline.plan import Plan
 from pclda.pipeline.run import Request, Run
 from pclda.pipeline.startup import CONFIG_KEY, RUN_VARIABLE
+from pclda.pipeline.study import Study, read_overrides
 
 _DEFAULT_RATE_LIMIT = (100, 1)  # jobs, seconds
 
 
-class Study:
+class StudyWorkflow:
     """A Snakefile is read before its targets are known, so the run begins when a rule's input is first asked for."""
 
     def __init__(self, workflow: Any, config: dict[str, Any], root: Path) -> None:
@@ -32,7 +32,7 @@ class Study:
         conda_file = root / "workflow" / "envs" / "jobs.yaml" if uses_conda else None
         path, overrides = _config_and_overrides(workflow, config)
         path = path or _shortest(root / "config" / "config.yaml")
-        self.plan = Plan(Settings(path, read_overrides(overrides)), conda_file)
+        self.plan = Plan(Study(path, read_overrides(overrides)), conda_file)
         self.store, self.scenarios = self.plan.store, list(self.plan.scenarios)
         self.console = Console(lambda: self._run, self._stop_jobs)
         if workflow.modifier.is_main_snakefile() and not workflow.output_settings.verbose:
@@ -76,7 +76,7 @@ class Study:
 
     def pattern(self, is_real: bool) -> str:
         """A regular expression for the scenarios on real data, or for the others."""
-        names = [name for name, outline in self.plan.settings.outlines.items() if outline.is_real == is_real]
+        names = [name for name, outline in self.plan.study.outlines.items() if outline.is_real == is_real]
         return "|".join(map(re.escape, names)) or "(?!)"
 
     def _job(self, name: str) -> Any:

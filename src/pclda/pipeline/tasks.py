@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from pclda import __version__
-from pclda.data.description import Description, load_cohort, save_cohort
+from pclda.cohort.datasets.description import Description, load_cohort, save_cohort
+from pclda.cohort.entry import DatasetEntry
+from pclda.cohort.splits.splitter import Cohort
+from pclda.cohort.splits.trial import Resampling
 from pclda.errors import InputError
 from pclda.files import CONTENTS, write_text
 from pclda.pipeline.receipts import Receipt
@@ -16,16 +19,13 @@ from pclda.pipeline.startup import quick_imports
 from pclda.pipeline.store import Store
 from pclda.report.brief import Brief, StudyBrief
 from pclda.study.block import Block, run_block
-from pclda.study.contracts import Cohort
-from pclda.study.outline import Outline
 from pclda.study.plugins.watch import NOT_INSTALLED, WATCH, version
 from pclda.study.replicate import Experiment
-from pclda.study.splits.trial import Resampling
-from pclda.tables.entry import DatasetEntry
+from pclda.study.scenario import Scenario
 
 if TYPE_CHECKING:
     from pclda.report.page.overview import Overview
-    from pclda.report.view import View
+    from pclda.report.scenario_report import ScenarioReport
 
 #: Called with each replicate's number as it begins, and with 0 before a block is stored.
 Announce = Callable[[int], None]
@@ -46,7 +46,7 @@ class ReadDataset:
 
     def read(self) -> tuple[Cohort, Description]:
         with quick_imports():
-            from pclda.data.cohort import read_for_study
+            from pclda.cohort.datasets.cohort import read_for_study
 
         return read_for_study(self.name, self.chain, self.test_name, self.test_chain)
 
@@ -110,7 +110,7 @@ class CheckTheory:
 class SummarizeSimulation:
     rule: ClassVar[str] = "summarize_simulation"
     tables: ClassVar[tuple[str, ...]] = ("summary", "replicates", "differences", "failures", "warnings", "cells")
-    outline: Outline
+    scenario: Scenario
     #: By cell: for each batch of competitors their places and their blocks' keys; and the key of a real data set.
     blocks: dict[str, list[tuple[tuple[int, ...], list[str]]]]
     datasets: dict[str, str]
@@ -127,8 +127,8 @@ class SummarizeSimulation:
         }
         stored = {key: Description.load(store.description(key)) for key in set(self.datasets.values())}
         descriptions = {cell: stored[key] for cell, key in self.datasets.items()}
-        folder = store.results / self.outline.name
-        messages, errors = write_results(self.outline, blocks, descriptions, folder, self.replay)
+        folder = store.results / self.scenario.name
+        messages, errors = write_results(self.scenario, blocks, descriptions, folder, self.replay)
         receipt.messages += messages
         for message, competitors in errors:
             receipt.errors.append(message)
@@ -144,19 +144,19 @@ class SummarizeCohort(SummarizeSimulation):
 class _OfScenario:
     brief: Brief
 
-    def view(self, store: Store) -> "View":
+    def report(self, store: Store) -> "ScenarioReport":
         with quick_imports():
-            from pclda.report.view import View
+            from pclda.report.scenario_report import ScenarioReport
 
-        return View(store.results, self.brief)
+        return ScenarioReport(store.results, self.brief)
 
 
 class FitSlopes(_OfScenario):
     rule: ClassVar[str] = "fit_slopes"
 
     def run(self, store: Store, receipt: Receipt, announce: Announce) -> None:
-        view = self.view(store)
-        _write_records(view.folder / "slopes.csv", list(map(asdict, view.slopes)))
+        report = self.report(store)
+        _write_records(report.folder / "slopes.csv", list(map(asdict, report.slopes)))
 
 
 class ComparePublished(_OfScenario):
@@ -165,8 +165,8 @@ class ComparePublished(_OfScenario):
     def run(self, store: Store, receipt: Receipt, announce: Announce) -> None:
         from pclda.results.published import as_records
 
-        view = self.view(store)
-        _write_records(view.folder / "published.csv", as_records(view.published))
+        report = self.report(store)
+        _write_records(report.folder / "published.csv", as_records(report.published))
 
 
 def _write_records(path: Path, records: list[dict[str, Any]]) -> None:
@@ -186,7 +186,7 @@ class DrawScenario(_OfScenario):
         with quick_imports():  # drawing, too, makes many objects and next to no garbage
             from pclda.report.scenario import write_scenario
 
-            write_scenario(self.view(store), store.figures, _versions(receipt, ALWAYS_USED))
+            write_scenario(self.report(store), store.figures, _versions(receipt, ALWAYS_USED))
 
 
 class DrawSvg(_OfScenario):
@@ -195,7 +195,7 @@ class DrawSvg(_OfScenario):
     def run(self, store: Store, receipt: Receipt, announce: Announce) -> None:
         from pclda.report.figures.figure import save_figure
 
-        save_figure(self.view(store), store.figures, ["svg"])
+        save_figure(self.report(store), store.figures, ["svg"])
 
 
 def _versions(receipt: Receipt, packages: tuple[str, ...]) -> dict[str, str]:

@@ -9,7 +9,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pclda.config.settings import Settings, read_overrides
 from pclda.errors import InputError, without_traceback
 from pclda.pipeline.freshness import Freshness
 from pclda.pipeline.job import Job
@@ -17,6 +16,7 @@ from pclda.pipeline.ledger import Ledger
 from pclda.pipeline.plan import Plan
 from pclda.pipeline.startup import RUN_VARIABLE, quick_imports
 from pclda.pipeline.store import Store, lock
+from pclda.pipeline.study import Study, read_overrides
 from pclda.pipeline.tasks import RULES
 
 #: The options that choose among a rule's jobs, in the order in which the plan writes them.
@@ -40,7 +40,7 @@ def parse(words: list[str]) -> argparse.Namespace:
 
 @cache
 def plan_of(config: Path, overrides: tuple[str, ...], conda: Path | None) -> Plan:
-    return Plan(Settings(config, read_overrides(overrides)), conda)
+    return Plan(Study(config, read_overrides(overrides)), conda)
 
 
 def main(words: list[str], progress: int | None = None) -> Job:
@@ -104,7 +104,7 @@ def _prepare_by_hand(plan: Plan, job: Job) -> object:
     if stale := [name for name in job.upstream if not state.is_done(name)]:
         before = plan.jobs[stale[0]]
         raise InputError(f"{before.outputs[0]} is missing or out of date: run the rule {before.task.rule} first")
-    held, ledger = lock(store), Ledger(store, plan.settings)
+    held, ledger = lock(store), Ledger(store, plan.study)
     if outputs := [path for path in job.outputs if store.cache not in path.parents]:
         ledger.check(outputs)
         print(*ledger.claim(outputs), sep="\n")

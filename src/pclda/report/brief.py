@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pclda.cohort.splits.trial import Resampling
 from pclda.config.presentation import Plot, TableStyle
-from pclda.config.settings import Settings
-from pclda.study.outline import Outline
-from pclda.study.splits.trial import Resampling
+from pclda.pipeline.study import Study
+from pclda.study.scenario import Scenario
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class ModelGrid:
 class Brief:
     """One scenario. The fields from `description` on are its keys of those names."""
 
-    outline: Outline
+    scenario: Scenario
     plot: Plot
     table: TableStyle
     methods: dict[str, Definition]
@@ -60,15 +60,15 @@ class StudyBrief:
     resolved_config: str
 
 
-def brief_of(settings: Settings, name: str) -> Brief:
-    config, scenario = settings.config, settings.config.scenarios[name]
-    keys = scenario.model_dump(include={"description", "origin", "published", "joint_table", "claims", "target_mcse"})
-    outline, methods = settings.outlines[name], {method: _method(settings, method) for method in scenario.methods}
-    parts = methods, _grids(settings, name), _datasets(settings, outline)
-    return Brief(outline, scenario.plot, scenario.table, *parts, settings.replay_arguments(name), config.seed, **keys)
+def brief_of(settings: Study, name: str) -> Brief:
+    config, entry = settings.config, settings.config.scenarios[name]
+    keys = entry.model_dump(include={"description", "origin", "published", "joint_table", "claims", "target_mcse"})
+    scenario, methods = settings.outlines[name], {method: _method(settings, method) for method in entry.methods}
+    parts = methods, _grids(settings, name), _datasets(settings, scenario)
+    return Brief(scenario, entry.plot, entry.table, *parts, settings.replay_arguments(name), config.seed, **keys)
 
 
-def _method(settings: Settings, name: str) -> Definition:
+def _method(settings: Study, name: str) -> Definition:
     entry = settings.config.methods.get(name)
     return _definition(entry.base, entry.estimator or entry.r) if entry else Definition(name)
 
@@ -77,7 +77,7 @@ def _definition(base: str | None, code: str | None) -> Definition:
     return Definition(base, code and Path(code).name)
 
 
-def _grids(settings: Settings, scenario: str) -> list[ModelGrid]:
+def _grids(settings: Study, scenario: str) -> list[ModelGrid]:
     grids: dict[tuple[Any, ...], ModelGrid] = {}
     for draft in settings.drafts[scenario]:
         if draft.model and draft.kind and draft.point:
@@ -91,8 +91,8 @@ def _grids(settings: Settings, scenario: str) -> list[ModelGrid]:
     return list(grids.values())
 
 
-def _datasets(settings: Settings, outline: Outline) -> dict[str, list[dict[str, Any]]]:
-    real = [(cell.columns["dataset"], cell.source) for cell in outline.cells if isinstance(cell.source, Resampling)]
+def _datasets(settings: Study, scenario: Scenario) -> dict[str, list[dict[str, Any]]]:
+    real = [(cell.columns["dataset"], cell.source) for cell in scenario.cells if isinstance(cell.source, Resampling)]
     names = [name for name, _ in real] + [source.splitter.external for _, source in real if source.splitter.external]
     chains = {name: settings.parts.datasets[name] for name in names}
     return {

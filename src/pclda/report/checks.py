@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from pclda.config.document import Document, Place
+from pclda.config.file import ConfigFile, Place
 from pclda.errors import suggest
 from pclda.report.brief import Brief
 from pclda.report.tables.latex_math import math_as_latex
@@ -15,7 +15,7 @@ from pclda.results.ranking import contenders
 _MOST_COLUMNS = 12
 
 
-def check_looks(brief: Brief, document: Document) -> None:
+def check_looks(brief: Brief, document: ConfigFile) -> None:
     """Raises an InputError with the key and its line in the config."""
     for place, check, value in _checks(brief):
         try:
@@ -25,17 +25,17 @@ def check_looks(brief: Brief, document: Document) -> None:
 
 
 def _checks(brief: Brief) -> Iterator[tuple[Place, Callable[[Any], None], Any]]:
-    outline, plot = brief.outline, ("scenarios", brief.outline.name, "plot")
+    scenario, plot = brief.scenario, ("scenarios", brief.scenario.name, "plot")
     yield (*plot, "kind"), _check_kind, brief
     for side in ("rows", "columns"):
         if getattr(brief.plot, side) is not None:
             yield (*plot, side), partial(_check_panels, side), brief
-    yield ("scenarios", outline.name, "table", "spread"), _check_spread, brief
+    yield ("scenarios", scenario.name, "table", "spread"), _check_spread, brief
     if brief.plot.xlabel:
         yield (*plot, "xlabel"), _check_drawn_label, brief.plot.xlabel
     if brief.plot.style:
         yield (*plot, "style"), _check_style, brief.plot.style
-    for name, own in {c.variant.name: c for c in outline.competitors if c.own_number is not None}.items():
+    for name, own in {c.variant.name: c for c in scenario.competitors if c.own_number is not None}.items():
         look = own.variant.method.look
         given = (
             ("label", check_label, own.label),
@@ -43,20 +43,20 @@ def _checks(brief: Brief) -> Iterator[tuple[Place, Callable[[Any], None], Any]]:
             ("marker", _check_marker, look.marker),
         )
         yield from ((("methods", name, key), check, value) for key, check, value in given if value)
-    for name, metric in outline.metrics.items():
+    for name, metric in scenario.metrics.items():
         if metric.label_is_math:
             yield ("metrics", name, "label"), check_label, metric.label
 
 
 def _check_kind(brief: Brief) -> None:
-    outline, kind = brief.outline, brief.plot.kind
+    scenario, kind = brief.scenario, brief.plot.kind
     if brief.plot.rates and kind != "mean":
         raise ValueError(f"`rates` are drawn beside means; remove either it or `kind: {kind}`")
     if kind == "gap" and brief.plot.xlabel:
         raise ValueError("`gap` has no axis for `xlabel`; remove one of them")
-    if kind == "gap" and len(contenders(outline)) < 2:
+    if kind == "gap" and len(contenders(scenario)) < 2:
         raise ValueError("`gap` compares methods, and needs two or more that are no oracles")
-    if kind == "gap" and outline.shown and not any(outline.metrics[name].better for name in outline.shown):
+    if kind == "gap" and scenario.shown and not any(scenario.metrics[name].better for name in scenario.shown):
         raise ValueError("`gap` needs a metric in which lower or higher is better; add one to `plot.metrics`")
     if kind == "nested_loop":
         _check_nested_loop(brief)
@@ -64,8 +64,8 @@ def _check_kind(brief: Brief) -> None:
 
 def _check_nested_loop(brief: Brief) -> None:
     plot = brief.plot
-    looped = [key for key in brief.outline.swept if key not in (plot.rows, plot.columns)]
-    if len(brief.outline.cells) < 2 or not looped:
+    looped = [key for key in brief.scenario.swept if key not in (plot.rows, plot.columns)]
+    if len(brief.scenario.cells) < 2 or not looped:
         raise ValueError("`nested_loop` needs a swept key that is not `rows` or `columns`; give some key a list")
     if plot.x and plot.x not in looped:
         raise ValueError(f"with `nested_loop`, `x` is the innermost loop; {suggest(plot.x, looped)}")
@@ -74,21 +74,21 @@ def _check_nested_loop(brief: Brief) -> None:
 
 
 def _check_panels(side: str, brief: Brief) -> None:
-    outline, plot = brief.outline, brief.plot
+    scenario, plot = brief.scenario, brief.plot
     key = getattr(plot, side)
     if plot.kind == "gap" or plot.rates:
         other = "`rates`" if plot.rates else "`kind: gap`"
         raise ValueError(f"{other} lays out its own panels; remove either it or `{side}`")
-    if key in outline.swept_parameters and key not in outline.swept:
+    if key in scenario.swept_parameters and key not in scenario.swept:
         raise ValueError(f"{key!r} is a method's parameter, and all methods share each panel; make it `x`")
-    if key not in outline.swept:
-        hint = suggest(key, outline.swept) if outline.swept else "give a list for some value of the model"
+    if key not in scenario.swept:
+        hint = suggest(key, scenario.swept) if scenario.swept else "give a list for some value of the model"
         raise ValueError(f"{key!r} is not swept; {hint}")
-    if plot.x and key in (plot.x, *outline.quantity(plot.x).follows):
+    if plot.x and key in (plot.x, *scenario.quantity(plot.x).follows):
         raise ValueError(f"{key!r} is on the x axis already; name another key here or in `x`")
     if plot.rows == plot.columns:
         raise ValueError(f"{key!r} is both `rows` and `columns`; remove one of them")
-    count = len({repr(cell.position.get(key)) for cell in outline.cells})
+    count = len({repr(cell.position.get(key)) for cell in scenario.cells})
     if side == "columns" and count > _MOST_COLUMNS:
         raise ValueError(f"{key!r} has {count:,} values, and a figure at most {_MOST_COLUMNS} columns; make it `x`")
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pclda.study.outline import Competitor
+from pclda.study.scenario import Competitor
 
 #: The lengths of dashes and spaces, in line widths.
 DASHES: dict[str, tuple[float, ...]] = {"dashdot": (5, 1.5, 1, 1.5), "solid": (), "dashed": (4, 2), "dotted": (1, 1.5)}

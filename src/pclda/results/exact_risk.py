@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.special import rel_entr
 
 from pclda.results.replicates import Replicates
-from pclda.study.outline import Outline
-from pclda.study.simulations.simulation import Simulation
+from pclda.study.sampling.simulation import Simulation
+from pclda.study.scenario import Scenario
 
 #: The metrics that rest on the formula. So do the facts whose names start with `_BAYES_RISK`.
 RESTING_ON_RISK = ("risk", "excess_risk", "balanced_risk")
@@ -21,7 +21,7 @@ _FALSE_ALARM = 1e-6
 _TOLERANCE = 0.01
 
 
-def count_errors(outline: Outline, replicates: Replicates) -> pd.DataFrame:
+def count_errors(scenario: Scenario, replicates: Replicates) -> pd.DataFrame:
     """By (cell, competitor), sums over the fits that have a risk.
 
     They are the test `points`, the errors `seen` and `expected`, and the `variance` of those two's difference as the
@@ -30,25 +30,25 @@ def count_errors(outline: Outline, replicates: Replicates) -> pd.DataFrame:
     fits = replicates.values[["test_error", "risk"]].dropna()
     groups = fits.assign(gap=fits["test_error"] - fits["risk"]).groupby(["cell", "competitor"])
     sums, count = groups.sum(), groups.size()
-    sources = [outline.cells[cell].source for cell in sums.index.get_level_values("cell")]
+    sources = [scenario.cells[cell].source for cell in sums.index.get_level_values("cell")]
     n_test = np.array([source.n_test for source in sources if isinstance(source, Simulation)], dtype=float)
     columns = {"points": count, "seen": sums["test_error"], "expected": sums["risk"]}
     return pd.DataFrame(columns).mul(n_test, axis=0).assign(variance=groups["gap"].var().fillna(0) * count * n_test**2)
 
 
-def disputed_cells(outline: Outline, errors: pd.DataFrame) -> dict[int, str]:
+def disputed_cells(scenario: Scenario, errors: pd.DataFrame) -> dict[int, str]:
     """The cells whose formula plainly disagrees with `count_errors`, each with the reason."""
     disputed: dict[int, str] = {}
     for (cell, competitor), row in _disagreeing(errors).iterrows():
-        disputed.setdefault(cell, _reason(outline, competitor, row, ""))
-    if outline.has_common_draws:  # the cells then repeat each other's evidence
+        disputed.setdefault(cell, _reason(scenario, competitor, row, ""))
+    if scenario.has_common_draws:  # the cells then repeat each other's evidence
         return disputed
     # A fault that is too small to show in any one cell may show in all of a model's cells together.
     rest = errors.reset_index().query("cell not in @disputed")
-    rest["model"] = [str(outline.cells[cell].columns.get("model")) for cell in rest["cell"]]
+    rest["model"] = [str(scenario.cells[cell].columns.get("model")) for cell in rest["cell"]]
     for (model, competitor), row in _disagreeing(rest.groupby(["model", "competitor"]).sum()).iterrows():
         for cell in rest.loc[rest["model"] == model, "cell"]:
-            disputed.setdefault(cell, _reason(outline, competitor, row, " over its cells"))
+            disputed.setdefault(cell, _reason(scenario, competitor, row, " over its cells"))
     return dict(sorted(disputed.items()))
 
 
@@ -74,9 +74,9 @@ def _disagreeing(errors: pd.DataFrame) -> pd.DataFrame:
     return errors[(surprise > -math.log(_FALSE_ALARM)) & ((seen - expected).abs() > _TOLERANCE * expected)]
 
 
-def _reason(outline: Outline, competitor: int, errors: pd.Series, where: str) -> str:
+def _reason(scenario: Scenario, competitor: int, errors: pd.Series, where: str) -> str:
     seen, expected = errors[["seen", "expected"]] / errors["points"]
     return (
         f"the model's formula for the risk disagrees with its own samples{where}: it gives {expected:.3g} "
-        f"for {outline.competitors[competitor].title}, whose test error is {seen:.3g}"
+        f"for {scenario.competitors[competitor].title}, whose test error is {seen:.3g}"
     )

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from pclda.errors import InputError, abridge, suggest
 from pclda.results.published_file import PublishedRow, read_published
 from pclda.results.results import Estimate, Results
-from pclda.study.outline import Outline
+from pclda.study.scenario import Scenario
 
 SLIDES_TABLES = ("gls_table", "real_data")
 #: Wide enough that some 50 comparisons of equal means all pass, 98 times in 100.
@@ -68,22 +68,22 @@ def table_path(name: str) -> Path:
     return Path(__file__).with_name("published_tables") / f"{name}.csv" if name in SLIDES_TABLES else Path(name)
 
 
-def check_table(name: str, outline: Outline) -> None:
+def check_table(name: str, scenario: Scenario) -> None:
     """Raises an InputError if the file cannot be read, or if it is unclear what its rows speak of."""
-    path, matches = table_path(name), _matches(name, outline)
+    path, matches = table_path(name), _matches(name, scenario)
     if name in SLIDES_TABLES:  # which the user cannot mend
         return
     if not any(match.targets for match in matches):
         first = matches[0]
-        raise InputError(f"{path}: no row matches the scenario {outline.name}. Row {first.row.line}: {first.obstacle}")
+        raise InputError(f"{path}: no row matches the scenario {scenario.name}. Row {first.row.line}: {first.obstacle}")
     taken: dict[tuple[str, tuple[int, str, str]], int] = {}
     for match in (match for match in matches if match.targets):
         row, place = match.row, f"{path}, row {match.row.line}"
         if len(match.targets) > 1:
-            raise InputError(f"{place}: {_why_ambiguous(outline, match.targets)}")
+            raise InputError(f"{place}: {_why_ambiguous(scenario, match.targets)}")
         if (earlier := taken.setdefault((match.block, match.targets[0]), row.line)) != row.line:
             raise InputError(f"{place}: row {earlier} has the same cell, method and metric")
-        least, most = outline.metrics[match.targets[0][2]].bounds
+        least, most = scenario.metrics[match.targets[0][2]].bounds
         if not least <= row.mean <= most:
             cure = f"; write a percentage as {row.mean:g}%, and its sd or se likewise" if most == 1 < row.mean else ""
             raise InputError(f"{place}: {row.metric} lies from {least:g} to {most:g}, and `mean` is {row.mean:g}{cure}")
@@ -91,7 +91,7 @@ def check_table(name: str, outline: Outline) -> None:
 
 def compare(results: Results, name: str) -> list[Comparison]:
     """The scenario's means whose cell, method and metric the published table has."""
-    matches, outline = _matches(name, results.outline), results.outline
+    matches, scenario = _matches(name, results.scenario), results.scenario
     # A table may have a cell twice, from separate runs. It is taken from the block that the scenario follows.
     sizes = Counter(match.block for match in matches if match.targets)
     chosen: dict[tuple[int, str, str], PublishedRow] = {}
@@ -100,7 +100,7 @@ def compare(results: Results, name: str) -> list[Comparison]:
     comparisons = []
     for (at, method, metric), ours in results.estimates.items():
         if row := chosen.get((at, method, metric)):
-            own = outline.cells[at].columns
+            own = scenario.cells[at].columns
             keys = [key for heading in row.keys if (key := _spelling(heading, own))]
             columns = {key: own[key] for key in (own if results.is_real else keys)}
             comparisons.append(Comparison(results.name, at, columns, method, metric, row.mean, row.sd, row.se, ours))
@@ -114,7 +114,7 @@ def notices(scenarios: Sequence[tuple[Results, str]]) -> list[str]:
         matched: set[int] = set()
         missed: dict[int, _Match] = {}
         for results in (results for results, its_table in scenarios if its_table == name):
-            matches = _matches(name, results.outline)
+            matches = _matches(name, results.scenario)
             hits = [match for match in matches if any(target in results.estimates for target in match.targets)]
             if not hits:
                 lines.append(f"warning: no row of {results.name} matches its published table")
@@ -143,26 +143,26 @@ def as_records(comparisons: list[Comparison]) -> list[dict[str, Any]]:
     ]
 
 
-def _matches(name: str, outline: Outline) -> list[_Match]:
-    keys = list(dict.fromkeys(key for cell in outline.cells for key in cell.values))
-    names = [name for c in outline.competitors for name in (c.variant.name, c.title)]
-    parameters = outline.swept_parameters
+def _matches(name: str, scenario: Scenario) -> list[_Match]:
+    keys = list(dict.fromkeys(key for cell in scenario.cells for key in cell.values))
+    names = [name for c in scenario.competitors for name in (c.variant.name, c.title)]
+    parameters = scenario.swept_parameters
 
     @cache
     def cells_with(key: str, text: str) -> set[int]:
         # An empty field is a key that the cell was not given, as in our own files.
-        cells = enumerate(outline.cells)
+        cells = enumerate(scenario.cells)
         return {at for at, cell in cells if _equals((cell.values if text else cell.columns).get(key), text)}
 
     def match(row: PublishedRow) -> _Match:
-        method, metric = _spelling(row.method, names), _spelling(row.metric, outline.metrics)
+        method, metric = _spelling(row.method, names), _spelling(row.metric, scenario.metrics)
         if method is None:
             return _Match(row, [], f"the scenario has no method {row.method!r}; {suggest(row.method, names)}")
         if metric is None:
-            cure = f"list it under `metrics`, or {suggest(row.metric, outline.metrics)}"
+            cure = f"list it under `metrics`, or {suggest(row.metric, scenario.metrics)}"
             return _Match(row, [], f"the scenario does not compute {row.metric!r}; {cure}")
-        cells = set(range(len(outline.cells)))
-        competitors = [c for c in outline.competitors if method in (c.variant.name, c.title)]
+        cells = set(range(len(scenario.cells)))
+        competitors = [c for c in scenario.competitors if method in (c.variant.name, c.title)]
         for heading, text in row.keys.items():
             key = _spelling(heading, [*keys, *parameters])
             if key is None and text and heading.lower() not in _NO_KEYS:
@@ -179,11 +179,13 @@ def _matches(name: str, outline: Outline) -> list[_Match]:
     return list(map(match, read_published(table_path(name))))
 
 
-def _why_ambiguous(outline: Outline, targets: list[tuple[int, str, str]]) -> str:
-    competitors = {c.title: c for c in outline.competitors}
-    values: list[Mapping[str, Any]] = [{**outline.cells[at].columns, **competitors[v].columns} for at, v, _ in targets]
+def _why_ambiguous(scenario: Scenario, targets: list[tuple[int, str, str]]) -> str:
+    competitors = {c.title: c for c in scenario.competitors}
+    values: list[Mapping[str, Any]] = [{**scenario.cells[at].columns, **competitors[v].columns} for at, v, _ in targets]
     keys = [key for key in values[0] if any(other[key] != values[0][key] for other in values)]
-    return f"it fits {len(targets)} of the means of {outline.name}; add a column for {abridge(keys or ['the variant'])}"
+    return (
+        f"it fits {len(targets)} of the means of {scenario.name}; add a column for {abridge(keys or ['the variant'])}"
+    )
 
 
 def _spelling(word: str, known: Collection[str]) -> str | None:

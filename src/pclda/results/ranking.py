@@ -6,7 +6,7 @@ from statistics import NormalDist, fmean
 from typing import TypeVar
 
 from pclda.results.results import Difference, Results
-from pclda.study.outline import Outline
+from pclda.study.scenario import Scenario
 
 LEVEL = 0.05
 _NORMAL = NormalDist()
@@ -14,9 +14,9 @@ _NORMAL = NormalDist()
 Key = TypeVar("Key")
 
 
-def contenders(outline: Outline) -> list[str]:
+def contenders(scenario: Scenario) -> list[str]:
     """The titles of the methods that can be the best. An oracle knows the true model, and so does not compete."""
-    return [c.title for c in outline.competitors if not c.is_oracle]
+    return [c.title for c in scenario.competitors if not c.is_oracle]
 
 
 def mostly_failed(results: Results, cell: int, variant: str) -> bool:
@@ -27,14 +27,14 @@ def mostly_failed(results: Results, cell: int, variant: str) -> bool:
 
 def loss(results: Results, metric: str, value: float) -> float:
     """A value, turned so that lower is better."""
-    return -value if results.outline.metrics[metric].better == "higher" else value
+    return -value if results.scenario.metrics[metric].better == "higher" else value
 
 
 def gaps(results: Results, cell: int, metric: str) -> dict[str, float]:
     """Each contender's distance from the best one. Those that lack a value, or mostly failed, are left out."""
-    if results.outline.metrics[metric].better is None:
+    if results.scenario.metrics[metric].better is None:
         return {}
-    ranked = [variant for variant in contenders(results.outline) if not mostly_failed(results, cell, variant)]
+    ranked = [variant for variant in contenders(results.scenario) if not mostly_failed(results, cell, variant)]
     rows = {v: results.row(cell, v, metric) for v in ranked if not math.isnan(results.mean(cell, v, metric))}
     losses = {variant: loss(results, metric, row.mean) for variant, row in rows.items()}
     # Equal means can differ in their last digits, by the order in which they were summed.
@@ -71,7 +71,7 @@ def leaders(results: Results, cell: int, metric: str) -> list[str]:
 def gaps_by_method(results: Results, metric: str) -> dict[str, list[float]]:
     """Each contender's distance from the best in every cell, NaN where it has none."""
     in_cells = [gaps(results, cell, metric) for cell in range(len(results.positions))]
-    return {variant: [found.get(variant, math.nan) for found in in_cells] for variant in contenders(results.outline)}
+    return {variant: [found.get(variant, math.nan) for found in in_cells] for variant in contenders(results.scenario)}
 
 
 def overall_difference(results: Results, variant: str, versus: str, metric: str, cells: list[int]) -> Difference | None:
@@ -87,7 +87,7 @@ def overall_difference(results: Results, variant: str, versus: str, metric: str,
     if results.is_real:
         # Real cells may share samples. However they are correlated, a mean varies no more than its terms do.
         error, degrees = fmean(map(_implied_standard_error, parts)), math.inf
-    elif results.outline.has_common_draws:
+    elif results.scenario.has_common_draws:
         error, degrees = _error_within_replicates(results, variant, versus, metric, cells), replicates - 1
     else:
         variances = [(part.mcse / len(parts)) ** 2 for part in parts]
@@ -132,7 +132,7 @@ def beat_majority(results: Results, *metrics: str) -> dict[int, list[str]]:
     tests = {
         (cell, variant, metric): test
         for cell in range(len(results.positions))
-        for variant in contenders(results.outline)
+        for variant in contenders(results.scenario)
         for metric in metrics or ["test_error"]
         if not (_is_majority(results, variant) or mostly_failed(results, cell, variant))
         and (test := against_majority(results, cell, variant, metric))

@@ -57,7 +57,7 @@ def slopes(results: Results, key: str, low: float | None, high: float | None) ->
             continue
         x = np.array([values[cell] for cell in cells], dtype=float)
         slope, intercept = fit_line(x, np.array([results.mean(cell, method, BOUNDED_METRIC) for cell in cells]))
-        error = slope_mcse(x, [series[cell, method] for cell in cells], results.outline.has_common_draws)
+        error = slope_mcse(x, [series[cell, method] for cell in cells], results.scenario.has_common_draws)
         interval = slope - 1.96 * error, slope + 1.96 * error
         fitted = Slope(method, key, float(x.min()), float(x.max()), len(cells), slope, *interval, intercept)
         # A variant of the user's may have left the theorem's conditions.

@@ -1,6 +1,6 @@
 """Stored blocks as tidy replicates, which show no trace of how the work was cut into jobs.
 
-In every frame, `cell` and `competitor` are places in the outline.
+In every frame, `cell` and `competitor` are places in the scenario.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pclda.study.block import Block
-from pclda.study.outline import Outline
+from pclda.study.scenario import Scenario
 
 #: One cell's blocks: the competitors that ran together, and their files in the order of the replicates.
 CellBlocks = Sequence[tuple[Sequence[int], Sequence[Path]]]
@@ -47,11 +47,11 @@ class Replicates:
         return self.first_remarks[["failure", "not_applicable"]].isna().all(axis=1)
 
 
-def batches(outline: Outline) -> list[range]:
+def batches(scenario: Scenario) -> list[range]:
     """The cells, in runs that are read at one time. A real cell comes alone, since it brings its predictions."""
-    in_cell = outline.replicates * len(outline.competitors) * len(outline.metrics)
-    size = 1 if outline.is_real else max(_BATCH_VALUES // in_cell, 1)
-    return [range(len(outline.cells))[start : start + size] for start in range(0, len(outline.cells), size)]
+    in_cell = scenario.replicates * len(scenario.competitors) * len(scenario.metrics)
+    size = 1 if scenario.is_real else max(_BATCH_VALUES // in_cell, 1)
+    return [range(len(scenario.cells))[start : start + size] for start in range(0, len(scenario.cells), size)]
 
 
 def load_blocks(blocks: CellBlocks) -> Iterator[tuple[list[int], Block]]:
@@ -59,16 +59,16 @@ def load_blocks(blocks: CellBlocks) -> Iterator[tuple[list[int], Block]]:
     return ((list(competitors), Block.load(file)) for competitors, files in blocks for file in files)
 
 
-def read_replicates(outline: Outline, blocks: Mapping[str, CellBlocks], cells: range) -> Replicates:
-    numbers, metrics = range(1, outline.replicates + 1), list(outline.metrics)
-    values = np.full((len(cells), len(numbers), len(outline.competitors), len(metrics)), np.nan)
+def read_replicates(scenario: Scenario, blocks: Mapping[str, CellBlocks], cells: range) -> Replicates:
+    numbers, metrics = range(1, scenario.replicates + 1), list(scenario.metrics)
+    values = np.full((len(cells), len(numbers), len(scenario.competitors), len(metrics)), np.nan)
     facts: dict[str, np.ndarray] = {}
     remarks: list[tuple[int, int, int, str, str]] = []
     reasons: dict[tuple[int, int, str], str] = {}
     for at, cell in enumerate(cells):
-        for competitors, block in load_blocks(blocks[outline.cells[cell].id]):
+        for competitors, block in load_blocks(blocks[scenario.cells[cell].id]):
             rows = replicate_rows(block)
-            values[at, rows][:, competitors] = block.values[..., metric_columns(outline, block)]
+            values[at, rows][:, competitors] = block.values[..., metric_columns(scenario, block)]
             for name, column in block.facts.items():
                 if name not in facts:
                     facts[name] = np.full(values.shape[:2], np.nan)
@@ -77,7 +77,7 @@ def read_replicates(outline: Outline, blocks: Mapping[str, CellBlocks], cells: r
             for competitor, by_metric in zip(competitors, block.reasons, strict=True):
                 for metric, reason in by_metric.items():
                     reasons.setdefault((cell, competitor, metric), reason)
-    levels = {"cell": cells, "replicate": numbers, "competitor": range(len(outline.competitors))}
+    levels = {"cell": cells, "replicate": numbers, "competitor": range(len(scenario.competitors))}
     index = pd.MultiIndex.from_product(levels.values(), names=list(levels))
     return Replicates(
         pd.DataFrame(values.reshape(len(index), -1), index, pd.Index(metrics, name="metric")),
@@ -95,6 +95,6 @@ def replicate_rows(block: Block) -> slice:
     return slice(block.first - 1, block.first - 1 + len(block.values))
 
 
-def metric_columns(outline: Outline, block: Block) -> list[int]:
-    """Where a block has each of the outline's metrics."""
-    return [block.metrics.index(metric) for metric in outline.metrics]
+def metric_columns(scenario: Scenario, block: Block) -> list[int]:
+    """Where a block has each of the scenario's metrics."""
+    return [block.metrics.index(metric) for metric in scenario.metrics]

@@ -7,7 +7,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pclda.study.outline import CLASS_ERROR, Outline
+from pclda.study.scenario import CLASS_ERROR, Scenario
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,17 +44,17 @@ class Difference(NamedTuple):
 
 
 class Results:
-    """Everywhere, a `cell` is a place in `outline.cells`, and a `variant` is a competitor's title."""
+    """Everywhere, a `cell` is a place in `scenario.cells`, and a `variant` is a competitor's title."""
 
-    def __init__(self, results: Path, outline: Outline) -> None:
-        self.outline, self.name, self.folder = outline, outline.name, results / outline.name
-        self.is_real = outline.is_real
-        self.positions: list[Mapping[str, Any]] = [cell.position for cell in outline.cells]
-        self.competitors = {competitor.title: competitor for competitor in outline.competitors}
-        self.place_of = {cell.id: at for at, cell in enumerate(outline.cells)}
+    def __init__(self, results: Path, scenario: Scenario) -> None:
+        self.scenario, self.name, self.folder = scenario, scenario.name, results / scenario.name
+        self.is_real = scenario.is_real
+        self.positions: list[Mapping[str, Any]] = [cell.position for cell in scenario.cells]
+        self.competitors = {competitor.title: competitor for competitor in scenario.competitors}
+        self.place_of = {cell.id: at for at, cell in enumerate(scenario.cells)}
         self._cells_file = "datasets.csv" if self.is_real else "cells.csv"
         self.summary = self.read("summary.csv")
-        #: By (cell, variant, metric), for the outline's metrics.
+        #: By (cell, variant, metric), for the scenario's metrics.
         self.estimates: dict[tuple[int, str, str], Estimate] = {}
         self._class_errors: dict[tuple[int, str], dict[str, Estimate]] = {}
         # A simulation's file lacks the fields about the majority rule, and may have keys of those names.
@@ -62,7 +62,7 @@ class Results:
         for cell, variant, metric, *row in _rows(
             self.summary.fillna({"note": ""}), "cell", "variant", "metric", *fields
         ):
-            if metric in outline.metrics:
+            if metric in scenario.metrics:
                 self.estimates[cell, variant, metric] = Estimate(*row)
             else:
                 self._class_errors.setdefault((cell, variant), {})[metric.removeprefix(CLASS_ERROR)] = Estimate(*row)
@@ -144,14 +144,14 @@ class Results:
 
     def values_of(self, key: str) -> list[Any]:
         """Each cell's value of a swept key, or of a mean in cells.csv; None where it has none."""
-        if key in self.outline.facts:
+        if key in self.scenario.facts:
             return [float(row[key]) if row[key] else None for row in self.cell_records]
         return [position.get(key) for position in self.positions]
 
     @cached_property
     def standard_metrics(self) -> list[str]:
         """Those that are shown without being asked for, if every success has them."""
-        standard = [name for name, metric in self.outline.metrics.items() if metric.when == "shown"]
+        standard = [name for name, metric in self.scenario.metrics.items() if metric.when == "shown"]
         lacking = {key[2] for key, row in self.estimates.items() if row.replicates and math.isnan(row.mean)}
         return [name for name in standard if name not in lacking and self.means(name)] or standard[:1]
 
@@ -164,7 +164,7 @@ class Results:
     def idle_parameters(self) -> list[tuple[str, str]]:
         """Each (method, swept parameter) that changed no number in any replicate."""
         is_idle: dict[tuple[str, str], bool] = {}
-        for first, second in combinations(self.outline.competitors, 2):
+        for first, second in combinations(self.scenario.competitors, 2):
             name, values, others = first.variant.name, first.variant.swept, second.variant.swept
             if name == second.variant.name:
                 keys = [key for key in values if repr(values[key]) != repr(others[key])]
@@ -179,7 +179,7 @@ class Results:
             )
             return bool(first.equals(second) and first[columns[0]].notna().any())
 
-        metrics = [name for name in self.outline.metrics if name != "seconds"]
+        metrics = [name for name in self.scenario.metrics if name != "seconds"]
         if not are_equal(self.replicates, metrics):
             return False
         return not self.is_real or are_equal(self.read("predictions.csv"), ["predicted", "score"])

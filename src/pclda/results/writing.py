@@ -9,29 +9,29 @@ import numpy as np
 import pandas as pd
 
 from pclda.files import write_csv
-from pclda.study.outline import Outline
+from pclda.study.scenario import Scenario
 
 #: Rows become Python objects this many at a time.
 _ROWS = 20_000
 
 
 def write_table(
-    path: Path, outline: Outline, methods: int, columns: Sequence[str], frames: Iterable[pd.DataFrame]
+    path: Path, scenario: Scenario, methods: int, columns: Sequence[str], frames: Iterable[pd.DataFrame]
 ) -> None:
     """Every row starts with its cell's values and its methods, and ends with the ids of those.
 
     The frames' index has the level `cell`, and for as many `methods` as a row names, `competitor` and `versus`.
     A column that a frame lacks is left empty.
     """
-    cells, swept = outline.cells, outline.swept_parameters
+    cells, swept = scenario.cells, scenario.swept_parameters
     #: Each column that names a row: its heading, the level that it follows from, and its value at each place.
     before = [(key, "cell", [cell.columns[key] for cell in cells]) for key in cells[0].columns]
     after = [("cell", "cell", [cell.id for cell in cells])]
     for level, name, prefix in [("competitor", "method", ""), ("versus", "versus", "versus_")][:methods]:
-        before.append((name, level, [c.variant.name for c in outline.competitors]))
-        before += [(prefix + key, level, [c.columns.get(key) for c in outline.competitors]) for key in swept]
+        before.append((name, level, [c.variant.name for c in scenario.competitors]))
+        before += [(prefix + key, level, [c.columns.get(key) for c in scenario.competitors]) for key in swept]
         if swept:
-            after.append((f"{prefix}variant", level, [c.title for c in outline.competitors]))
+            after.append((f"{prefix}variant", level, [c.title for c in scenario.competitors]))
     names = [(level, np.array(list(map(_plain, values)), dtype=object)) for _, level, values in before + after]
 
     def rows(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:

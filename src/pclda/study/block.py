@@ -8,13 +8,13 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
+from pclda.cohort.splits.trial import SplitTrial
 from pclda.errors import reason_for
 from pclda.files import atomic
-from pclda.study.contracts import Cohort, Evaluation, NotApplicable
+from pclda.study.contracts import Evaluation, NotApplicable
 from pclda.study.metrics.fitted import selected_features
 from pclda.study.metrics.scorer import SCORER_FAILED
 from pclda.study.replicate import Experiment, Outcome, run_replicate
-from pclda.study.splits.trial import SplitTrial
 
 
 class Remark(NamedTuple):
@@ -66,7 +66,7 @@ def run_block(
     experiment: Experiment,
     first: int,
     last: int,
-    cohort: Cohort | None = None,
+    cohort: Any = None,
     announce: Callable[[int], None] | None = None,
 ) -> Block:
     """Replicates `first` to `last`. `announce` is told each one's number before it starts."""

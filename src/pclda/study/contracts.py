@@ -12,7 +12,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Protocol, Self
+from typing import Any, Literal, Protocol, Self
 
 import numpy as np
 
@@ -108,45 +108,6 @@ class Rows:
         )
 
 
-@dataclass
-class Cohort:
-    """A real data set in numbers. Its last `n_external` rows are those of a test cohort."""
-
-    rows: Rows
-    n_external: int = 0
-
-
-#: The positions of the training rows, and of the test rows.
-Split = tuple[np.ndarray, np.ndarray]
-
-
-class Splitter(ABC):
-    """A frozen dataclass with one field, whose name is the scenario's key for it and whose docstring explains it."""
-
-    #: Whether the rule is fitted once to the whole data set, exactly as a user of the library would fit it.
-    fits_once: ClassVar[bool] = False
-    #: What a caption calls its replicates.
-    replicates_are: ClassVar[str] = "splits"
-
-    @abstractmethod
-    def split(self, cohort: Cohort, rng: np.random.Generator) -> list[Split]:
-        """The splits of one replicate. Their predictions are pooled."""
-
-    @abstractmethod
-    def describe(self) -> str:
-        """A few words for the report."""
-
-    @property
-    def fits(self) -> int:
-        """About how many splits a replicate has, for the estimate of a job's cost."""
-        return 1
-
-    @property
-    def external(self) -> str | None:
-        """The name of a second data set that it tests on."""
-        return None
-
-
 class Trial(ABC):
     """Training rows and test rows. All the methods of a replicate get the same ones."""
 
@@ -154,6 +115,8 @@ class Trial(ABC):
     model: Any = None
     #: See `Splitter.fits_once`.
     fits_once = False
+    #: Whether other trials use the same samples, so that a fit must not remember them.
+    reuses_samples = False
     #: Whether a row's score is its probability where the method gives one, and not its decision value.
     scores_are_probabilities = False
     #: On real data, the largest class of all that may be trained on: the same in every split. None in a simulation.
@@ -231,7 +194,7 @@ class Trial(ABC):
 class DataSource(Protocol):
     """Where a cell's data come from: a model with its values, or a data set with its splitter."""
 
-    def trials(self, seed: int, replicate: int, cohort: Cohort | None) -> Iterator[Trial]: ...
+    def trials(self, seed: int, replicate: int, cohort: Any) -> Iterator[Trial]: ...
 
 
 # ---- Methods ----
@@ -270,7 +233,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Look:
+class LineStyle:
     """How a method is drawn, in Matplotlib's terms. What is None is left to the figure."""
 
     color: str | None = None
@@ -294,7 +257,9 @@ class Method:
     environment: Callable[[], Any] | None = None
     #: The method of `theory.rate_terms` whose bound covers it.
     theorem: str | None = None
-    look: Look = Look()
+    look: LineStyle = LineStyle()
+    #: What the method is, for the paragraph on a scenario's design.
+    description: str = ""
 
     def needs_for(self, params: Params) -> Mapping[Need, str]:
         return self.needs(params) if self.needs else {}

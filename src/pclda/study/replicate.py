@@ -12,7 +12,6 @@ import numpy as np
 
 from pclda.errors import FitError, reason_for
 from pclda.study.contracts import (
-    Cohort,
     Crash,
     DataSource,
     Evaluation,
@@ -83,9 +82,7 @@ class Outcome:
         return self.failure is None and self.not_applicable is None
 
 
-def run_replicate(
-    experiment: Experiment, replicate: int, cohort: Cohort | None = None
-) -> tuple[list[Outcome], dict[str, float]]:
+def run_replicate(experiment: Experiment, replicate: int, cohort: Any = None) -> tuple[list[Outcome], dict[str, float]]:
     """Each variant's outcome, and the facts of the replicate's data."""
     outcomes, facts = [Outcome() for _ in experiment.variants], {}
     # A time may need another fit, so it comes last.

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pclda.report.looks import Appearance, appearances
+from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.keys import key_symbol
 from pclda.report.text import Text
-from pclda.report.view import View
 from pclda.results.rates import BOUNDED_METRIC
-from pclda.study.wording import number
+from pclda.wording import number
 
 
 class Point(NamedTuple):
@@ -62,44 +62,46 @@ class Panel:
         return all(map(_is_number, self.stops))
 
 
-def arrange(view: View) -> list[Panel]:
+def arrange(report: ScenarioReport) -> list[Panel]:
     """In reading order, before `rows` and `columns` give them their places."""
-    pinned = [key for key in (view.plot.rows, view.plot.columns) if key]
-    free = [key for key in view.outline.swept if key not in pinned]
-    key = view.plot.x or _default_key(view, free)
-    if view.plot.rates:
-        (whole,) = _along_grid_key(view, view.every_cell, free, str(key), [BOUNDED_METRIC])
+    pinned = [key for key in (report.plot.rows, report.plot.columns) if key]
+    free = [key for key in report.scenario.swept if key not in pinned]
+    key = report.plot.x or _default_key(report, free)
+    if report.plot.rates:
+        (whole,) = _along_grid_key(report, report.every_cell, free, str(key), [BOUNDED_METRIC])
         return [Panel(s.label, whole.metric, whole.stops, [s], whole.key, whole.axis_label) for s in whole.series]
-    parts = _facets(view, view.every_cell, free)
-    if view.plot.kind == "nested_loop":
-        return [panel for cells in parts for panel in _nested_loops(view, cells, free)]
-    if key in view.outline.swept_parameters and key not in view.outline.swept:
-        return list(_along_parameter(view, key))
+    parts = _facets(report, report.every_cell, free)
+    if report.plot.kind == "nested_loop":
+        return [panel for cells in parts for panel in _nested_loops(report, cells, free)]
+    if key in report.scenario.swept_parameters and key not in report.scenario.swept:
+        return list(_along_parameter(report, key))
     if key:
-        return [panel for cells in parts for panel in _along_grid_key(view, cells, free, key, view.metrics)]
-    if view.is_real or not free:
-        return list(_by_method(view))
-    return [panel for cells in parts for panel in _by_cell(view, cells, free)]
+        return [panel for cells in parts for panel in _along_grid_key(report, cells, free, key, report.metrics)]
+    if report.is_real or not free:
+        return list(_by_method(report))
+    return [panel for cells in parts for panel in _by_cell(report, cells, free)]
 
 
-def _default_key(view: View, free: list[str]) -> str | None:
+def _default_key(report: ScenarioReport, free: list[str]) -> str | None:
     """The key that gives the fewest panels, a numeric one if there is any. Every cell must have it."""
     if not free:
-        return next((key for key in view.outline.swept_parameters if all(map(_is_number, _tried(view, key)))), None)
-    common = [key for key in free if all(key in position for position in view.positions)]
-    panels = {key: len(_facets(view, view.every_cell, [key])) for key in common}
-    useful = [key for key in common if panels[key] < len(view.positions)]
-    numeric = [key for key in useful if all(map(_is_number, view.values_of(key)))]
-    if view.is_real and not numeric:
+        return next(
+            (key for key in report.scenario.swept_parameters if all(map(_is_number, _tried(report, key)))), None
+        )
+    common = [key for key in free if all(key in position for position in report.positions)]
+    panels = {key: len(_facets(report, report.every_cell, [key])) for key in common}
+    useful = [key for key in common if panels[key] < len(report.positions)]
+    numeric = [key for key in useful if all(map(_is_number, report.values_of(key)))]
+    if report.is_real and not numeric:
         return None
     return min(numeric or useful, key=panels.__getitem__, default=None)
 
 
-def _facets(view: View, cells: Sequence[int], within: Collection[str]) -> list[list[int]]:
+def _facets(report: ScenarioReport, cells: Sequence[int], within: Collection[str]) -> list[list[int]]:
     """The cells, in groups whose members differ only in the keys `within`."""
     facets: dict[str, list[int]] = {}
     for cell in cells:
-        facets.setdefault(repr(_without(view.positions[cell], within)), []).append(cell)
+        facets.setdefault(repr(_without(report.positions[cell], within)), []).append(cell)
     return list(facets.values())
 
 
@@ -108,26 +110,28 @@ def _without(position: Mapping[str, Any], keys: Collection[str]) -> dict[str, An
 
 
 def _panels(
-    view: View, cells: Sequence[int], within: Collection[str], metrics: list[str], **fields: Any
+    report: ScenarioReport, cells: Sequence[int], within: Collection[str], metrics: list[str], **fields: Any
 ) -> Iterator[Panel]:
     """One for each metric, of cells that differ only in the keys `within`."""
-    position = _without(view.positions[cells[0]], within)
+    position = _without(report.positions[cells[0]], within)
     for metric in metrics:
-        cautions = view.cautions(cells[0], [view.unit(metric)]) if {"dataset", "test"}.isdisjoint(within) else ""
-        yield Panel(view.setting(position) + cautions, metric, position=position, **fields)
+        cautions = report.cautions(cells[0], [report.unit(metric)]) if {"dataset", "test"}.isdisjoint(within) else ""
+        yield Panel(report.setting(position) + cautions, metric, position=position, **fields)
 
 
-def _by_cell(view: View, cells: Sequence[int], free: list[str]) -> Iterator[Panel]:
-    names = [_name(view, cell, free) for cell in cells]
-    return _panels(view, cells, free, view.metrics, stops=names, series=_series(view, cells))
+def _by_cell(report: ScenarioReport, cells: Sequence[int], free: list[str]) -> Iterator[Panel]:
+    names = [_name(report, cell, free) for cell in cells]
+    return _panels(report, cells, free, report.metrics, stops=names, series=_series(report, cells))
 
 
-def _along_grid_key(view: View, part: Sequence[int], free: list[str], key: str, metrics: list[str]) -> Iterator[Panel]:
-    quantity, values = view.outline.quantity(key), view.values_of(key)
+def _along_grid_key(
+    report: ScenarioReport, part: Sequence[int], free: list[str], key: str, metrics: list[str]
+) -> Iterator[Panel]:
+    quantity, values = report.scenario.quantity(key), report.values_of(key)
     within, label = list(quantity.follows or [key]), quantity.axis_label
-    facets, is_numeric = _facets(view, part, within), all(_is_number(values[cell]) for cell in part)
+    facets, is_numeric = _facets(report, part, within), all(_is_number(values[cell]) for cell in part)
     if not is_numeric and len(facets) == len(part):  # or each cell would have a panel to itself
-        yield from _by_cell(view, part, free)
+        yield from _by_cell(report, part, free)
         return
     if is_numeric and 1 < len(facets) == len({values[cell] for cell in part}) == len(part):
         # The other keys move with this one, as when p grows with n.
@@ -138,30 +142,30 @@ def _along_grid_key(view: View, part: Sequence[int], free: list[str], key: str, 
             cells = sorted(cells, key=values.__getitem__)
             stops = [values[cell] for cell in cells]
         else:
-            stops = [_name(view, cell, [key]) for cell in cells]
-        series = _series(view, cells)
-        yield from _panels(view, cells, within, metrics, stops=stops, series=series, key=key, axis_label=label)
+            stops = [_name(report, cell, [key]) for cell in cells]
+        series = _series(report, cells)
+        yield from _panels(report, cells, within, metrics, stops=stops, series=series, key=key, axis_label=label)
 
 
-def _name(view: View, cell: int, keys: list[str]) -> str:
-    name = view.setting({key: value for key, value in view.positions[cell].items() if key in keys})
+def _name(report: ScenarioReport, cell: int, keys: list[str]) -> str:
+    name = report.setting({key: value for key, value in report.positions[cell].items() if key in keys})
     is_cohort = not {"dataset", "test"}.isdisjoint(keys)
-    cautions = view.cautions(cell, map(view.unit, view.metrics)) if is_cohort else ""
+    cautions = report.cautions(cell, map(report.unit, report.metrics)) if is_cohort else ""
     return (name or f"without {' and '.join(keys)}") + cautions
 
 
-def _nested_loops(view: View, cells: Sequence[int], free: list[str]) -> Iterator[Panel]:
+def _nested_loops(report: ScenarioReport, cells: Sequence[int], free: list[str]) -> Iterator[Panel]:
     """The keys nest in the order of the table's columns, but `x` is the innermost."""
-    keys = sorted(free, key=lambda key: key == view.plot.x)
+    keys = sorted(free, key=lambda key: key == report.plot.x)
     texts: dict[str, list[str]] = {}
     for key in keys:
-        values = [view.positions[cell][key] for cell in cells if key in view.positions[cell]]
+        values = [report.positions[cell][key] for cell in cells if key in report.positions[cell]]
         if values:
             ordered = sorted(values) if all(map(_is_number, values)) else values
             texts[key] = list(dict.fromkeys(number(value, 15) for value in ordered))
 
     def level(cell: int, key: str) -> int | None:
-        return texts[key].index(number(view.positions[cell][key], 15)) if key in view.positions[cell] else None
+        return texts[key].index(number(report.positions[cell][key], 15)) if key in report.positions[cell] else None
 
     cells = sorted(cells, key=lambda cell: [level(cell, key) or 0 for key in texts])
     loops = []
@@ -169,47 +173,47 @@ def _nested_loops(view: View, cells: Sequence[int], free: list[str]) -> Iterator
         levels = [level(cell, key) for cell in cells]
         names = texts[key]
         if key in ("dataset", "test"):
-            names = [_name(view, cells[levels.index(at)], [key]) for at in range(len(names))]
-        loops.append(Loop(f"{key_symbol(view.outline, key)}: {', '.join(names)}", levels))
+            names = [_name(report, cells[levels.index(at)], [key]) for at in range(len(names))]
+        loops.append(Loop(f"{key_symbol(report.scenario, key)}: {', '.join(names)}", levels))
     stops = list(range(len(cells)))
-    return _panels(view, cells, free, view.metrics, stops=stops, series=_series(view, cells), loops=loops)
+    return _panels(report, cells, free, report.metrics, stops=stops, series=_series(report, cells), loops=loops)
 
 
-def _series(view: View, cells: Sequence[int]) -> list[Series]:
+def _series(report: ScenarioReport, cells: Sequence[int]) -> list[Series]:
     return [
-        Series(view.label(method), look, [Point(stop, cell, method) for stop, cell in enumerate(cells)])
-        for method, look in zip(view.methods, appearances(view.outline.competitors), strict=True)
+        Series(report.label(method), look, [Point(stop, cell, method) for stop, cell in enumerate(cells)])
+        for method, look in zip(report.methods, appearances(report.scenario.competitors), strict=True)
     ]
 
 
-def _by_method(view: View) -> Iterator[Panel]:
-    labels, looks = list(map(view.label, view.methods)), appearances(view.outline.competitors)
-    for cell in view.every_cell:
-        series = [Series(labels[at], looks[at], [Point(at, cell, method)]) for at, method in enumerate(view.methods)]
-        yield from _panels(view, [cell], (), view.metrics, stops=labels, series=series, lists_methods=True)
+def _by_method(report: ScenarioReport) -> Iterator[Panel]:
+    labels, looks = list(map(report.label, report.methods)), appearances(report.scenario.competitors)
+    for cell in report.every_cell:
+        series = [Series(labels[at], looks[at], [Point(at, cell, method)]) for at, method in enumerate(report.methods)]
+        yield from _panels(report, [cell], (), report.metrics, stops=labels, series=series, lists_methods=True)
 
 
-def _along_parameter(view: View, key: str) -> Iterator[Panel]:
+def _along_parameter(report: ScenarioReport, key: str) -> Iterator[Panel]:
     """A line for each method and each value of its other swept parameters."""
-    tried = _tried(view, key)
+    tried = _tried(report, key)
     is_numeric = all(map(_is_number, tried))
     stop_of: Callable[[Any], Any] = (lambda value: value) if is_numeric else (lambda value: f"{key} = {number(value)}")
     stops = sorted(set(tried)) if is_numeric else list(dict.fromkeys(map(stop_of, tried)))
     lines: dict[tuple[str, Text], list[tuple[int | None, str]]] = {}
-    for method, competitor in view.competitors.items():
+    for method, competitor in report.competitors.items():
         stop = stops.index(stop_of(competitor.columns[key])) if key in competitor.columns else None
-        lines.setdefault((competitor.variant.name, view.label(method, without=[key])), []).append((stop, method))
-    looks = appearances([view.competitors[members[0][1]] for members in lines.values()])
-    for cell in view.every_cell:
+        lines.setdefault((competitor.variant.name, report.label(method, without=[key])), []).append((stop, method))
+    looks = appearances([report.competitors[members[0][1]] for members in lines.values()])
+    for cell in report.every_cell:
         series = [
             Series(label, look, [Point(stop, cell, method) for stop, method in sorted(members)])
             for ((_, label), members), look in zip(lines.items(), looks, strict=True)
         ]
-        yield from _panels(view, [cell], (), view.metrics, stops=stops, series=series, key=key, axis_label=key)
+        yield from _panels(report, [cell], (), report.metrics, stops=stops, series=series, key=key, axis_label=key)
 
 
-def _tried(view: View, parameter: str) -> list[Any]:
-    return [c.columns[parameter] for c in view.outline.competitors if parameter in c.columns]
+def _tried(report: ScenarioReport, parameter: str) -> list[Any]:
+    return [c.columns[parameter] for c in report.scenario.competitors if parameter in c.columns]
 
 
 def _is_number(value: Any) -> bool:

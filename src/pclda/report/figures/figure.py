@@ -22,8 +22,8 @@ from pclda.report.figures.lettering import Ruler, as_label
 from pclda.report.figures.loop_panel import LoopPainter, ladder_height
 from pclda.report.figures.panels import PUBLISHED, PanelPainter, Room, has_boxes, series_style
 from pclda.report.figures.style import scale, styled
+from pclda.report.scenario_report import ScenarioReport
 from pclda.report.text import Text
-from pclda.report.view import View
 from pclda.results.ranking import contenders
 
 MAX_PANELS = 36
@@ -39,20 +39,20 @@ _SAVING: dict[str, dict[str, Any]] = {
 _MOST_PIXELS = 12_000
 
 
-def save_figure(view: View, folder: Path, formats: Sequence[str] = ("png", "pdf")) -> list[Path]:
+def save_figure(report: ScenarioReport, folder: Path, formats: Sequence[str] = ("png", "pdf")) -> list[Path]:
     written = []
-    with styled(view.plot, view.has_math):
-        figure = draw_figure(view)
+    with styled(report.plot, report.has_math):
+        figure = draw_figure(report)
         for kind in formats:
-            written.append(folder / f"{view.name}.{kind}")
+            written.append(folder / f"{report.name}.{kind}")
             with atomic(written[-1], "wb") as file:
                 figure.savefig(file, format=kind, **_SAVING[kind])
     return written
 
 
-def draw_figure(view: View) -> Figure:
+def draw_figure(report: ScenarioReport) -> Figure:
     """Call it within `styled`."""
-    return _Layout(view).draw()
+    return _Layout(report).draw()
 
 
 class _Legend(NamedTuple):
@@ -65,17 +65,17 @@ class _Legend(NamedTuple):
 class _Layout:
     """Lengths are in inches. `_em` is the font's size."""
 
-    def __init__(self, view: View) -> None:
-        self.view, self.plot, self.ruler, self._em = view, view.plot, Ruler(), 9 * scale() / 72
-        self._is_gap = view.plot.kind == "gap"
-        gaps = [Panel("", metric, gap_rows(view), []) for metric in gap_metrics(view)] if self._is_gap else []
-        every = gaps or arrange(view)
+    def __init__(self, report: ScenarioReport) -> None:
+        self.report, self.plot, self.ruler, self._em = report, report.plot, Ruler(), 9 * scale() / 72
+        self._is_gap = report.plot.kind == "gap"
+        gaps = [Panel("", metric, gap_rows(report), []) for metric in gap_metrics(report)] if self._is_gap else []
+        every = gaps or arrange(report)
         #: What is written down the side of any panel.
         self._names: list[Text] = list(dict.fromkeys(n for p in every if not p.is_numeric for n in p.stops))
         widest = max((self.ruler.width(as_label(name)) for name in self._names), default=0)
         self._names_width = min(widest + 0.05, 0.42 * self.plot.width if self.plot.width else 22 * self._em)
         self._every = every
-        self._grid = grid_places(view, every, self._most_columns(10) if self.plot.width else None)
+        self._grid = grid_places(report, every, self._most_columns(10) if self.plot.width else None)
         self._deal(self._choose_columns(12 if self.plot.height else 16))
 
     def _deal(self, columns: int) -> None:
@@ -106,7 +106,9 @@ class _Layout:
             "`captions: false`": self.plot.captions,
         }
         advice = ", or ".join(remedy for remedy, helps in remedies.items() if helps)
-        raise InputError(f"scenarios.{self.view.name}.plot: {size} inches leave no room for the panels; give {advice}")
+        raise InputError(
+            f"scenarios.{self.report.name}.plot: {size} inches leave no room for the panels; give {advice}"
+        )
 
     def _draw_within_page(self) -> Figure | None:
         """More columns are tried first, then lower panels, then both. None if no page can hold them legibly."""
@@ -121,11 +123,11 @@ class _Layout:
         return None
 
     def _draw(self, stretch: float, tallest: float = math.inf, may_lower: bool = False) -> Figure | None:
-        em, view, inner = self._em, self.view, 0.96 * self.width
+        em, report, inner = self._em, self.report, 0.96 * self.width
         title, note = "", ""
         if self.plot.captions:
-            title = self.ruler.wrap(view.title, inner, "large")
-            paragraphs = [f"{view.caption}.", caption(view, self.panels, len(self._every))]
+            title = self.ruler.wrap(report.title, inner, "large")
+            paragraphs = [f"{report.caption}.", caption(report, self.panels, len(self._every))]
             note = "\n".join(self.ruler.wrap(paragraph, inner, "small") for paragraph in paragraphs)
         legend = self._legend()
         top = (0.6 + 1.5 * len(title.splitlines())) * em if title else 0
@@ -166,7 +168,7 @@ class _Layout:
 
     def _choose_columns(self, ems: float) -> int:
         """Each metric gets a column, if there are several panels of each and the width allows it."""
-        count, metrics = len(self._every), len(self.view.metrics)
+        count, metrics = len(self._every), len(self.report.metrics)
         if self.plot.kind == "nested_loop":
             usual = 1
         elif 1 < metrics < count and not (self.plot.rates or self._is_gap):
@@ -188,7 +190,7 @@ class _Layout:
             return min(max(2.4 * max(len(panel.stops) for panel in self._every), 24) + 12, 90) * self._em
         if not self._is_gap:
             return 27.2 * self._em
-        labels = [as_label(self.view.label(method)) for method in contenders(self.view.outline)]
+        labels = [as_label(self.report.label(method)) for method in contenders(self.report.scenario)]
         column = max(map(self.ruler.width, labels)) * 1.15 if len(labels) <= 7 else 0
         return len(labels) * min(max(column, 3.6 * self._em), 9 * self._em)
 
@@ -196,7 +198,7 @@ class _Layout:
         """With `is_low`, the least at which it can be read."""
         em, share = self._em, (self.width - self._beside) / self.columns
         if panel.is_numeric:
-            has_companion = self.view.outline.quantity(str(panel.key)).companion is not None
+            has_companion = self.report.scenario.quantity(str(panel.key)).companion is not None
             extra = 3.2 if self.plot.rates else 2 if has_companion and self.plot.width else 0
             if panel.loops:
                 extra = ladder_height(panel, share - 5 * em, self.ruler) / em - 1.5
@@ -206,10 +208,12 @@ class _Layout:
         lines = max(len(self.ruler.wrap(name, self._names_width).splitlines()) for name in panel.stops)
         line = (0.1 if is_low else 0.4) + 1.2 * lines
         if self._is_gap:
-            labels = [self.ruler.width(as_label(self.view.label(method))) for method in contenders(self.view.outline)]
+            labels = [
+                self.ruler.width(as_label(self.report.label(method))) for method in contenders(self.report.scenario)
+            ]
             header = em if max(labels) < 0.9 * share / len(labels) else max(labels)
             return len(panel.stops) * line * em + header + 4.5 * em
-        lane = 0.9 if has_boxes(self.view, panel) else 0.6
+        lane = 0.9 if has_boxes(self.report, panel) else 0.6
         pitch = 2.2 if panel.lists_methods else 0.6 + lane * len(panel.series)
         return (6.5 + len(panel.stops) * max(0.6 * pitch if is_low else pitch, line)) * em
 
@@ -219,23 +223,23 @@ class _Layout:
         return 1.2 * self._em * self.ruler.wrap(panel.title, max(width, 4 * self._em)).count("\n")
 
     def _paint(self, figure: Figure, row_height: float) -> None:
-        view, em, share = self.view, self._em, (self.width - self._beside) / self.columns
-        needs_replicates = not self._is_gap and any(has_boxes(view, panel) for panel in self.panels)
-        replicates = view.replicate_values(view.metrics) if needs_replicates else {}
+        report, em, share = self.report, self._em, (self.width - self._beside) / self.columns
+        needs_replicates = not self._is_gap and any(has_boxes(report, panel) for panel in self.panels)
+        replicates = report.replicate_values(report.metrics) if needs_replicates else {}
         first_of: dict[tuple[str, bool], Axes] = {}
         for (row, column), panel in self._panel_at.items():
             width = share - (5 if panel.is_numeric else 1.5) * em
             height = row_height - (5.5 if panel.title else 3.5) * em - ladder_height(panel, width, self.ruler)
             room = Room(max(width, 4 * em), max(height, 4 * em), self._names_width)
             # Data sets differ too much to share a scale.
-            first = None if view.is_real or self._is_gap else first_of.get((panel.metric, panel.is_numeric))
+            first = None if report.is_real or self._is_gap else first_of.get((panel.metric, panel.is_numeric))
             shared: dict[str, Any] = {"sharey" if panel.is_numeric else "sharex": first}
             axes = figure.add_subplot(self.rows, self.columns, row * self.columns + column + 1, **shared)
             first_of.setdefault((panel.metric, panel.is_numeric), axes)
             if self._is_gap:
-                paint_gaps(view, panel.metric, axes, room, self.ruler)
+                paint_gaps(report, panel.metric, axes, room, self.ruler)
             else:
-                (LoopPainter if panel.loops else PanelPainter)(view, panel, axes, replicates).paint(room, self.ruler)
+                (LoopPainter if panel.loops else PanelPainter)(report, panel, axes, replicates).paint(room, self.ruler)
             if panel.title:
                 axes.set_title(self.ruler.wrap(panel.title, room.width, matplotlib.rcParams["axes.titlesize"]))
             left = self._panel_at.get((row, column - 1))
@@ -263,11 +267,11 @@ class _Layout:
         )
 
     def _legend(self) -> _Legend:
-        view, panel, size = self.view, self.panels[0], matplotlib.rcParams["legend.fontsize"]
+        report, panel, size = self.report, self.panels[0], matplotlib.rcParams["legend.fontsize"]
         entries: list[tuple[dict[str, Any], Text]] = []
         if not (panel.lists_methods or self.plot.rates):
-            entries = [(series_style(view, panel, at), series.label) for at, series in enumerate(panel.series)]
-        if not self._is_gap and any(comparison.metric in view.metrics for comparison in view.published):
+            entries = [(series_style(report, panel, at), series.label) for at, series in enumerate(panel.series)]
+        if not self._is_gap and any(comparison.metric in report.metrics for comparison in report.published):
             entries.append((PUBLISHED | {"markersize": 4 * scale()}, "Published"))
         if not entries:
             return _Legend([], [], 1, 0)

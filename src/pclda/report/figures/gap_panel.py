@@ -8,24 +8,24 @@ from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
 from pclda.report.figures.lettering import Ruler, as_label
 from pclda.report.figures.panels import Room
-from pclda.report.view import View
+from pclda.report.scenario_report import ScenarioReport
 from pclda.results import ranking
 
 _SHADES = LinearSegmentedColormap.from_list("gap", ["#FFFFFF", "#FEE8C8", "#FDBB84", "#E34A33", "#8C1010"])
 
 
-def gap_metrics(view: View) -> list[str]:
+def gap_metrics(report: ScenarioReport) -> list[str]:
     """One, unless `plot.metrics` lists more."""
-    return view.ranked_metrics if view.outline.shown else view.ranked_metrics[:1]
+    return report.ranked_metrics if report.scenario.shown else report.ranked_metrics[:1]
 
 
-def gap_rows(view: View) -> list[str]:
-    units = list(map(view.unit, gap_metrics(view)))
-    return [*(view.cell_name(cell) + view.cautions(cell, units) for cell in view.every_cell), "Worst", "Mean"]
+def gap_rows(report: ScenarioReport) -> list[str]:
+    units = list(map(report.unit, gap_metrics(report)))
+    return [*(report.cell_name(cell) + report.cautions(cell, units) for cell in report.every_cell), "Worst", "Mean"]
 
 
-def paint_gaps(view: View, metric: str, axes: Axes, room: Room, ruler: Ruler) -> None:
-    unit, gaps = view.unit(metric), ranking.gaps_by_method(view, metric)
+def paint_gaps(report: ScenarioReport, metric: str, axes: Axes, room: Room, ruler: Ruler) -> None:
+    unit, gaps = report.unit(metric), ranking.gaps_by_method(report, metric)
     in_cells = np.ma.masked_invalid(np.array(list(gaps.values()), dtype=float).T)
     values = np.ma.vstack([in_cells, in_cells.max(axis=0), in_cells.mean(axis=0)]).filled(np.nan)
     is_partial = [any(map(math.isnan, own)) for own in gaps.values()]
@@ -47,9 +47,9 @@ def paint_gaps(view: View, metric: str, axes: Axes, room: Room, ruler: Ruler) ->
         weight = "bold" if row == cells else "normal"
         place = at + 0.5, row + 0.5
         axes.text(*place, text, ha="center", va="center_baseline", color=ink, size=size, weight=weight, in_layout=False)
-    axes.set_yticks(np.arange(len(values)) + 0.5, [ruler.wrap(name, room.names) for name in gap_rows(view)])
+    axes.set_yticks(np.arange(len(values)) + 0.5, [ruler.wrap(name, room.names) for name in gap_rows(report)])
     axes.get_yticklabels()[cells].set_fontweight("bold")
-    labels = [as_label(view.label(method)) for method in gaps]
+    labels = [as_label(report.label(method)) for method in gaps]
     is_level = max(map(ruler.width, labels)) < 0.95 * column
     axes.xaxis.tick_top()
     axes.set_xticks(np.arange(len(gaps)) + 0.5, labels, rotation=0 if is_level else 90)

@@ -1,7 +1,7 @@
 """The row and column of each panel, where the swept keys lay them out."""
 
 from pclda.report.figures.arrangement import Panel
-from pclda.report.view import View
+from pclda.report.scenario_report import ScenarioReport
 
 #: Stands among the keys for the panel's metric.
 _METRIC = None
@@ -11,20 +11,20 @@ _USUAL_COLUMNS, _MOST_COLUMNS = 4, 6
 _Keys = list[str | None]
 
 
-def grid_places(view: View, panels: list[Panel], room: int | None) -> list[tuple[int, int]] | None:
+def grid_places(report: ScenarioReport, panels: list[Panel], room: int | None) -> list[tuple[int, int]] | None:
     """Each panel's (row, column), or None if the panels should simply follow each other.
 
     `room` is how many columns a set width allows. It does not limit those that the config asks for.
     """
-    rows, columns = view.plot.rows, view.plot.columns
-    keys = [key for key in view.outline.swept if key not in (rows, columns) and _count(panels, [key]) > 1]
+    rows, columns = report.plot.rows, report.plot.columns
+    keys = [key for key in report.scenario.swept if key not in (rows, columns) and _count(panels, [key]) > 1]
     most = min(room or _MOST_COLUMNS, _MOST_COLUMNS)
     if columns:
         across: _Keys = [columns]
     elif rows:
         choices: list[_Keys] = [[_METRIC, *keys], [*keys], [_METRIC], []]
         across = next(choice for choice in choices if _count(panels, choice) <= most)
-    elif not (across := _default_columns(view, panels, keys, most)):
+    elif not (across := _default_columns(report, panels, keys, most)):
         return None
     down = [key for key in (_METRIC, *keys, *([rows] if rows else [])) if key not in across]
     places = list(zip(_ranks(panels, down), _ranks(panels, across), strict=True))
@@ -32,10 +32,10 @@ def grid_places(view: View, panels: list[Panel], room: int | None) -> list[tuple
     return places if rows or columns or is_full else None
 
 
-def _default_columns(view: View, panels: list[Panel], keys: list[str], most: int) -> _Keys:
+def _default_columns(report: ScenarioReport, panels: list[Panel], keys: list[str], most: int) -> _Keys:
     """The last keys, so that a 2 × 2 × 2 design has two rows of four. Empty where no grid is called for."""
     facets = _count(panels, [*keys])
-    if len(keys) < 2 or view.plot.kind == "nested_loop" or (facets <= _USUAL_COLUMNS and facets < len(panels)):
+    if len(keys) < 2 or report.plot.kind == "nested_loop" or (facets <= _USUAL_COLUMNS and facets < len(panels)):
         return []
     choices: list[_Keys] = [[*keys[first:]] for first in range(1, len(keys))]
     choices = [choice for choice in choices if _count(panels, choice) <= min(most, _USUAL_COLUMNS)]

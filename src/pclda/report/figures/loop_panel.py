@@ -30,7 +30,7 @@ class LoopPainter(PanelPainter):
         edges = np.append(places, len(places)) - 0.5
         ends = np.repeat(edges, 2)[1:-1]
         for at, series in enumerate(self.panel.series):
-            style, (means, (below, above)) = series_style(self.view, self.panel, at), self._estimates(series)
+            style, (means, (below, above)) = series_style(self.report, self.panel, at), self._estimates(series)
             low, high = np.repeat([means - below, means + above], 2, axis=1)
             self.axes.fill_between(ends, low, high, color=style["color"], alpha=0.15, linewidth=0)
             self.axes.plot(ends, np.repeat(means, 2), color=style["color"], linestyle=style["linestyle"])

@@ -18,10 +18,10 @@ from pclda.report.figures.arrangement import Panel, Point, Series
 from pclda.report.figures.lettering import Ruler
 from pclda.report.figures.style import colour, line_style, scale
 from pclda.report.looks import distinct_dashes
+from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.means import slope_with_interval
 from pclda.report.text import from_label
-from pclda.report.view import View
-from pclda.study.wording import number
+from pclda.wording import number
 
 PUBLISHED: dict[str, Any] = {"marker": "D", "linestyle": "none", "color": "0.25", "markeredgewidth": 0}
 #: In a nested-loop plot of more cells than this, markers would hide the steps.
@@ -37,21 +37,23 @@ class Room:
     names: float
 
 
-def has_boxes(view: View, panel: Panel) -> bool:
-    return view.outline.replicates > 1 and view.plot.kind == "box"
+def has_boxes(report: ScenarioReport, panel: Panel) -> bool:
+    return report.scenario.replicates > 1 and report.plot.kind == "box"
 
 
-def majority_errors(view: View, panel: Panel) -> set[float]:
+def majority_errors(report: ScenarioReport, panel: Panel) -> set[float]:
     """For a panel of one data set's error: that of always saying the largest class, unless a method shows it."""
     cells = {point.cell for series in panel.series for point in series.points}
-    is_one_cohort = view.is_real and len({(view.positions[c]["dataset"], view.test_cohort(c)) for c in cells}) == 1
-    if not is_one_cohort or panel.metric != "test_error" or "Majority" in view.methods:
+    is_one_cohort = (
+        report.is_real and len({(report.positions[c]["dataset"], report.test_cohort(c)) for c in cells}) == 1
+    )
+    if not is_one_cohort or panel.metric != "test_error" or "Majority" in report.methods:
         return set()
-    return {error for error in map(view.majority_error, cells) if not math.isnan(error)}
+    return {error for error in map(report.majority_error, cells) if not math.isnan(error)}
 
 
-def is_curve(view: View, panel: Panel) -> bool:
-    return panel.is_numeric and not has_boxes(view, panel)
+def is_curve(report: ScenarioReport, panel: Panel) -> bool:
+    return panel.is_numeric and not has_boxes(report, panel)
 
 
 def _level_dashes(panel: Panel) -> dict[int, tuple[float, ...]]:
@@ -59,14 +61,14 @@ def _level_dashes(panel: Panel) -> dict[int, tuple[float, ...]]:
     return dict(zip(level, distinct_dashes(list(level.values())), strict=True))
 
 
-def series_style(view: View, panel: Panel, at: int) -> dict[str, Any]:
+def series_style(report: ScenarioReport, panel: Panel, at: int) -> dict[str, Any]:
     """On a curve the markers shrink from one method to the next, so that coinciding ones nest."""
     series, count = panel.series[at], len(panel.series)
-    if series.is_level and not has_boxes(view, panel):
+    if series.is_level and not has_boxes(report, panel):
         return line_style(replace(series.appearance, dashes=_level_dashes(panel)[at]), 5) | {"marker": "none"}
     if panel.loops:
         return line_style(series.appearance, 4) | ({} if len(panel.stops) <= _MOST_MARKED else {"marker": "none"})
-    if is_curve(view, panel):
+    if is_curve(report, panel):
         return line_style(series.appearance, 7.5 - 3.5 * (at + 1) / count if count > 1 else 5)
     return line_style(series.appearance, 6 if panel.lists_methods else 4.5) | {"linestyle": "none"}
 
@@ -74,12 +76,12 @@ def series_style(view: View, panel: Panel, at: int) -> dict[str, Any]:
 class PanelPainter:
     """`replicates` has the values for the boxes, by cell, variant and metric."""
 
-    def __init__(self, view: View, panel: Panel, axes: Axes, replicates: dict[Any, list[float]]) -> None:
-        self.view, self.panel, self.axes, self._replicates = view, panel, axes, replicates
-        self._factor, self._is_log = view.unit(panel.metric).factor, scales.is_log_metric(view, panel.metric)
-        self._is_curve, self._has_boxes = is_curve(view, panel), has_boxes(view, panel)
+    def __init__(self, report: ScenarioReport, panel: Panel, axes: Axes, replicates: dict[Any, list[float]]) -> None:
+        self.report, self.panel, self.axes, self._replicates = report, panel, axes, replicates
+        self._factor, self._is_log = report.unit(panel.metric).factor, scales.is_log_metric(report, panel.metric)
+        self._is_curve, self._has_boxes = is_curve(report, panel), has_boxes(report, panel)
         self._is_upright = panel.is_numeric
-        self._published = {(c.cell, c.method): c for c in view.published if c.metric == panel.metric}
+        self._published = {(c.cell, c.method): c for c in report.published if c.metric == panel.metric}
         self._stops = list(panel.stops)
         if self._has_boxes and any(series.is_level for series in panel.series):
             self._stops.append(f"no {panel.key}")
@@ -94,7 +96,7 @@ class PanelPainter:
         self._set_axes(room, ruler)
         shifts = self._shifts()
         for at, series in enumerate(self.panel.series):
-            style = series_style(self.view, self.panel, at)
+            style = series_style(self.report, self.panel, at)
             if series.is_level and not self._has_boxes:
                 self._level(series, style)
                 self._published_points(series, np.array([self._stops[0] if self._is_curve else 0]), 0)
@@ -109,7 +111,7 @@ class PanelPainter:
         self._majority()
         self._leave_margins(room, max(shifts))
         self._explain_absences()
-        if self.view.plot.rates:
+        if self.report.plot.rates:
             self._rate()
 
     def _leave_margins(self, room: Room, shift: float) -> None:
@@ -138,11 +140,11 @@ class PanelPainter:
 
         On real data the Monte Carlo error would only say how well other splits of the same samples agree.
         """
-        rows = [self.view.row(point.cell, point.variant, self.panel.metric) for point in series.points]
+        rows = [self.report.row(point.cell, point.variant, self.panel.metric) for point in series.points]
         numbers = [(row.mean, row.mcse, row.low, row.high) if row else [np.nan] * 4 for row in rows]
         mean, mcse, low, high = self._factor * np.array(numbers).T
-        least, most = self._factor * np.array(self.view.outline.metrics[self.panel.metric].bounds)
-        if not self.view.is_real:
+        least, most = self._factor * np.array(self.report.scenario.metrics[self.panel.metric].bounds)
+        if not self.report.is_real:
             low, high = np.maximum(mean - 2 * mcse, least), np.minimum(mean + 2 * mcse, most)
         bars = [mean - low, high - mean]
         return np.where(self._is_log & (mean <= 0), np.nan, mean), np.nan_to_num(bars).clip(0)
@@ -188,14 +190,14 @@ class PanelPainter:
 
     def _majority(self) -> None:
         """One line, since a data set's splits differ in it only by rounding."""
-        if errors := majority_errors(self.view, self.panel):
+        if errors := majority_errors(self.report, self.panel):
             line = self.axes.axhline if self._is_upright else self.axes.axvline
             line(self._factor * fmean(errors), color="0.5", linewidth=0.8, linestyle=(0, (5, 3)), zorder=1)
 
     def _counts_of_fits(self, series: Series, places: np.ndarray, means: np.ndarray, shift: float) -> None:
         """Beside each mean of a method that mostly failed."""
         for point, place, mean in zip(series.points, places, means, strict=True):
-            if (count := self.view.fits_left(point.cell, point.variant)) and not math.isnan(mean):
+            if (count := self.report.fits_left(point.cell, point.variant)) and not math.isnan(mean):
                 at = (place, mean) if self._is_upright else (mean, place)
                 beside: dict[str, Any] = {"xytext": (shift + 4 * scale(), 3 * scale()), "textcoords": "offset points"}
                 self.axes.annotate(count, at, color=colour(series.appearance), fontsize="x-small", **beside)
@@ -205,7 +207,7 @@ class PanelPainter:
         line = {"color": tint, "linewidth": 0.7}
         for point, place in zip(series.points, places, strict=True):
             key = point.cell, point.variant, self.panel.metric
-            if math.isnan(self.view.mean(*key)):
+            if math.isnan(self.report.mean(*key)):
                 continue
             (statistics,) = boxplot_stats(self._factor * np.array(self._replicates[key]))
             self.axes.bxp(
@@ -232,7 +234,7 @@ class PanelPainter:
             if len(self.panel.series) > 1 and not self.panel.lists_methods:
                 style |= {"markerfacecolor": colour(series.appearance), "markeredgewidth": 0.6}
             # A published error over splits is of another kind than our interval, and would look far better.
-            lengths = None if self.view.is_real else self._factor * bars
+            lengths = None if self.report.is_real else self._factor * bars
             self._points(at, self._factor * means, lengths, style, shift + 5 if self._is_curve else 0)
 
     def _explain_absences(self) -> None:
@@ -255,7 +257,7 @@ class PanelPainter:
             self.axes.tick_params("y" if self._is_upright else "x", label1On=False)
 
     def _why(self, point: Point) -> str:
-        row = self.view.row(point.cell, point.variant, self.panel.metric)
+        row = self.report.row(point.cell, point.variant, self.panel.metric)
         if row and not math.isnan(row.mean):
             return "zero or less"
         if row and row.note.startswith("not applicable"):
@@ -264,11 +266,11 @@ class PanelPainter:
 
     def _set_axes(self, room: Room, ruler: Ruler) -> None:
         axes, panel, settings = self.axes, self.panel, matplotlib.rcParams
-        heading, size = self.view.unit(panel.metric).heading, settings["axes.labelsize"]
-        own_label = from_label(self.view.plot.xlabel or "")
+        heading, size = self.report.unit(panel.metric).heading, settings["axes.labelsize"]
+        own_label = from_label(self.report.plot.xlabel or "")
         digits = room.width / ruler.width("0", settings["xtick.labelsize"])
         if not self._is_upright:
-            scales.scale_values(axes.xaxis, self.view, panel.metric, min(max(int(digits / 5.5), 2), 7))
+            scales.scale_values(axes.xaxis, self.report, panel.metric, min(max(int(digits / 5.5), 2), 7))
             names = [ruler.wrap(stop, room.names, settings["ytick.labelsize"]) for stop in self._stops]
             axes.set_yticks(range(len(names)), names)
             axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=ruler.wrap(heading, room.width, size))
@@ -278,7 +280,7 @@ class PanelPainter:
             for stop in [] if panel.lists_methods else range(1, len(names)):
                 axes.axhline(stop - 0.5, color="0.8", linewidth=0.5)
             return
-        scales.scale_values(axes.yaxis, self.view, panel.metric, min(max(int(room.height / scale() / 0.22), 3), 7))
+        scales.scale_values(axes.yaxis, self.report, panel.metric, min(max(int(room.height / scale() / 0.22), 3), 7))
         axes.set(
             xlabel=ruler.wrap(own_label or panel.axis_label, room.width, size),
             ylabel=ruler.wrap(heading, room.height, size),
@@ -295,11 +297,11 @@ class PanelPainter:
             axes.grid(False, axis="x")
 
     def _set_curve_axis(self, digits: float) -> None:
-        axes, outline, key = self.axes, self.view.outline, str(self.panel.key)
-        x_scale = "log" if self.view.plot.rates else self.view.plot.xscale
-        scales.scale_stops(axes.xaxis, self._stops, x_scale, 0.9 * digits, marks_stops=key not in outline.facts)
-        companion = outline.quantity(key).companion if key in outline.swept else None
-        values = self.view.values_of(companion) if companion else []
+        axes, scenario, key = self.axes, self.report.scenario, str(self.panel.key)
+        x_scale = "log" if self.report.plot.rates else self.report.plot.xscale
+        scales.scale_stops(axes.xaxis, self._stops, x_scale, 0.9 * digits, marks_stops=key not in scenario.facts)
+        companion = scenario.quantity(key).companion if key in scenario.swept else None
+        values = self.report.values_of(companion) if companion else []
         marks = [values[point.cell] for point in self.panel.series[0].points] if companion else [None]
         if companion and None not in marks:
             x, labels = np.array(self._stops, dtype=float), [f"{mark:.1f}" for mark in marks]
@@ -307,11 +309,11 @@ class PanelPainter:
             top = axes.secondary_xaxis("top")
             top.set_xticks(x[kept], [labels[at] for at in kept])
             top.xaxis.set_minor_locator(NullLocator())
-            top.set_xlabel(outline.quantity(companion).axis_label)
+            top.set_xlabel(scenario.quantity(companion).axis_label)
 
     def _rate(self) -> None:
         axes, method = self.axes, self.panel.series[0].points[0].variant
-        fit = next(fit for fit in self.view.slopes if fit.method == method)
+        fit = next(fit for fit in self.report.slopes if fit.method == method)
         if fit.points < 2:
             return
         ends = np.array([fit.x_low, fit.x_high])

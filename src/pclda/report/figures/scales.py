@@ -6,20 +6,20 @@ import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
-from pclda.report.view import View
-from pclda.study.wording import number
+from pclda.report.scenario_report import ScenarioReport
+from pclda.wording import number
 
 
-def is_log_metric(view: View, metric: str) -> bool:
-    wants_log, known = view.plot.yscale == "log" or view.plot.rates is not None, view.outline.metrics[metric]
-    return wants_log and not known.is_whole and any(mean > 0 for mean in view.means(metric))
+def is_log_metric(report: ScenarioReport, metric: str) -> bool:
+    wants_log, known = report.plot.yscale == "log" or report.plot.rates is not None, report.scenario.metrics[metric]
+    return wants_log and not known.is_whole and any(mean > 0 for mean in report.means(metric))
 
 
-def scale_values(axis: Axis, view: View, metric: str, most_ticks: int) -> None:
-    if is_log_metric(view, metric):
+def scale_values(axis: Axis, report: ScenarioReport, metric: str, most_ticks: int) -> None:
+    if is_log_metric(report, metric):
         _use_log(axis)
     else:  # the default ticks follow the panel's size, and would change after the layout is made
-        is_count = view.outline.metrics[metric].unit == "count"
+        is_count = report.scenario.metrics[metric].unit == "count"
         axis.set_major_locator(MaxNLocator(most_ticks, steps=[1, 2, 5, 10], integer=is_count, min_n_ticks=2))
 
 

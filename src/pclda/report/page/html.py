@@ -13,10 +13,10 @@ from pclda.report.page.findings import Finding, finding
 from pclda.report.page.html_text import as_html
 from pclda.report.page.overview import Overview
 from pclda.report.page.precision import precision_of
+from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.means import scenario_tables
-from pclda.report.view import View
 from pclda.results import published
-from pclda.study.wording import counted
+from pclda.wording import counted
 
 
 def render(overview: Overview, figures: Path) -> str:
@@ -26,43 +26,43 @@ def render(overview: Overview, figures: Path) -> str:
     template = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
     return template.render(
         overview=overview,
-        sections=[_section(overview, view, figures) for view in overview.views.values()],
-        waiting=[brief for brief in overview.brief.scenarios if brief.outline.name not in overview.views],
+        sections=[_section(overview, report, figures) for report in overview.reports.values()],
+        waiting=[brief for brief in overview.brief.scenarios if brief.scenario.name not in overview.reports],
         AGREEMENT_LIMIT=published.AGREEMENT_LIMIT,
     )
 
 
-def _section(overview: Overview, view: View, figures: Path) -> dict[str, Any]:
-    png = (figures / f"{view.name}.png").read_bytes()
+def _section(overview: Overview, report: ScenarioReport, figures: Path) -> dict[str, Any]:
+    png = (figures / f"{report.name}.png").read_bytes()
     section = {
-        "view": view,
+        "report": report,
         "figure": base64.b64encode(png).decode(),
         "figure_width": _inches_wide(png),
-        "design": design_paragraph(view, overview.versions),
-        "precision": precision_of(view),
-        "tables": scenario_tables(view),
-        "differences": difference_tables(view),
-        "how_tests_are_made": how_tests_are_made(view),
-        "joint_tables": {name: table for name, (parts, table) in overview.joint_tables.items() if parts[-1] is view},
-        "published": published_table(view) if view.published else None,
+        "design": design_paragraph(report, overview.versions),
+        "precision": precision_of(report),
+        "tables": scenario_tables(report),
+        "differences": difference_tables(report),
+        "how_tests_are_made": how_tests_are_made(report),
+        "joint_tables": {name: table for name, (parts, table) in overview.joint_tables.items() if parts[-1] is report},
+        "published": published_table(report) if report.published else None,
     }
-    return section | (_of_real_data(view) if view.is_real else {"findings": [Finding(finding(view))]})
+    return section | (_of_real_data(report) if report.is_real else {"findings": [Finding(finding(report))]})
 
 
-def _of_real_data(view: View) -> dict[str, Any]:
+def _of_real_data(report: ScenarioReport) -> dict[str, Any]:
     # These import pandas, which a study without real data does not wait for.
-    from pclda.report.page.cohort_findings import CohortFindings
-    from pclda.report.page.cohorts import cohort_details
-    from pclda.results.diagnostics import diagnose
+    from pclda.cohort.report.details import cohort_details
+    from pclda.cohort.report.findings import CohortFindings
+    from pclda.cohort.results.diagnostics import diagnose
 
-    diagnostics = dict(diagnose(view, view.every_cell))
-    findings, (cohorts, left_out) = CohortFindings(view, diagnostics), cohort_details(view, diagnostics)
-    notes = dict.fromkeys((row["dataset"], row["notes"]) for row in view.cell_records if row["notes"])
+    diagnostics = dict(diagnose(report, report.every_cell))
+    findings, (cohorts, left_out) = CohortFindings(report, diagnostics), cohort_details(report, diagnostics)
+    notes = dict.fromkeys((row["dataset"], row["notes"]) for row in report.cell_records if row["notes"])
     return {
         "findings": findings.all(),
-        "errors": [(view.cell_name(cell), findings.table(cell)) for cell in diagnostics],
-        "how_intervals_are_made": how_intervals_are_made(view),
-        "data_warnings": dict.fromkeys((r["dataset"], r["warnings"]) for r in view.cell_records if r["warnings"]),
+        "errors": [(report.cell_name(cell), findings.table(cell)) for cell in diagnostics],
+        "how_intervals_are_made": how_intervals_are_made(report),
+        "data_warnings": dict.fromkeys((r["dataset"], r["warnings"]) for r in report.cell_records if r["warnings"]),
         "reading_notes": [(dataset, text.split("; ")) for dataset, text in notes],
         "cohorts": cohorts,
         "left_out": left_out,

@@ -7,9 +7,9 @@ from typing import Any
 from pclda.errors import abridge
 from pclda.report.brief import StudyBrief
 from pclda.report.page.precision import precision_of
+from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.means import joint_table
 from pclda.report.tables.table import Table
-from pclda.report.view import View
 from pclda.results.claims.evidence import SCENARIO_CLAIMS
 from pclda.results.notices import replay_command
 from pclda.results.published import Comparison, notices
@@ -22,20 +22,26 @@ class Overview:
     def __init__(self, brief: StudyBrief, folder: Path, claims: list[dict[str, Any]], versions: dict[str, str]) -> None:
         """`claims` are those that need no scenario. All else is worked out when it is first asked for."""
         self.brief, self.folder, self.versions, self._own_claims = brief, folder, versions, claims
-        self.views = {b.outline.name: View(folder, b) for b in brief.scenarios if b.outline.name in brief.reported}
+        self.reports = {
+            b.scenario.name: ScenarioReport(folder, b) for b in brief.scenarios if b.scenario.name in brief.reported
+        }
 
     @cached_property
     def published(self) -> list[Comparison]:
-        return [comparison for view in self.views.values() for comparison in view.published]
+        return [comparison for report in self.reports.values() for comparison in report.published]
 
     @cached_property
     def unmatched(self) -> list[str]:
         """Sentences on the published rows that no scenario matches."""
-        return notices([(view, view.brief.published) for view in self.views.values() if view.brief.published])
+        return notices([(report, report.brief.published) for report in self.reports.values() if report.brief.published])
 
     @cached_property
     def claims(self) -> list[dict[str, Any]]:
-        judged = (SCENARIO_CLAIMS[name].judge(name, view) for view in self.views.values() for name in view.brief.claims)
+        judged = (
+            SCENARIO_CLAIMS[name].judge(name, report)
+            for report in self.reports.values()
+            for name in report.brief.claims
+        )
         return [*self._own_claims, *judged]
 
     @cached_property
@@ -47,17 +53,17 @@ class Overview:
         return self._remarks("warning")
 
     @cached_property
-    def joint_tables(self) -> dict[str, tuple[list[View], Table]]:
+    def joint_tables(self) -> dict[str, tuple[list[ScenarioReport], Table]]:
         """By name: the scenarios in it, and the table."""
-        members: dict[str, list[View]] = {}
-        for view in self.views.values():
-            if view.brief.joint_table:
-                members.setdefault(view.brief.joint_table, []).append(view)
+        members: dict[str, list[ScenarioReport]] = {}
+        for report in self.reports.values():
+            if report.brief.joint_table:
+                members.setdefault(report.brief.joint_table, []).append(report)
         return {name: (parts, joint_table(parts)) for name, parts in members.items()}
 
     def count(self, column: str) -> int:
         """How many fits `failed`, or `warned`."""
-        return sum(view.count(column) for view in self.views.values())
+        return sum(report.count(column) for report in self.reports.values())
 
     def closing_lines(self, current: set[Path]) -> list[str]:
         """What the end of the run says. `current` has every file that belongs to these results."""
@@ -71,19 +77,19 @@ class Overview:
             lines.append(f"{agreeing} of {len(self.published)} published numbers agree with ours.")
         if self.claims:
             lines.append(f"{sum(claim['holds'] for claim in self.claims)} of {len(self.claims)} claims hold.")
-        for name, view in self.views.items():
-            if precision := precision_of(view):
+        for name, report in self.reports.items():
+            if precision := precision_of(report):
                 lines.append("\n    ".join(filter(None, [f"{name}: {precision.verdict}", precision.line])))
         return lines
 
     def _remarks(self, kind: str) -> list[dict[str, Any]]:
         """The rows of every failures.csv, or of every warnings.csv."""
         remarks = []
-        for name, view in self.views.items():
-            for row in view.records(f"{kind}s.csv"):
-                position = view.positions[row["cell"]]
-                replay = replay_command(view.brief.replay, position, row["method"], int(row["first_replicate"]))
-                where = {"scenario": name, "setting": view.setting(position)}
-                what = {"method": view.label(row["variant"]), "fits": int(row["count"]), "text": row[kind]}
+        for name, report in self.reports.items():
+            for row in report.records(f"{kind}s.csv"):
+                position = report.positions[row["cell"]]
+                replay = replay_command(report.brief.replay, position, row["method"], int(row["first_replicate"]))
+                where = {"scenario": name, "setting": report.setting(position)}
+                what = {"method": report.label(row["variant"]), "fits": int(row["count"]), "text": row[kind]}
                 remarks.append(where | what | {"replay": replay})
         return remarks

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from pclda.report.text import Text, joined, spans
-from pclda.study.wording import number
+from pclda.wording import number
 
 
 def listing(texts: Iterable[Text], conjunction: str = "and", most: int | None = None) -> Text:

@@ -3,9 +3,9 @@
 import math
 from dataclasses import replace
 
+from pclda.report.scenario_report import ScenarioReport
 from pclda.report.text import Bold, Remark, Text, spans
 from pclda.report.units import Unit
-from pclda.report.view import View
 from pclda.results import ranking
 from pclda.results.results import Estimate
 
@@ -13,10 +13,10 @@ _MOST_EXTRA_DIGITS = 4
 
 
 class Entries:
-    """Those of `view`, in the style of the scenario `first`."""
+    """Those of `report`, in the style of the scenario `first`."""
 
-    def __init__(self, view: View, first: View) -> None:
-        self._view, self._style, self._spread = view, first.brief.table, first.spread
+    def __init__(self, report: ScenarioReport, first: ScenarioReport) -> None:
+        self._view, self._style, self._spread = report, first.brief.table, first.spread
         self._in_bold: dict[tuple[int, str], list[str]] = {}
 
     def of(self, cell: int, method: str, metric: str, unit: Unit) -> Text:
@@ -61,13 +61,13 @@ class Entries:
         return unit.write(numbers[0], center) if len(numbers) == 1 else unit.write_range(numbers, center)
 
 
-def _in_bold(view: View, cell: int, metric: str, bold: str) -> list[str]:
-    if bold == "none" or metric not in view.outline.metrics or len(ranking.contenders(view.outline)) < 2:
+def _in_bold(report: ScenarioReport, cell: int, metric: str, bold: str) -> list[str]:
+    if bold == "none" or metric not in report.scenario.metrics or len(ranking.contenders(report.scenario)) < 2:
         return []
-    return ranking.leaders(view, cell, metric)
+    return ranking.leaders(report, cell, metric)
 
 
-def with_enough_digits(unit: Unit, parts: list[View], metric: str, bold: str) -> Unit:
+def with_enough_digits(unit: Unit, parts: list[ScenarioReport], metric: str, bold: str) -> Unit:
     """Where `digits` was meant for percentages, a bold mean must not read the same as a plain one beside it."""
     if not unit.percent or unit.digits is None or unit.metric.unit != "plain":
         return unit

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.table import Row
-from pclda.report.view import View
-from pclda.study.outline import Outline
-from pclda.study.wording import number
+from pclda.study.scenario import Scenario
+from pclda.wording import number
 
 
-def key_symbol(outline: Outline, key: str) -> str:
+def key_symbol(scenario: Scenario, key: str) -> str:
     """Such as "η" for the phrase "η = 8", and "Covariance" for "identity covariance"."""
-    quantity = outline.quantity(key)
+    quantity = scenario.quantity(key)
     if quantity.phrase.endswith(" = {}"):
         return quantity.phrase.removesuffix(" = {}")
     words = quantity.phrase.replace("{}", "").strip() or quantity.axis_label
@@ -21,20 +21,20 @@ def key_symbol(outline: Outline, key: str) -> str:
 class KeyColumns:
     """Of one scenario, or of several in one table. A key that one of them sweeps has a value in the others too."""
 
-    def __init__(self, parts: list[View]) -> None:
-        symbols = {key: key_symbol(part.outline, key) for part in parts for key in part.outline.swept}
+    def __init__(self, parts: list[ScenarioReport]) -> None:
+        symbols = {key: key_symbol(part.scenario, key) for part in parts for key in part.scenario.swept}
         self.swept = list(symbols)
-        self._names_scenarios = not all(part.outline.swept for part in parts)
+        self._names_scenarios = not all(part.scenario.swept for part in parts)
         self.header: Row = [*(["Scenario"] if self._names_scenarios else []), *symbols.values()]
 
-    def of(self, view: View, cell: int, suffix: str = "") -> Row:
+    def of(self, report: ScenarioReport, cell: int, suffix: str = "") -> Row:
         """`suffix` follows the first entry, which on real data is the data set's name."""
-        values: Mapping[str, Any] = {**view.outline.fixed, **view.positions[cell]}
+        values: Mapping[str, Any] = {**report.scenario.fixed, **report.positions[cell]}
 
         def entry(key: str) -> str:
             if key not in values:
                 return "–"
-            return view.setting({key: values[key]}) if key == "dataset" else number(values[key], 15)
+            return report.setting({key: values[key]}) if key == "dataset" else number(values[key], 15)
 
-        first, *others = [*([view.name] if self._names_scenarios else []), *map(entry, self.swept)]
+        first, *others = [*([report.name] if self._names_scenarios else []), *map(entry, self.swept)]
         return [first + suffix, *others]

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from pclda.report.tables.latex_text import MARKS, as_latex, stand_ins
 from pclda.report.tables.table import Row, RowGroup, Table
 from pclda.report.text import Bold, Math, Remark, Text, spans
-from pclda.study.wording import counted
+from pclda.wording import counted
 
 _POINTS_PER_INCH = 72.27
 #: The text height of LaTeX's article, less a caption, in points.

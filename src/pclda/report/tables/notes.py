@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from itertools import islice, product
 
+from pclda.report.scenario_report import ScenarioReport
 from pclda.report.text import Text, joined, spans
-from pclda.report.view import View
 from pclda.results import notices, ranking
 
 _MOST_REASONS = 6
@@ -14,29 +14,29 @@ COMMON_DRAWS = "The cells share their random draws, so their errors are not inde
 _IN_BRACKETS = {"sd": "sd", "se": "standard error", "interval": "95% interval", "quartiles": "quartiles"}
 
 
-def spread_note(parts: list[View]) -> str:
+def spread_note(parts: list[ScenarioReport]) -> str:
     """Such as "mean (sd)". The first scenario's keys hold for all."""
     center, spread = parts[0].brief.table.center, parts[0].spread
-    if all(part.outline.replicates == 1 for part in parts):
+    if all(part.scenario.replicates == 1 for part in parts):
         return "value (95% interval)" if spread == "interval" and any(part.is_real for part in parts) else ""
     return f"{center} ({_IN_BRACKETS[spread]})" if spread in _IN_BRACKETS else str(center)
 
 
-def explanations(parts: list[View], metrics: list[str], has_classes: bool = False) -> Text:
+def explanations(parts: list[ScenarioReport], metrics: list[str], has_classes: bool = False) -> Text:
     """Each sentence comes with a space before it."""
     style = parts[0].brief.table
     sentences: list[Text] = [*_what_brackets_mean(parts), *about_cohorts(parts, metrics)]
     if has_classes and "Majority" not in parts[0].methods:
         sentences.append("The last column is the rule that always says the training cohort's largest class.")
-    if any(part.outline.has_common_draws and len(part.positions) > 1 for part in parts):
+    if any(part.scenario.has_common_draws and len(part.positions) > 1 for part in parts):
         sentences.append(f"{COMMON_DRAWS}.")
     for method, key in dict.fromkeys(idle for part in parts for idle in part.idle_parameters):
         sentences.append(notices.idle_parameter(method, key).replace(f"`{key}`", f"The parameter {key}", 1))
-    rivalries = [part for part in parts if len(ranking.contenders(part.outline)) > 1]
+    rivalries = [part for part in parts if len(ranking.contenders(part.scenario)) > 1]
     if style.bold == "best" and rivalries:
         sentences += _bold_type(rivalries, style.center)
     if any(part.plot.kind == "gap" for part in parts) or (style.bold == "best" and rivalries):
-        oracles = [p.label(m) for p in parts for m in p.methods if m not in ranking.contenders(p.outline)]
+        oracles = [p.label(m) for p in parts for m in p.methods if m not in ranking.contenders(p.scenario)]
         if oracles:
             sentences.append(spans("Oracles do not compete: ", joined(", ", dict.fromkeys(oracles)), "."))
     if any(part.count("failed") for part in parts):
@@ -52,7 +52,7 @@ def explanations(parts: list[View], metrics: list[str], has_classes: bool = Fals
     return spans(*(spans(" ", sentence) for sentence in sentences))
 
 
-def about_cohorts(parts: list[View], metrics: list[str]) -> Iterator[str]:
+def about_cohorts(parts: list[ScenarioReport], metrics: list[str]) -> Iterator[str]:
     """What a reader of these metrics must know of the data sets, in a table or a figure."""
     real = [part for part in parts if part.is_real]
     if any(name in metrics for name in ("sensitivity", "specificity")) and real:
@@ -67,11 +67,11 @@ def about_cohorts(parts: list[View], metrics: list[str]) -> Iterator[str]:
             )
 
 
-def _what_brackets_mean(parts: list[View]) -> Iterator[str]:
+def _what_brackets_mean(parts: list[ScenarioReport]) -> Iterator[str]:
     spread, real = parts[0].spread, [part for part in parts if part.is_real]
-    if spread == "se" and any(part.outline.replicates > 1 for part in real):
+    if spread == "se" and any(part.scenario.replicates > 1 for part in real):
         yield f"The standard error shows {ONLY_THESE_SAMPLES}."
-    if spread in ("sd", "quartiles") and any(part.outline.replicates > 1 for part in real):
+    if spread in ("sd", "quartiles") and any(part.scenario.replicates > 1 for part in real):
         yield "The brackets show the spread between splits of the same samples, and are no interval for new ones."
     if spread == "interval" and real:
         yield "On real data the interval is for new samples."
@@ -79,7 +79,7 @@ def _what_brackets_mean(parts: list[View]) -> Iterator[str]:
         yield "In a simulation the interval is for the mean, and shows its Monte Carlo error."
 
 
-def _bold_type(parts: list[View], center: str) -> Iterator[str]:
+def _bold_type(parts: list[ScenarioReport], center: str) -> Iterator[str]:
     best = "the method with the best mean (not median)" if center == "median" else "the best mean"
     yield f"Bold: {best}, and those that a paired test at {ranking.LEVEL:.0%} cannot tell from it."
     p_values = (
@@ -92,11 +92,11 @@ def _bold_type(parts: list[View], center: str) -> Iterator[str]:
         yield "Some pairs have too few values for a test, and of those only the best is bold."
 
 
-def _why_entries_are_empty(parts: list[View], metrics: list[str]) -> Iterator[Text]:
+def _why_entries_are_empty(parts: list[ScenarioReport], metrics: list[str]) -> Iterator[Text]:
     #: By the metric that is concerned, if only one is, and the reason: the methods' labels.
     found: dict[tuple[Text, str], dict[Text, None]] = {}
     for part in parts:
-        own = [metric for metric in metrics if metric in part.outline.metrics]
+        own = [metric for metric in metrics if metric in part.scenario.metrics]
         for cell, method, metric in product(part.every_cell, part.methods, own):
             row = part.row(cell, method, metric)
             if row and (not math.isnan(row.mean) or (row.failed and not row.replicates)):

@@ -37,10 +37,10 @@ def _ends(results: Results, key: str) -> Iterator[tuple[str, Any, Any]]:
     """For each sweep over `key`: the other swept values, and its first and last cells' columns and mean ξ."""
     sweeps: dict[str, list[Any]] = {}
     xis = results.values_of("xi")
-    every = [SimpleNamespace(cell=at, xi=xis[at], **cell.columns) for at, cell in enumerate(results.outline.cells)]
+    every = [SimpleNamespace(cell=at, xi=xis[at], **cell.columns) for at, cell in enumerate(results.scenario.cells)]
     for cell in sorted(every, key=attrgetter(key)):
         fixed = {name: value for name, value in results.positions[cell.cell].items() if name != key}
-        sweeps.setdefault(results.outline.setting(fixed), []).append(cell)
+        sweeps.setdefault(results.scenario.setting(fixed), []).append(cell)
     for others, cells in sweeps.items():
         yield f"{others}: " if others else "", cells[0], cells[-1]
 
@@ -53,7 +53,7 @@ def _decay(results: Results, method: str, vanishes: bool, unbalanced_only: bool 
         start, end = (results.mean(cell.cell, method, "excess_risk") for cell in (first, last))
         factor = math.sqrt(first.n / last.n)
         terms = [(-factor, series.get((first.cell, method), {})), (1, series.get((last.cell, method), {}))]
-        gap, mcse = end - factor * start, combined_mcse(terms, results.outline.has_common_draws)
+        gap, mcse = end - factor * start, combined_mcse(terms, results.scenario.has_common_draws)
         yield (
             f"{others}excess risk {start:.4f} at n = {first.n} and {end:.4f} at n = {last.n}, "
             f"where n^(−1/2) gives {factor * start:.4f} (MCSE of the gap {mcse:.4f}).",
@@ -71,7 +71,7 @@ def _gain(results: Results, plain: str, split: str) -> Iterator[Finding]:
     for others, first, last in _ends(results, "p"):
         differences = [results.difference(cell.cell, plain, split, "risk") for cell in (first, last)]
         (early, _), (late, mcse) = (gain[:2] if gain else (math.nan, math.nan) for gain in differences)
-        rise_mcse = combined_mcse([(-1, gains(first.cell)), (1, gains(last.cell))], results.outline.has_common_draws)
+        rise_mcse = combined_mcse([(-1, gains(first.cell)), (1, gains(last.cell))], results.scenario.has_common_draws)
         yield (
             f"{others}{plain}'s risk less {split}'s is {early:.4f} at p = {first.p} (mean ξ = {first.xi:.1f}) "
             f"and {late:.4f} (MCSE {mcse:.4f}) at p = {last.p} (ξ = {last.xi:.1f}), with n = {last.n}. "

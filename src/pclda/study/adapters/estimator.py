@@ -19,9 +19,8 @@ from pclda.study.clock import cpu_seconds
 from pclda.study.contracts import Fit, Method, Params, Trial, copy_if_possible
 from pclda.study.methods.arguments import needs_features
 from pclda.study.plugins.loading import Reference
+from pclda.study.sampling.support import without_rounding
 from pclda.study.seeds import seed_global_generators
-from pclda.study.simulations.support import without_rounding
-from pclda.study.splits.trial import SplitTrial
 
 #: The parameters that an estimator may choose for itself, and then keeps under that name with an underscore.
 _TUNED = ("C", "alpha", "threshold", "n_components")
@@ -72,7 +71,7 @@ def _build(reference: Reference, params: Params) -> Any:
 
 def _fit(reference: Reference, is_oracle: bool, trial: Trial, name: str, /, **params: Any) -> Fit:
     make = reference.load()  # first, so that what the file does on import cannot move the random stream
-    seed, variant, shares_rows = trial.seed_for(name), (reference, repr(params)), isinstance(trial, SplitTrial)
+    seed, variant, shares_rows = trial.seed_for(name), (reference, repr(params)), trial.reuses_samples
     with reference.scope():
         if shares_rows:
             _memory.start_fit(make, trial, (name, variant))

@@ -23,8 +23,7 @@ from pclda.study.adapters.samples import FURTHER, check_asked, gather
 from pclda.study.contracts import Fit, Method, NotApplicable, Params, Trial
 from pclda.study.methods.arguments import needs_features
 from pclda.study.plugins.loading import Reference
-from pclda.study.simulations.support import without_rounding
-from pclda.study.splits.trial import SplitTrial
+from pclda.study.sampling.support import without_rounding
 
 #: Stand-ins for the default of a parameter of `fit`, by bridge.R's code for its kind: none, a number, text, other.
 _DEFAULTS = {1: Parameter.empty, 2: 0.0, 3: "", 4: None}
@@ -68,7 +67,7 @@ def _fit(reference: Reference, is_oracle: bool, trial: Trial, name: str, /, **pa
     code = as_r(params).encode(), as_r(data, arrays).encode()
     # As in memory.py: on real data it starts from the file as it was loaded, unless it repeats a fit for its time.
     this = weakref.ref(trial), name, code[0]
-    start = [trial.seed_for(name), isinstance(trial, SplitTrial), this != session.last_fit]
+    start = [trial.seed_for(name), trial.reuses_samples, this != session.last_fit]
     seconds, has_loaded = session.ask(Request.FIT, model.number, start, *code, *arrays)
     session.last_fit = this
     session.fits += 1

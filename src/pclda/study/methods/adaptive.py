@@ -4,11 +4,11 @@ from typing import Any
 
 from pclda.linear.adaptive import fit_adaptive
 from pclda.linear.priors import Priors
-from pclda.study.contracts import Fit, Look, Method, Trial
+from pclda.study.contracts import Fit, LineStyle, Method, Trial
 from pclda.study.methods.arguments import check_built_in, needs_features
 
 
-def adaptive(look: Look) -> Method:
+def adaptive(look: LineStyle) -> Method:
     return Method(_fit, {"cv": 5, "priors": None, "random_state": None}, needs_features, check_built_in, look=look)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from pclda.linear.arguments import HOLDOUT_WORDS, Words
 from pclda.linear.tuning import HOLDOUT_SHARE, Tuned, Validation, uses_holdout
-from pclda.study.contracts import Fit, Look, Method, Params, Trial
+from pclda.study.contracts import Fit, LineStyle, Method, Params, Trial
 from pclda.study.methods.arguments import check_built_in, needs_features
 
 #: A renamed method keeps the random stream of its former name, and so its numbers.
@@ -16,7 +16,11 @@ _FORMER_NAMES = {"PenalizedLDA-R": "PenalizedLDA"}
 
 
 def sparse(
-    fit: Callable[..., Tuned], own: Params, look: Look, words: Words = HOLDOUT_WORDS, two_classes_only: bool = False
+    fit: Callable[..., Tuned],
+    own: Params,
+    look: LineStyle,
+    words: Words = HOLDOUT_WORDS,
+    two_classes_only: bool = False,
 ) -> Method:
     """`own` has the parameters that the other sparse methods lack, with their defaults."""
     params = {**own, "cv": None, "priors": None, "random_state": None}

@@ -10,28 +10,28 @@ from pclda.linear.pcr import fit_pclda
 from pclda.linear.priors import Priors
 from pclda.linear.ridge import fit_ridge
 from pclda.linear.tuning import HOLDOUT_SHARE
-from pclda.study.contracts import Fit, Look, Method, Need, Params, Trial
+from pclda.study.contracts import Fit, LineStyle, Method, Need, Params, Trial
 from pclda.study.methods.arguments import TRUTH, check_built_in, needs_factors
-from pclda.study.simulations.factor_trial import of_factor_model
+from pclda.study.sampling.factor_trial import of_factor_model
 
 
-def pclda(n_components: Any, look: Look, scores: str = "training", theorem: str | None = None) -> Method:
+def pclda(n_components: Any, look: LineStyle, scores: str = "training", theorem: str | None = None) -> Method:
     params = {"n_components": n_components, "center": True, "scores": scores, "priors": None}
     return Method(partial(_fit_pclda, False), params, _pclda_needs, check_built_in, theorem=theorem, look=look)
 
 
-def pclda_split(look: Look) -> Method:
+def pclda_split(look: LineStyle) -> Method:
     params = {"n_components": TRUTH, "center": True, "priors": None}
     return Method(partial(_fit_pclda, True), params, _pclda_needs, check_built_in, theorem="PCLDA-split", look=look)
 
 
-def gls(intercept: str | float, look: Look, theorem: str | None = None) -> Method:
+def gls(intercept: str | float, look: LineStyle, theorem: str | None = None) -> Method:
     params: dict[str, Any] = {"intercept": intercept, "center": "auto", "coding": "zero_one"}
     params |= {"holdout_size": HOLDOUT_SHARE, "priors": None, "random_state": None}
     return Method(_fit_gls, params, _gls_needs, _check_gls, theorem=theorem, look=look)
 
 
-def ridge(look: Look) -> Method:
+def ridge(look: LineStyle) -> Method:
     return Method(_fit_ridge, {"alpha": None, "alphas": None, "priors": None}, check=check_built_in, look=look)
 
 

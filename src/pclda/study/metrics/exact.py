@@ -6,8 +6,8 @@ import numpy as np
 
 from pclda.study.contracts import Evaluation, NotApplicable
 from pclda.study.metrics.fitted import selected_features
-from pclda.study.simulations.factor_trial import of_factor_model
-from pclda.study.simulations.simulation import NO_CLOSED_FORM, of_model
+from pclda.study.sampling.factor_trial import of_factor_model
+from pclda.study.sampling.simulation import NO_CLOSED_FORM, of_model
 
 
 def risk(evaluation: Evaluation) -> float:

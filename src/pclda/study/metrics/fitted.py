@@ -4,7 +4,7 @@ import numpy as np
 
 from pclda.study.clock import cpu_seconds
 from pclda.study.contracts import Evaluation, Fit, NotApplicable
-from pclda.study.simulations.support import contrasts
+from pclda.study.sampling.support import contrasts
 
 #: R compiles a function on its second call, and a fit may import something new each time.
 _MOST_REFITS = 3

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from pclda.report.page.prose import alternatives, listing, sentence
+from pclda.report.scenario_report import ScenarioReport
 from pclda.report.text import Text, joined, spans
-from pclda.report.view import View
 from pclda.study.methods.arguments import TRUTH
 from pclda.study.methods.registry import METHODS
 
@@ -46,34 +46,34 @@ _YARDSTICKS = {
 }
 
 
-def method_sentences(view: View) -> Iterator[Text]:
-    names = list(view.brief.methods)
+def method_sentences(report: ScenarioReport) -> Iterator[Text]:
+    names = list(report.brief.methods)
     if len(names) > 1:
         yield f"We compared {len(names)} methods."
     for name in names:
         is_the_only = ", the only method," if len(names) == 1 else ""
-        yield sentence(method_name(view, name), is_the_only, " is ", _method(view, name))
-    oracles = dict.fromkeys(method_name(view, c.variant.name) for c in view.competitors.values() if c.is_oracle)
+        yield sentence(method_name(report, name), is_the_only, " is ", _method(report, name))
+    oracles = dict.fromkeys(method_name(report, c.variant.name) for c in report.competitors.values() if c.is_oracle)
     if oracles:
         role = " serve only as yardsticks" if len(oracles) > 1 else " serves only as a yardstick"
         yield sentence(listing(oracles), role)
 
 
-def method_name(view: View, name: str) -> Text:
+def method_name(report: ScenarioReport, name: str) -> Text:
     """A method's name for a reader, without any swept values."""
-    title, competitor = next(item for item in view.competitors.items() if item[1].variant.name == name)
-    return view.label(title, without=competitor.columns)
+    title, competitor = next(item for item in report.competitors.items() if item[1].variant.name == name)
+    return report.label(title, without=competitor.columns)
 
 
-def _method(view: View, name: str) -> Text:
-    definition, arguments = view.brief.methods[name], Arguments()
-    for variant in (c.variant for c in view.competitors.values() if c.variant.name == name):
+def _method(report: ScenarioReport, name: str) -> Text:
+    definition, arguments = report.brief.methods[name], Arguments()
+    for variant in (c.variant for c in report.competitors.values() if c.variant.name == name):
         for key, value in variant.params.items():
             if value not in arguments.setdefault(key, []):
                 arguments[key].append(value)
     if definition.base:
-        holdout = "a hold-out sample" if not view.is_real else "training samples that were held out of the fit"
-        what = _built_in(definition.base, arguments, view).replace("{holdout}", holdout)
+        holdout = "a hold-out sample" if not report.is_real else "training samples that were held out of the fit"
+        what = _built_in(definition.base, arguments, report).replace("{holdout}", holdout)
         defaults = METHODS[definition.base].params or {}
         arguments = {key: values for key, values in arguments.items() if values != [defaults.get(key)]}
         return joined("; it has ", [what, _listed(arguments)])
@@ -87,9 +87,9 @@ def _listed(arguments: Arguments) -> Text:
     return listing(f"{key} = {alternatives(values)}" for key, values in arguments.items())
 
 
-def _built_in(base: str, arguments: Arguments, view: View) -> str:
+def _built_in(base: str, arguments: Arguments, report: ScenarioReport) -> str:
     if base.startswith("PCLDA"):
-        return _pclda(base, arguments, view)
+        return _pclda(base, arguments, report)
     if base.startswith("GLS"):
         intercepts = [_INTERCEPTS.get(value, f"the intercept {value}") for value in arguments.pop("intercept")]
         return f"least squares of minimum norm, with {alternatives(intercepts)}"
@@ -98,7 +98,7 @@ def _built_in(base: str, arguments: Arguments, view: View) -> str:
     if base == "Adaptive-LDA":
         weights = _validation(arguments.pop("cv"), "5-fold cross-validation")
         return f"an average of component, ridge and sparse rules, weighted by {weights}"
-    if base == "Bayes" and any(grid.definition.base == "factor" for grid in view.brief.grids):
+    if base == "Bayes" and any(grid.definition.base == "factor" for grid in report.brief.grids):
         return _YARDSTICKS[base] + ", and in the factor model it sees the factors"
     if base in _YARDSTICKS:
         return _YARDSTICKS[base]
@@ -111,7 +111,7 @@ def _built_in(base: str, arguments: Arguments, view: View) -> str:
     return f"{what}, with " + _tuned(tuned, arguments.pop(key), criterion)
 
 
-def _pclda(base: str, arguments: Arguments, view: View) -> str:
+def _pclda(base: str, arguments: Arguments, report: ScenarioReport) -> str:
     ranks = arguments.pop("n_components")
     fixed = [rank for rank in ranks if rank not in _RANKS]
     told = [_RANKS[rank] for rank in ranks if rank in _RANKS]
@@ -120,7 +120,7 @@ def _pclda(base: str, arguments: Arguments, view: View) -> str:
     what = f"linear discriminant analysis on {scores}"
     if base == "PCLDA-split":
         what += (
-            " of half the training samples, fitted to the other half" if view.is_real else " of an unlabelled sample"
+            " of half the training samples, fitted to the other half" if report.is_real else " of an unlabelled sample"
         )
     return f"{what}, with {alternatives(told)}"
 

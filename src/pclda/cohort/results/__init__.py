@@ -1,0 +1,1 @@
+"""The result files of a scenario on real data, with their intervals and tests."""

@@ -1,0 +1,90 @@
+"""A replicate on real data: one or more splits of a cohort into training and test rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pclda.cohort.splits.imputation import impute
+from pclda.cohort.splits.splitter import Cohort, Split, Splitter
+from pclda.errors import InputError
+from pclda.linear.resampling import Random, stratified_split
+from pclda.linear.scaling import means_and_sds, standardize
+from pclda.study.contracts import Evaluation, Fit, Rows, Trial, share_wrong
+from pclda.study.seeds import random_stream
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """How a data set is split and standardized."""
+
+    splitter: Splitter
+    standardize: str
+
+    def prepare(self, cohort: Cohort) -> Cohort:
+        """What is done once for all replicates."""
+        if self.standardize != "all":
+            return cohort
+        X = cohort.rows.X
+        filled = impute(X)[0]
+        # Gaps stay, for each split to fill from its own training rows.
+        scaled = standardize(X)[0] if filled is X else standardize(filled, X)[1]
+        return replace(cohort, rows=replace(cohort.rows, X=scaled))
+
+    def splits(self, seed: int, replicate: int, cohort: Cohort) -> list[Split]:
+        # No name enters the seed, so two versions of one data set get the same splits.
+        try:
+            return self.splitter.split(cohort, random_stream(seed, "split", replicate, "training"))
+        except ValueError as error:
+            raise InputError(f"the data set cannot be split for {self.splitter.describe()}: {error}") from None
+
+    def trials(self, seed: int, replicate: int, cohort: Cohort | None) -> Iterator[Trial]:
+        assert cohort is not None
+        splits = self.splits(seed, replicate, cohort)
+        for fold, split in enumerate(splits):
+            names = ("split", replicate) if len(splits) == 1 else ("fold", replicate, fold)
+            yield SplitTrial((seed, *names), cohort.rows, split, self.standardize, self.splitter.fits_once)
+
+
+class SplitTrial(Trial):
+    scores_are_probabilities = reuses_samples = True
+
+    def __init__(self, names: tuple[str | int, ...], rows: Rows, split: Split, scaling: str, fits_once: bool) -> None:
+        super().__init__(*names)
+        self.n_classes, self.fits_once = int(rows.y.max()) + 1, fits_once
+        # A vote within each split would be biased: one that holds out more of a class trains on less of it.
+        self.majority_class = int(np.bincount(rows.y[split[0]] if fits_once else rows.y).argmax())
+        #: The test rows' places in the cohort.
+        self.tested = split[1]
+        self.train, self._test = rows.take(split[0]), rows.take(split[1])
+        self.train.X, self._test.X = impute(self.train.X, self._test.X)
+        if scaling == "train":
+            self.train.X, self._test.X = standardize(self.train.X, self._test.X)
+        #: A coefficient times this is on the scale of standardized genes.
+        self.gene_sd = means_and_sds(self.train.X)[1] if scaling == "none" else 1.0
+        self.n_train = len(split[0])
+
+    @property
+    def test(self) -> Rows:
+        return self._test
+
+    def with_holdout(self, share: float, random_state: int | None) -> tuple[Rows, Rows]:
+        # One stream for all methods, so that they share their hold-out rows.
+        return self._set_aside(share, self.generator(random_state, "holdout"))
+
+    def with_auxiliary(self) -> tuple[Rows, Rows]:
+        return self._set_aside(0.5, self.generator(None, "auxiliary"))
+
+    def _set_aside(self, share: float, rng: Random) -> tuple[Rows, Rows]:
+        set_aside, kept = stratified_split(self.train.y, share, rng, groups=self.train.groups)
+        return self.train.take(kept), self.train.take(set_aside)
+
+    def evaluate(self, fit: Fit) -> Evaluation:
+        predicted = fit.predict(self.test.X)
+        return Evaluation(self, fit, share_wrong(fit.predict(self.train.X), self.train.y), fit, self.test, predicted)
+
+    def facts(self) -> dict[str, float]:
+        return {"test_to_train": len(self.tested) / self.n_train}
+
+    def release(self) -> None:
+        del self.train  # or k folds would hold k copies of the data

@@ -1,0 +1,82 @@
+"""An installed package works in any folder, away from the checkout."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+import venv
+
+import pandas as pd
+import pytest
+from workspace import ROOT, copy_checkout, job_counts
+
+pytestmark = pytest.mark.workflow
+
+TELLS_WHICH_COPY_RUNS = """
+import warnings
+import pclda
+class Which(pclda.PCLDA):
+    def fit(self, X, y):
+        warnings.warn(pclda.__file__)
+        return super().fit(X, y)
+"""
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_init_and_run(work, tmp_path_factory, source):
+    checkout, environment = tmp_path_factory.mktemp("checkout"), tmp_path_factory.mktemp("environment")
+    copy_checkout(checkout)
+    if source == "wheel":
+        subprocess.run([sys.executable, "-m", "build", "--no-isolation"], cwd=checkout, check=True)
+        (package,) = checkout.glob("dist/*.whl")
+    else:
+        git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+        for command in (["init"], ["add", "."], ["commit", "-m", "test"]):
+            subprocess.run(git + command, cwd=checkout, check=True)
+        package = f"git+{checkout.as_uri()}"
+    # It borrows the dependencies, so that the test needs no network. A path in a .pth brings no editable package.
+    venv.create(environment, symlinks=True)
+    (packages,) = environment.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    install = ["-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed"]
+    subprocess.run([environment / "bin" / "python", *install, package], check=True)
+    checkout.rename(checkout.with_name(f"gone-{source}"))
+    assert (packages / "pclda" / "bundle" / "Snakefile").exists()
+
+    work.environment.pop("PYTHONPATH", None)
+    pclda = environment / "bin" / "pclda"
+    work.command(pclda, "init")
+    assert "exists already" in work.command(pclda, "init", fails=True)
+    work.command(pclda, "run", "study.yaml", "--config", "replicates=5")
+    assert (work.folder / "study" / "figures" / "my_sweep.png").exists()
+    work.write("which.py", TELLS_WHICH_COPY_RUNS)
+    scenario = {"model": {"n": 20, "p": 10, "K": 1, "eta": 5}, "methods": ["Which"]}
+    methods = {"Which": {"estimator": "which.py:Which"}}
+    work.write("which.yaml", {"output": "which", "replicates": 2, "methods": methods, "scenarios": {"s": scenario}})
+    assert str(packages / "pclda") in work.command(pclda, "run", "which.yaml")
+    work.write("cohort.yaml", {"datasets": {"cohort": {"table": str(ROOT / "config/example.csv"), "label": "group"}}})
+    work.command(pclda, "fit", "cohort.yaml", "cohort")
+    work.command(pclda, "predict", "rule.json", ROOT / "config" / "example.csv")
+    assert len(pd.read_csv(work.folder / "calls.csv")) == 30
+    assert (packages / "pclda" / "study" / "adapters" / "bridge.R").exists()
+    if source == "wheel":
+        assert job_counts(work.command(pclda, "run", "-n"))["check_theory"] == 1
+        work.command(pclda, "run", "gls_factors")
+        assert pd.read_csv(work.folder / "results" / "published.csv")["agrees"].tolist() == [True] * 12
+
+
+@pytest.mark.skipif(
+    "PCLDA_SLURM_ENV" not in os.environ,
+    reason="needs root, Slurm, and PCLDA_SLURM_ENV naming an environment with pclda[slurm]; .ci/run sets them up",
+)
+def test_slurm_gives_the_same_numbers(work):
+    run = [f"{os.environ['PCLDA_SLURM_ENV']}/bin/pclda", "run", ROOT / "config" / "smoke.yaml"]
+    no_accounting = ["--slurm-status-command", "squeue", "--slurm-no-account"]
+    quick = ["--slurm-init-seconds-before-status-checks", 5, "--seconds-between-status-checks", 2]
+    work.command(
+        ROOT / "tests" / "support" / "with-slurm", *run, "--slurm", *no_accounting, *quick, "--config", "output=1.10"
+    )
+    (log,) = work.folder.glob(".snakemake/log/*")
+    assert log.read_text().count("has been submitted with SLURM jobid") == 15
+    work.command(*run, "--config", "output=local")
+    assert work.all_csv("1.10") == work.all_csv("local") != {}

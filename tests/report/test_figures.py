@@ -1,0 +1,248 @@
+"""Any scenario gets a figure that shows its numbers, at the size that was asked for."""
+
+import re
+import subprocess
+import sys
+from itertools import combinations
+
+import numpy as np
+import pytest
+import yaml
+from matplotlib.text import Text
+from PIL import Image
+from stored import Stored
+from workspace import MODEL, study
+
+from pclda.errors import InputError
+from pclda.pipeline.plan import Plan
+from pclda.pipeline.study import Study
+from pclda.report.checks import check_looks
+from pclda.report.figures.figure import draw_figure, save_figure
+from pclda.report.figures.style import styled
+from pclda.report.looks import appearances
+from pclda.results.loading import read_csv
+from pclda.study.contracts import Method, Variant
+from pclda.study.methods.registry import METHODS
+from pclda.study.scenario import Competitor
+
+COLUMN = {"width": 3.3, "font_size": 8}
+REGIMES = [f"a regime with a rather long name, number {i}" for i in range(13)]
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    two = ["PCLDA", "GLS-Plugin"]
+    slide = {"n": 100, "p": [300, 600], "K": 5, "eta": 8, "sigma_A": 0.3}
+    gaussian = {"use": "gaussian", "n": 30, "p": 20}
+    scenarios = {
+        "none": {"model": MODEL, "methods": two},
+        "one": {"model": MODEL | {"eta": [8, 2, 4]}, "methods": [*two, "PCLDA-Khat"]},
+        "two": {"model": MODEL | {"n": [20, 30], "p": [10, 40, 400]}, "methods": two},
+        "rate": {"model": MODEL | {"n": [20, 40, 80], "p": 1e9}, "methods": two, "sampler": "reduced"},
+        "tuned": {"model": MODEL | {"eta": [2, 8]}, "methods": ["Ridge", "PCLDA"]},
+        "union": {"model": [gaussian | {"nonzero": [2, 5]}, MODEL], "methods": ["Ridge-LOO"]},
+        "growing": {"model": [MODEL, MODEL | {"n": 60, "p": 80}], "methods": ["PCLDA"]},
+        "regimes": {"model": {"use": REGIMES, "n": 30}, "methods": ["Ridge", "PCLDA-Khat", "GLS-LOO", "Bayes"]},
+        "slide": {"model": slide, "methods": ["GLS-Plugin"], "sampler": "reduced", "published": "gls_table"},
+    }
+    scenarios["rate"]["plot"] = {"x": "n", "rates": {"low": 30}}
+    ridge = {"base": "Ridge-LOO", "sweep": {"alpha": [100, 1, 10]}, "label": r"$\ell_2$", "color": "k", "marker": "s"}
+    models = {name: {"base": "gaussian", "params": {"p": 20, "nonzero": i + 1}} for i, name in enumerate(REGIMES)}
+    config = {"replicates": 5, "methods": {"Ridge": ridge}, "models": models, "scenarios": scenarios}
+    return Stored(tmp_path_factory.mktemp("figures"), config)
+
+
+def drawn(view):
+    with styled(view.plot):
+        figure = draw_figure(view)
+        figure.draw_without_rendering()
+    return figure
+
+
+def rows(stored, scenario, query, name="summary"):
+    return read_csv(stored.results / scenario / f"{name}.csv").query(query)
+
+
+def words(labels):
+    return [label.get_text().replace("\n", " ") for label in labels]
+
+
+def test_a_sweep_shows_the_means_and_their_bars_in_the_tables_unit(stored):
+    expected = rows(stored, "one", "method == 'PCLDA' and metric == 'risk'").sort_values("eta")
+    for factor, table, label in (1, None, "Exact risk"), (100, {"percent": True}, "Exact risk (%)"):
+        axes = drawn(stored.view("one", table)).axes[1]
+        line, _, (bars,) = axes.containers[0]
+        assert line.get_xydata() == pytest.approx(expected[["eta", "mean"]].to_numpy() * [1, factor])
+        assert [np.ptp(bar[:, 1]) for bar in bars.get_segments()] == pytest.approx(list(4 * factor * expected["mcse"]))
+        assert axes.get_ylabel() == label
+    assert words(axes.child_axes[0].get_xticklabels()) == ["2.0", "4.0", "8.0"]
+    # PCLDA and PCLDA-Khat all but coincide here, so their bars must stand apart on the page.
+    places = [bars.get_transform().transform((4, 0))[0] for _, _, (bars,) in axes.containers]
+    assert min(np.diff(places)) > 2
+
+
+def test_grids_become_axes_and_panels(stored):
+    assert words(drawn(stored.view("none")).axes[0].get_yticklabels()) == ["PCLDA", "GLS-Plugin"]
+    panels = drawn(stored.view("two")).axes[::2]
+    assert [(a.get_title(), a.get_xlabel(), a.get_xscale()) for a in panels] == [
+        (f"n = {n}", "Dimension p", "log") for n in (20, 30)
+    ]
+    chosen = drawn(stored.view("two", x="n", xscale="log", yscale="log", title="Mine"))
+    assert [(a.get_title(), a.get_xscale(), a.get_yscale()) for a in chosen.axes[::2]] == [
+        (f"p = {p}", "log", "log") for p in (10, 40, 400)
+    ]
+    assert chosen.texts[0].get_text() == "Mine"
+
+
+def test_unions_of_grids_lose_no_cell(stored):
+    expected = sorted(rows(stored, "union", "metric == 'risk'")["mean"])
+    for x in (None, "nonzero", "model"):
+        panels = drawn(stored.view("union", x=x)).axes
+        shown = [a.containers[0][0].get_ydata() for a in panels if a.get_ylabel() == "Exact risk"]
+        shown += [a.containers[0][0].get_xdata() for a in panels if a.get_xlabel() == "Exact risk"]
+        assert sorted(np.concatenate(shown)) == expected
+    axes = drawn(stored.view("growing", x="n")).axes[0]
+    assert list(axes.containers[0][0].get_xdata()) == [30, 60]
+    assert "with p" in axes.get_xlabel()
+
+
+def test_a_swept_parameter_is_the_axis_or_several_lines(stored):
+    figure = drawn(stored.view("tuned", x="alpha"))
+    axes, expected = figure.axes[3], rows(stored, "tuned", "eta == 8 and metric == 'risk'")
+    line, ridge = axes.containers[0][0], expected.query("method == 'Ridge'").sort_values("alpha")
+    assert line.get_xydata().tolist() == ridge[["alpha", "mean"]].to_numpy().tolist()
+    assert (line.get_color(), line.get_marker()) == ((0, 0, 0), "s")
+    assert list(axes.lines[-1].get_ydata()) == 2 * expected.query("method == 'PCLDA'")["mean"].tolist()
+    assert words(figure.legends[0].texts) == [r"$\ell_2$", "PCLDA"]
+    legend = drawn(stored.view("tuned")).legends[0]
+    assert words(legend.texts) == [*(rf"$\ell_2$, alpha = {alpha}" for alpha in (100, 1, 10)), "PCLDA"]
+    assert len({(handle.get_color(), handle.get_marker()) for handle in legend.legend_handles}) == 4
+
+
+def test_boxes_span_the_quartiles_of_the_replicates(stored):
+    boxes = drawn(stored.view("one", {"percent": True}, kind="box")).axes[1].patches[:3]
+    replicates = rows(stored, "one", "method == 'PCLDA'", "replicates")
+    quartiles = 100 * replicates.groupby("eta")["risk"].quantile([0.25, 0.75]).to_numpy()
+    assert np.ravel([box.get_path().get_extents().intervaly for box in boxes]) == pytest.approx(quartiles)
+
+
+def test_gaps_are_distances_from_the_best_method_that_is_no_oracle(stored):
+    (axes,) = drawn(stored.view("regimes", kind="gap")).axes
+    risks = rows(stored, "regimes", "metric == 'risk' and method != 'Bayes'")
+    means = 100 * risks["mean"].to_numpy().reshape(13, 5)
+    gaps = means - means.min(axis=1, keepdims=True)
+    assert words(axes.texts) == [f"{gap:.1f}" for gap in np.vstack([gaps, gaps.max(axis=0), gaps.mean(axis=0)]).flat]
+    assert words(axes.get_yticklabels()) == [*REGIMES, "Worst", "Mean"]
+
+
+def test_published_values_stand_beside_ours(stored):
+    figure = drawn(stored.view("slide"))
+    assert list(figure.axes[0].containers[1][0].get_ydata()) == [0.256, 0.198]
+    assert words(figure.legends[0].texts) == ["GLS-Plugin", "Published"]
+
+
+def test_a_rate_is_fitted_in_its_window(stored):
+    view = stored.view("rate")
+    means = rows(stored, "rate", "method == 'PCLDA' and metric == 'excess_risk'")["mean"].tolist()
+    slope, fit = np.log2(means[2] / means[1]), view.slopes[0]
+    assert (fit.slope, fit.term, fit.term_slope) == (pytest.approx(slope), "K/n", -1)
+    assert f"slope {slope:.2f}".replace("-", "−") in drawn(view).axes[0].get_legend().texts[0].get_text()
+
+
+@pytest.mark.parametrize(
+    ("scenario", "kind"), [("one", "mean"), ("tuned", "box"), ("regimes", "mean"), ("regimes", "gap"), ("rate", "mean")]
+)
+def test_at_column_width_no_text_is_cut_off_or_covered(stored, scenario, kind):
+    view = stored.view(scenario, kind=kind, **COLUMN)
+    figure = drawn(view)
+    texts = [*figure.texts, *(text for legend in figure.legends for text in legend.texts)]
+    for axes in figure.axes:
+        texts += [axes.title, axes.xaxis.label, axes.yaxis.label, *axes.texts]
+        for axis in (axes.xaxis, axes.yaxis):
+            low, high = sorted(axis.get_view_interval())
+            marks = zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=False)
+            texts += [label for place, label in marks if low <= place <= high]
+    with styled(view.plot):
+        boxes = {text: text.get_window_extent().padded(-1) for text in texts if text.get_text()}
+    assert [text for text, box in boxes.items() if not all(figure.bbox.contains(*c) for c in box.corners())] == []
+    assert [(a, b) for a, b in combinations(boxes, 2) if boxes[a].overlaps(boxes[b])] == []
+    assert min(text.get_fontsize() for text in boxes) > 6.5
+
+
+def test_files_have_the_asked_size_and_the_same_bytes_whatever_the_style(stored, tmp_path):
+    style = tmp_path / "journal.mplstyle"
+    style.write_text("font.family: serif\nsavefig.bbox: tight\naxes.labelsize: 14\nfigure.figsize: 9, 9\n")
+    view = stored.view("one", height=2.1, captions=False, formats=["svg"], style=str(style), **COLUMN)
+    first, second = (
+        [file.read_bytes() for file in save_figure(view, tmp_path / name, ["png", "pdf", "svg"])] for name in "ab"
+    )
+    assert first == second
+    assert Image.open(tmp_path / "a/one.png").size == (990, 630)
+    _, pdf, svg = first
+    assert re.search(rb"/MediaBox \[ 0 0 237.6 151.2 \]", pdf)
+    assert b"DejaVuSerif" in pdf
+    assert b"/Type3" not in pdf
+    assert b'width="237.6pt" height="151.2pt"' in svg
+    figure = drawn(view)
+    assert figure.texts == []
+    assert {text.get_fontsize() for text in figure.findobj(Text) if text.get_text()} == {8}
+
+
+def test_a_size_with_no_room_is_refused(stored):
+    with pytest.raises(InputError, match=r"scenarios.two.plot: 3.3 by 1 inches"):
+        drawn(stored.view("two", height=1, **COLUMN))
+
+
+def checked(folder, method=None, plot=None, style=""):
+    config = study(["Mine"], own={"Mine": {"base": "PCLDA"} | (method or {})}, plot=plot or {})
+    (folder / "study.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
+    (folder / "my.mplstyle").write_text(style)
+    settings = Study(folder / "study.yaml")
+    check_looks(Plan(settings).brief("s"), settings.document)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"method": {"color": "blak"}}, "methods.Mine.color: 'blak' is no colour"),
+        ({"method": {"marker": "square"}}, "methods.Mine.marker: 'square' is no marker"),
+        ({"method": {"label": r"$\elll$"}}, "methods.Mine.label: Matplotlib cannot read .*Unknown symbol"),
+        ({"method": {"label": r"$\boxplus$"}}, r"methods.Mine.label: the LaTeX table cannot have .* \\boxplus is not"),
+        ({"method": {"label": "US$"}}, "methods.Mine.label: .* never closed"),
+        ({"method": {"label": "$\beta$"}}, "methods.Mine.label: .* single quotes"),
+        ({"plot": {"style": "my.mplstyle"}, "style": "font.sise: 8"}, "plot.style: Bad key font.sise"),
+        ({"plot": {"style": "my.mplstyle"}, "style": "font.size: big"}, "plot.style: Bad value"),
+        ({"plot": {"style": "my.mplstyle"}, "style": "text.usetex: True"}, "plot.style: text.usetex"),
+        ({"plot": {"kind": "gap"}}, "plot.kind: `gap` compares methods"),
+    ],
+)
+def test_a_bad_look_names_its_key_and_line(tmp_path, keys, message):
+    with pytest.raises(InputError, match=rf"study.yaml, line \d+: (scenarios.s.)?{message}"):
+        checked(tmp_path, **keys)
+
+
+@pytest.mark.workflow
+def test_a_bad_look_stops_a_run_before_any_replicate(work):
+    output = work.run(study(["Mine"], own={"Mine": {"base": "PCLDA", "color": "blak"}}), fails=True)
+    assert "methods.Mine.color" in output
+    assert not list(work.folder.rglob("*.npz"))
+    assert "methods.Mine.color" in work.pclda("check", "study.yaml", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("modules", "spared"),
+    [("page.html", {"matplotlib"}), ("checks", {"pandas", "matplotlib"})],
+)
+def test_a_job_imports_only_what_it_needs(modules, spared):
+    program = f"import sys, pclda.report.{modules}; print(*sys.modules)"
+    assert not spared & set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+
+
+def test_each_method_has_one_look_of_its_own():
+    built_in = [Competitor(Variant(name, method, {}), name, {}) for name, method in METHODS.items()]
+    plain = Method(METHODS["PCLDA"].fit)
+    everyone = built_in + [Competitor(Variant(f"m{i}", plain, {}), f"m{i}", {}, own_number=i) for i in range(7)]
+    looks = appearances(everyone)
+    assert len({look.color for look in looks[: len(built_in)]}) == len(built_in)
+    assert len({(look.marker, look.dashes, look.is_shaded) for look in looks}) == len(everyone)
+    assert [appearances([competitor])[0] for competitor in everyone] == looks

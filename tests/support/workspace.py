@@ -1,0 +1,128 @@
+"""A folder in which tests use the real commands."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+import yaml
+
+from pclda.config.rehearsal import rehearse
+from pclda.pipeline.plan import Plan
+from pclda.pipeline.study import Study
+from pclda.results.loading import read_csv
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(sys.executable).parent
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs Rscript; .ci/run installs it")
+MODEL = {"n": 30, "p": 40, "K": 2, "eta": 8, "sigma_A": 1}
+
+
+def study(methods=("PCLDA",), model=None, own=None, replicates=3, **scenario):
+    """A config with one small scenario, `s`."""
+    scenario = {"model": MODEL | (model or {}), "methods": list(methods), **scenario}
+    return {"replicates": replicates, "methods": own or {}, "scenarios": {"s": scenario}}
+
+
+def copy_checkout(folder):
+    for name in ("src", "workflow", "profiles", "config"):
+        shutil.copytree(ROOT / name, folder / name)
+    for name in ("Snakefile", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, folder)
+
+
+class Workspace:
+    """Its config is study.yaml, so its results are in study/results."""
+
+    def __init__(self, folder):
+        self.folder, self.results, self.environment = folder, folder / "study" / "results", dict(os.environ)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = textwrap.dedent(content) if isinstance(content, str) else yaml.safe_dump(content, sort_keys=False)
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def start(self, program, *arguments, **options):
+        """Both streams go to `stdout`."""
+        command = [BIN / program, *map(str, arguments)]
+        options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+        return subprocess.Popen(command, cwd=self.folder, env=self.environment, **options)
+
+    def command(self, program, *arguments, fails=False, traceback=False):
+        process = self.start(program, *arguments)
+        output = process.communicate()[0]
+        assert bool(process.returncode) == fails, output
+        assert ("Traceback" in output) == traceback, output
+        return output
+
+    def pclda(self, *arguments, **expected):
+        return self.command("pclda", *arguments, **expected)
+
+    def run(self, config=None, *arguments, **expected):
+        """Afterwards, `computed` has the blocks that this run computed, as their logs name them."""
+        if config is not None:
+            self.write("study.yaml", config)
+        before = self._logs()
+        output = self.pclda("run", "study.yaml", *arguments, **expected)
+        logs = "".join(log.read_text(encoding="utf-8") for log, _ in self._logs() - before)
+        self.computed = sorted(re.findall(r"^(.*: replicates \d+–\d+) in", logs, re.MULTILINE))
+        return output
+
+    def _logs(self):
+        return {(log, log.stat().st_mtime_ns) for log in self.results.glob(".cache/logs/*")}
+
+    def recomputed(self, config=None, *arguments):
+        self.summarize(config, *arguments)
+        return self.computed
+
+    def settings(self, config):
+        return Study(self.write("study.yaml", config), {"output": str(self.folder / "study")})
+
+    def compute(self, config):
+        """The jobs up to the summaries, in this process. It is the same code, without Snakemake's seconds."""
+        settings = self.settings(config)
+        plan = Plan(settings)
+        rehearse(settings, settings.outlines)
+        for name, job in plan.jobs.items():
+            if name.startswith(("dataset-", "block-")) or name.endswith(".summary"):
+                job.run(plan.store)
+        return plan
+
+    def means(self, scenario="s"):
+        """Of a scenario with one cell: methods by metrics."""
+        return self.csv("summary", scenario).pivot(index="method", columns="metric", values="mean")
+
+    def snapshot(self):
+        files = (path for path in self.folder.rglob("*") if ".snakemake" not in path.parts)
+        return {path: path.stat().st_ctime_ns for path in files}
+
+    def summarize(self, config=None, *arguments, **expected):
+        """Run as far as the summary of `s`: figures take longer than these small studies."""
+        return self.run(config, "study/results/s/summary.csv", *arguments, **expected)
+
+    def pending(self, *arguments):
+        """How many jobs of each rule a dry run lists."""
+        return job_counts(self.run(None, "-n", *arguments))
+
+    def commands(self, rule, *arguments):
+        """What a dry run prints for a rule's jobs."""
+        return re.findall(
+            rf"^(?:Shell command: )?(.*job\.py {rule} .*)", self.run(None, "-n", "-p", *arguments), re.MULTILINE
+        )
+
+    def csv(self, name, scenario="s"):
+        return read_csv(self.results / scenario / f"{name}.csv")
+
+    def all_csv(self, output="study"):
+        folder = self.folder / output / "results"
+        return {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*.csv")}
+
+
+def job_counts(output):
+    return {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)}
