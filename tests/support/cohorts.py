@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pclda.cohort.datasets.cohort import read_for_study
+from pclda.cohort.datasets.for_study import read_for_study
 from pclda.config.file import ConfigFile
 from pclda.config.parts import Parts
 from pclda.config.schema import Definitions

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pclda.cohort.datasets.cohort import describe_unused
+from pclda.cohort.datasets.for_study import describe_unused
 from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.splits.trial import Resampling
 from pclda.config.rehearsal import rehearse, rehearse_methods

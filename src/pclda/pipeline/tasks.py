@@ -46,7 +46,7 @@ class ReadDataset:
 
     def read(self) -> tuple[Cohort, Description]:
         with quick_imports():
-            from pclda.cohort.datasets.cohort import read_for_study
+            from pclda.cohort.datasets.for_study import read_for_study
 
         return read_for_study(self.name, self.chain, self.test_name, self.test_chain)
 

@@ -9,7 +9,7 @@ import yaml
 from cohorts import cohort, count_table, entry, genes, read_entries, with_values
 
 import pclda
-from pclda.cohort.datasets.cohort import describe_unused
+from pclda.cohort.datasets.for_study import describe_unused
 from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.splits.external import ExternalCohort
 from pclda.cohort.splits.folds import Folds

@@ -9,8 +9,8 @@ import numpy as np
 
 from pclda import __version__
 from pclda.cohort.classifier.stored import Scaling, StoredRule, is_rule
-from pclda.cohort.datasets.cohort import read_for_fit
 from pclda.cohort.datasets.description import Description, as_cohort
+from pclda.cohort.datasets.for_study import read_for_fit
 from pclda.cohort.datasets.likeness import UsualRange
 from pclda.cohort.datasets.transforms import transforms_of
 from pclda.cohort.reading.dataset import Dataset
