@@ -92,7 +92,7 @@ def test_a_simulation_draws_them_and_no_method_can_spoil_them(work):
 def test_on_real_data_they_are_set_aside_from_the_training_rows(work, name, each):
     cohort = noise(n=64, each=each)
     outcome = succeed(work, variant(work, f"m.py:{name}"), cohort, Folds(4))
-    for fold, fit in zip(outcome.evaluation, originals(outcome), strict=True):
+    for fold, fit in zip(outcome.evaluations, originals(outcome), strict=True):
         samples = [fold.rows.X, *(rows for key, rows in fit.got_.items() if key[0] == "X")]
         numbers = [np.rint(1000 * rows[:, :2]).astype(int).T for rows in samples]
         assert sorted(np.concatenate([rows for rows, _ in numbers])) == list(range(64))
@@ -109,7 +109,7 @@ def test_r_gets_the_same_samples(work, splitter):
     python, r = run(work, [variant(work, "m.py:Both"), variant(work, "both.R")], data, splitter, ["unlabelled_rows"])
     got = originals(python)[0].got_
     means = [rows.mean(axis=0) for rows in (got["X"], got["X_holdout"][got["y_holdout"] == 1], got["X_unlabeled"])]
-    assert_allclose(r.evaluation[0].fit.rule.coef, np.dot([1, 2, 4], means))
+    assert_allclose(r.evaluations[0].fit.rule.coef, np.dot([1, 2, 4], means))
     assert all(r.values[name] == python.values[name] for name in ("labelled_rows", "unlabelled_rows"))
 
 

@@ -112,7 +112,7 @@ def test_state_in_a_global_changes_no_number_under_folds(work, text):
     ours, honest = (succeed(work, variant(work, name), noise(), Folds(4), metrics) for name in (text, "m.py:Own"))
     assert len(ours.values) == 2 + len(metrics)
     assert ours.values == pytest.approx(honest.values)
-    for mine, theirs in zip(ours.evaluation, honest.evaluation, strict=True):
+    for mine, theirs in zip(ours.evaluations, honest.evaluations, strict=True):
         assert mine.scores == pytest.approx(theirs.scores)
         assert text == "g.R" or mine.fit.rule.coef.tolist() == theirs.fit.rule.coef.tolist()
 
@@ -198,7 +198,7 @@ def test_ranking_metrics_compare_only_the_samples_of_one_fold(work):
     outcome = succeed(work, variant(work, "sklearn.linear_model.LogisticRegression"), cohort, Folds(6), metrics)
     folds = [
         (fold.rows.y, fit.predict_proba(fold.rows.X)[:, 1])
-        for fold, fit in zip(outcome.evaluation, originals(outcome), strict=True)
+        for fold, fit in zip(outcome.evaluations, originals(outcome), strict=True)
     ]
     mixed = [fold for fold in folds if fold[0].any()]
     assert len(mixed) == 4 == sum("average_precision" in piece for piece in outcome.pieces)
@@ -219,9 +219,9 @@ def test_with_one_sample_left_out_at_a_time_there_is_no_auc(work):
 def test_the_auc_of_three_classes_is_within_folds_too(work):
     metrics = ["auc", "roc_auc_ovr", "top_k_accuracy"]
     outcome = succeed(work, variant(work, "Ridge-LOO"), noise(n=33, classes=3), Folds(4), metrics)
-    each = [roc_auc_score(fold.rows.y, fold.probabilities, multi_class="ovr") for fold in outcome.evaluation]
+    each = [roc_auc_score(fold.rows.y, fold.probabilities, multi_class="ovr") for fold in outcome.evaluations]
     assert [outcome.values["auc"], outcome.values["roc_auc_ovr"]] == pytest.approx([np.mean(each)] * 2)
-    last = np.concatenate([fold.probabilities.argmin(axis=1) == fold.rows.y for fold in outcome.evaluation])
+    last = np.concatenate([fold.probabilities.argmin(axis=1) == fold.rows.y for fold in outcome.evaluations])
     assert outcome.values["top_k_accuracy"] == pytest.approx(1 - last.mean())
 
 

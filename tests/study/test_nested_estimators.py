@@ -93,7 +93,7 @@ def seeds_given(*members, **params):
 def test_a_committee_is_no_copies_of_one_tree(work):
     source = simulated(work, use="gaussian", n=60, p=10, nonzero=5)
     outcome = succeed(work, variant(work, "m.py:make", design="trees"), source)
-    X = outcome.evaluation[0].rows.X
+    X = outcome.evaluations[0].rows.X
     assert len({tree.predict(X).tobytes() for tree in originals(outcome)[0].estimators_}) == 15
 
 

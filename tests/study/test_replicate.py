@@ -18,6 +18,7 @@ from pclda.models import reduced
 from pclda.study.contracts import Need, Rows, Variant
 from pclda.study.methods.registry import METHODS
 from pclda.study.metrics.registry import METRICS
+from pclda.study.outcome import Outcome
 from pclda.study.replicate import Experiment, run_replicate
 from pclda.study.sampling.registry import MODELS
 from pclda.study.sampling.simulation import Simulation
@@ -42,7 +43,7 @@ def trial(replicate=1, seed=1, sampler="full", **cell):
 def outcome(one, name, **params):
     """Of a method on a trial that is drawn already."""
     variant = Variant(name, METHODS[name], METHODS[name].params | params)
-    source = SimpleNamespace(trials=lambda *_: [one])
+    source = SimpleNamespace(new_outcome=Outcome, trials=lambda *_: [one])
     return run_replicate(Experiment(0, source, (variant,), STANDARD), 1)[0][0]
 
 
@@ -215,7 +216,7 @@ def test_inner_products_expose_one_degree_of_freedom_too_many_or_few(p, error):
 def test_a_built_in_rules_test_matrix_has_the_models_law_and_its_own_test_error():
     replicate = trial(p=6, n_test=200_000, covariance="correlated")
     result = outcome(replicate, "GLS-LOO")
-    fit = result.evaluation[0].fit
+    fit = result.evaluations[0].fit
     X, y = replicate.test_matrix(fit), replicate.test.y
     assert np.mean(fit.predict(X) != y) == result.values["test_error"]
     noise = X - replicate._test_points[1] @ replicate.model.A.T
@@ -224,6 +225,6 @@ def test_a_built_in_rules_test_matrix_has_the_models_law_and_its_own_test_error(
 
 def test_the_balanced_risk_is_the_mean_of_the_class_error_rates():
     replicate = trial(pi1=0.2, n_test=100_000)
-    fit = outcome(replicate, "GLS-LOO").evaluation[0].fit
+    fit = outcome(replicate, "GLS-LOO").evaluations[0].fit
     expected = 1 - balanced_accuracy_score(replicate.test.y, fit.rule.predict(replicate.test.X))
     assert evaluate(replicate, "GLS-LOO")["balanced_risk"] == pytest.approx(expected, abs=0.007)

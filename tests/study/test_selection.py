@@ -83,7 +83,7 @@ def test_rounding_error_selects_no_feature(work):
     work.write("m.py", FIXED)
     source = simulated(work, use="gaussian", n=60, p=20, nonzero=3, correlation="ar1", rho=0.7, signal_on="beta")
     outcome = succeed(work, variant(work, "m.py:Solved", oracle=True), source, metrics=COUNTS)
-    assert np.count_nonzero(outcome.evaluation[0].fit.original.coef_) > 3
+    assert np.count_nonzero(outcome.evaluations[0].fit.original.coef_) > 3
     assert [outcome.values[name] for name in COUNTS] == [3, 3, 0, 1]
 
 
@@ -92,7 +92,7 @@ def test_the_exact_metrics_of_three_classes(work, name):
     metrics = ["risk", "excess_risk", "balanced_risk", "balanced_error", "beta_error", "beta0_error"]
     source = simulated(work, n=60, p=10, K=3, eta=6, classes=3, sigma_A=1, n_test=50_000)
     outcome = succeed(work, variant(work, name), source, metrics=metrics)
-    values, bayes = outcome.values, outcome.evaluation[0].trial.bayes_risk
+    values, bayes = outcome.values, outcome.evaluations[0].trial.bayes_risk
     assert values["risk"] == pytest.approx(values["test_error"], abs=0.009)
     assert values["balanced_risk"] == pytest.approx(values["balanced_error"], abs=0.009)
     assert values["excess_risk"] == pytest.approx(values["risk"] - bayes, abs=1e-12)
@@ -111,7 +111,7 @@ def test_a_rule_of_three_classes_must_hold_beside_its_boundaries(work):
 def test_glmnet_with_three_classes_gets_the_counts_that_r_gives(work):
     work.write("g.R", GLMNET)
     outcome = succeed(work, variant(work, "g.R"), simulated(work, **THREE), metrics=[*COUNTS, "auc", "risk"])
-    train = outcome.evaluation[0].trial.train
+    train = outcome.evaluations[0].trial.train
     np.savetxt(work.folder / "d.txt", np.column_stack([train.y, train.X]))
     script = "source('g.R'); d <- as.matrix(read.table('d.txt'))\n"
     script += "cat(unlist(predict(fit(d[, -1], d[, 1]), type = 'nonzero')))"

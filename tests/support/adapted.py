@@ -63,4 +63,4 @@ def succeed(work, one, *arguments, **named):
 
 def originals(outcome):
     """The user's fitted object in each fold."""
-    return [evaluation.fit.original for evaluation in outcome.evaluation]
+    return [evaluation.fit.original for evaluation in outcome.evaluations]

@@ -9,18 +9,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum
-from functools import cached_property
 from typing import Any, Literal, Protocol, Self
 
 import numpy as np
 
-from pclda.errors import FitError, InputError, reason_for
+from pclda.errors import FitError, InputError
 from pclda.linear.resampling import Random
 from pclda.linear.rule import LinearRule
 from pclda.linear.spectrum import Spectrum
-from pclda.study.scores import run_against, sureness_kept
+from pclda.study.scores import run_against
 from pclda.study.seeds import random_stream
 
 Params = Mapping[str, Any]
@@ -30,14 +29,6 @@ NO_GROUP = -1
 
 class NotApplicable(Exception):
     """A method or metric is not defined here. The results give the reason, and count no failure."""
-
-
-class FoldByFold(Exception):
-    """Raised by a metric that cannot pool the folds' predictions. Its value is then the mean of its values in each."""
-
-    def __init__(self, is_ranking: bool) -> None:
-        #: Whether it compares the classes' scores, and so has a value only in a fold that has every class.
-        self.is_ranking = is_ranking
 
 
 class Crash(InputError):
@@ -113,12 +104,8 @@ class Trial(ABC):
 
     n_classes = 2
     model: Any = None
-    #: See `Splitter.fits_once`.
-    fits_once = False
     #: Whether other trials use the same samples, so that a fit must not remember them.
     reuses_samples = False
-    #: Whether a row's score is its probability where the method gives one, and not its decision value.
-    scores_are_probabilities = False
     #: On real data, the largest class of all that may be trained on: the same in every split. None in a simulation.
     majority_class: int | None = None
     train: Rows
@@ -131,13 +118,11 @@ class Trial(ABC):
 
     def generator(self, random_state: int | None, *purpose: str) -> Random:
         """For a method's own draws, such as its folds. A `random_state` in its parameters replaces the stream."""
-        if self.fits_once:
-            return np.random.RandomState(random_state or 0)  # as the library's estimators do
         return self.stream(*purpose) if random_state is None else np.random.default_rng(random_state)
 
     def seed_for(self, method: str) -> int:
         """For code that takes a number and no generator."""
-        return 0 if self.fits_once else int(self.stream("method", method).integers(2**31))
+        return int(self.stream("method", method).integers(2**31))
 
     def training_rows(self, two_classes_only: bool = False) -> Rows:
         if two_classes_only and self.n_classes > 2:
@@ -194,7 +179,11 @@ class Trial(ABC):
 class DataSource(Protocol):
     """Where a cell's data come from: a model with its values, or a data set with its splitter."""
 
-    def trials(self, seed: int, replicate: int, cohort: Any) -> Iterator[Trial]: ...
+    def trials(self, seed: int, replicate: int, cohort: Any) -> Iterator[Trial]:
+        """Yield the trials of one replicate."""
+
+    def new_outcome(self) -> Any:
+        """Return an empty `Outcome`, which collects one method's results over those trials."""
 
 
 # ---- Methods ----
@@ -294,88 +283,74 @@ class Evaluation:
     predicted: np.ndarray
     #: Fits the method again from nothing.
     refit: Callable[[], Fit] | None = None
+    _outputs: dict[str, Any] = field(default_factory=dict)
 
-    def freeze(self) -> None:
-        """Take the test rows' scores now, since a later fit of a user's code may overwrite this one's state."""
-        decide, probabilities = _answered(lambda: self.decisions), _answered(lambda: self.probabilities)
-        self.test_fit = replace(self.test_fit, decide=decide, probabilities=probabilities, original=None)
-
-    @cached_property
+    @property
     def decisions(self) -> np.ndarray | None:
-        return self._checked(self.test_fit.decide, "scores")
+        """The decision values of the test rows, of shape (n,) for two classes and (n, n_classes) for more."""
+        return self._output("scores", self.test_fit.decide)
 
-    @cached_property
+    @property
     def probabilities(self) -> np.ndarray | None:
-        return self._checked(self.test_fit.probabilities, "probabilities")
+        """The class probabilities of the test rows, of shape (n, n_classes)."""
+        return self._output("probabilities", self.test_fit.probabilities)
 
-    @cached_property
+    @property
     def scores(self) -> np.ndarray | None:
-        """With two classes, a number for each test row that is larger where class 1 is more likely."""
-        if self.decisions is not None and not self.trial.scores_are_probabilities:
+        """For two classes, a number for each test row that is larger where class 1 is more likely."""
+        if self.decisions is not None:
             return self.decisions
-        try:
-            probabilities = self.probabilities
-        except NotApplicable:  # on few rows, Platt's scaling can reverse decision values that are sound
-            if self.decisions is None:
-                raise
-            probabilities = None
-        if probabilities is None:
-            return self.decisions
-        positive = probabilities[:, 1]
-        return positive if self.decisions is None else sureness_kept(positive, self.decisions)
+        return None if self.probabilities is None else self.probabilities[:, 1]
 
-    def _checked(self, output: OfRows | None, what: str) -> np.ndarray | None:
-        """An output on the test rows. A user's is withheld if it runs against the labels that the same fit gives."""
-        if output is None:
+    def _output(self, name: str, function: OfRows | None) -> np.ndarray | None:
+        """Return an output on the test rows. The fit is asked only once, so all metrics get one answer or one error."""
+        if function is None:
             return None
-        values, n_classes = output(self.rows.X), self.trial.n_classes
-        if self.test_fit.original is not None and run_against(values, self.predicted, n_classes) is not False:
-            # The test rows may be too few to tell.
-            X = self.trial.train.X
-            labels = np.concatenate([self.predicted, self.test_fit.predict(X)])
-            if run_against(np.concatenate([values, output(X)]), labels, n_classes):
-                cure = "they must be larger for class 1" if values.ndim == 1 else "column k must be for class k"
-                raise NotApplicable(f"its {what} run against its own labels: {cure}")
+        if name not in self._outputs:
+            try:
+                self._outputs[name] = self._checked_output(name, function)
+            except (Exception, SystemExit) as error:
+                self._outputs[name] = error
+        if isinstance(self._outputs[name], BaseException):
+            raise self._outputs[name]
+        return np.asarray(self._outputs[name])
+
+    def _checked_output(self, name: str, function: OfRows) -> np.ndarray:
+        """Return an output on the test rows, or raise NotApplicable if a user's fit contradicts its own predictions."""
+        values, n_classes = function(self.rows.X), self.trial.n_classes
+        if self.test_fit.original is None or run_against(values, self.predicted, n_classes) is False:
+            return values
+        # The test rows may be too few to tell, so the training rows are added.
+        X = self.trial.train.X
+        labels = np.concatenate([self.predicted, self.test_fit.predict(X)])
+        if run_against(np.concatenate([values, function(X)]), labels, n_classes):
+            fix = "they must be larger for class 1" if values.ndim == 1 else "column k must be for class k"
+            raise NotApplicable(f"its {name} run against its own labels: {fix}")
         return values
 
 
-def _answered(ask: Callable[[], Any]) -> OfRows:
-    """A function that gives what `ask` gives now, or raises what it raises now."""
-    try:
-        answer = ask()
-    except (Exception, SystemExit) as error:
-        reason_for(error)  # a failure of the machine does not wait
-        answer = error
-
-    def repeat(X: np.ndarray) -> Any:
-        if isinstance(answer, BaseException):
-            raise answer
-        return answer
-
-    return repeat
-
-
 class Predictions:
-    """One method's calls on all the test rows of a replicate, or on those that `kept` selects."""
+    """The true labels of the test rows, and one fit's outputs on them. Each array has a row for each test row."""
 
-    def __init__(self, parts: list[Evaluation], kept: np.ndarray | None = None) -> None:
-        self.parts, self.kept, self.n_classes = parts, kept, parts[0].trial.n_classes
-        self.y = self.pool([part.rows.y for part in parts])
-        self.predicted = self.pool([part.predicted for part in parts])
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation, self.n_classes = evaluation, evaluation.trial.n_classes
+        self.y = self.collect(lambda fit: fit.rows.y)
+        self.predicted = self.collect(lambda fit: fit.predicted)
 
     @property
     def scores(self) -> np.ndarray:
-        return self.pool([part.scores for part in self.parts], "the method gives no scores")
+        return self.collect(lambda fit: fit.scores, "the method gives no scores")
 
     @property
     def probabilities(self) -> np.ndarray:
-        return self.pool([part.probabilities for part in self.parts], "the method gives no probabilities")
+        return self.collect(lambda fit: fit.probabilities, "the method gives no probabilities")
 
-    def pool(self, arrays: list[Any], if_absent: str = "") -> np.ndarray:
-        if any(array is None for array in arrays):
-            raise NotApplicable(if_absent)
-        pooled = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
-        return pooled if self.kept is None else pooled[self.kept]
+    def collect(self, get: Callable[[Evaluation], np.ndarray | None], reason: str = "") -> np.ndarray:
+        """Return the array that `get` takes from the evaluation, or raise NotApplicable(reason) if there is none."""
+        values = get(self.evaluation)
+        if values is None:
+            raise NotApplicable(reason)
+        return values
 
 
 @dataclass(frozen=True)
@@ -403,6 +378,8 @@ class Metric:
     bounds: tuple[float, float] = (-math.inf, math.inf)
     #: Whether it is a time. That differs from run to run, and may need a second fit, so it is measured last.
     is_timing: bool = False
+    #: Whether it compares the scores of different rows, as the AUC does. Scores of different fits do not compare.
+    is_ranking: bool = False
     #: As for a method.
     check: Callable[[], None] | None = None
     environment: Callable[[], Any] | None = None

@@ -5,7 +5,6 @@ from itertools import combinations
 
 import numpy as np
 
-_LEAST_DOUBT = 1e-9
 #: Scores that are unrelated to the labels fall this many standard errors below a half once in 30,000 times.
 _PLAINLY = 4
 
@@ -41,10 +40,3 @@ def run_against(scores: np.ndarray, labels: np.ndarray, n_classes: int) -> bool 
             return True
         verdict = verdict if area > 0.9 else None
     return verdict
-
-
-def sureness_kept(probabilities: np.ndarray, decisions: np.ndarray) -> np.ndarray:
-    """The probabilities, with those that round to 0 or 1 in their decisions' order. Their ties would lower the AUC."""
-    doubt = _LEAST_DOUBT / (1 + np.log1p(np.abs(decisions)))
-    is_sure = [probabilities < _LEAST_DOUBT, probabilities > 1 - _LEAST_DOUBT]
-    return np.select(is_sure, [doubt, 1 - doubt], probabilities)

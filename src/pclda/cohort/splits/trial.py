@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pclda.cohort.splits.evaluation import SplitEvaluation
 from pclda.cohort.splits.imputation import impute
+from pclda.cohort.splits.outcome import SplitOutcome
 from pclda.cohort.splits.splitter import Cohort, Split, Splitter
 from pclda.errors import InputError
 from pclda.linear.resampling import Random, stratified_split
 from pclda.linear.scaling import means_and_sds, standardize
-from pclda.study.contracts import Evaluation, Fit, Rows, Trial, share_wrong
+from pclda.study.contracts import Fit, Rows, Trial, share_wrong
 from pclda.study.seeds import random_stream
 
 
@@ -45,9 +47,14 @@ class Resampling:
             names = ("split", replicate) if len(splits) == 1 else ("fold", replicate, fold)
             yield SplitTrial((seed, *names), cohort.rows, split, self.standardize, self.splitter.fits_once)
 
+    def new_outcome(self) -> SplitOutcome:
+        return SplitOutcome(uses_jackknife=self.splitter.fits_once)
+
 
 class SplitTrial(Trial):
-    scores_are_probabilities = reuses_samples = True
+    """One split of a cohort. Imputation and standardization use its training rows alone."""
+
+    reuses_samples = True
 
     def __init__(self, names: tuple[str | int, ...], rows: Rows, split: Split, scaling: str, fits_once: bool) -> None:
         super().__init__(*names)
@@ -68,6 +75,14 @@ class SplitTrial(Trial):
     def test(self) -> Rows:
         return self._test
 
+    def generator(self, random_state: int | None, *purpose: str) -> Random:
+        if self.fits_once:  # the fit must equal that of the library's estimator
+            return np.random.RandomState(random_state or 0)
+        return super().generator(random_state, *purpose)
+
+    def seed_for(self, method: str) -> int:
+        return 0 if self.fits_once else super().seed_for(method)
+
     def with_holdout(self, share: float, random_state: int | None) -> tuple[Rows, Rows]:
         # One stream for all methods, so that they share their hold-out rows.
         return self._set_aside(share, self.generator(random_state, "holdout"))
@@ -79,9 +94,12 @@ class SplitTrial(Trial):
         set_aside, kept = stratified_split(self.train.y, share, rng, groups=self.train.groups)
         return self.train.take(kept), self.train.take(set_aside)
 
-    def evaluate(self, fit: Fit) -> Evaluation:
+    def evaluate(self, fit: Fit) -> SplitEvaluation:
         predicted = fit.predict(self.test.X)
-        return Evaluation(self, fit, share_wrong(fit.predict(self.train.X), self.train.y), fit, self.test, predicted)
+        train_error = share_wrong(fit.predict(self.train.X), self.train.y)
+        return SplitEvaluation(
+            self, fit, train_error, fit, self.test, predicted, samples=self.tested, feature_sd=self.gene_sd
+        )
 
     def facts(self) -> dict[str, float]:
         return {"test_to_train": len(self.tested) / self.n_train}

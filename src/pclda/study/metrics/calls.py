@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pclda.study.contracts import FoldByFold, NotApplicable, Predictions, share_wrong
+from pclda.study.contracts import NotApplicable, Predictions, share_wrong
 from pclda.study.scores import area_under_roc
 
 
@@ -26,8 +26,6 @@ def balanced_error(calls: Predictions) -> float:
 
 def auc(calls: Predictions) -> float:
     """With more than two classes, the mean over the classes of each one against the rest."""
-    if len(calls.parts) > 1:  # each fit's scores have an offset of their own
-        raise FoldByFold(is_ranking=True)
     columns = {1: calls.scores} if calls.n_classes == 2 else dict(enumerate(calls.probabilities.T))
     if not np.bincount(calls.y, minlength=calls.n_classes).all():
         raise NotApplicable("a class has no test sample")

@@ -28,7 +28,7 @@ METRICS: dict[str, Metric] = {
     ),
     "labelled_rows": _count("Labelled rows used", fitted.labelled_rows, when="always"),
     "unlabelled_rows": _count("Unlabelled rows used", fitted.unlabelled_rows, when="always"),
-    "auc": _share("Area under the ROC curve", of_predictions=calls.auc, better="higher", unit="plain"),
+    "auc": _share("Area under the ROC curve", of_predictions=calls.auc, better="higher", unit="plain", is_ranking=True),
     "sensitivity": _share("Sensitivity", of_predictions=calls.sensitivity, better="higher"),
     "specificity": _share("Specificity", of_predictions=calls.specificity, better="higher"),
     "balanced_error": _share("Balanced error", of_predictions=calls.balanced_error),

@@ -13,6 +13,7 @@ from pclda.errors import InputError, exhaustion, one_line
 from pclda.linear.rule import LinearRule
 from pclda.models.streams import Streams
 from pclda.study.contracts import Evaluation, Fit, NotApplicable, Params, Rows, Trial, share_wrong
+from pclda.study.outcome import Outcome
 from pclda.study.plugins.loading import Reference, place_in_own_code
 from pclda.study.sampling.support import contrasts, without_rounding
 from pclda.study.seeds import random_stream, seed_global_generators
@@ -40,6 +41,9 @@ class Simulation:
 
     def trials(self, seed: int, replicate: int, cohort: Any = None) -> Iterator[Trial]:
         yield self.trial(self, seed, replicate)
+
+    def new_outcome(self) -> Outcome:
+        return Outcome()
 
 
 class SimulatedTrial(Trial):
