@@ -29,7 +29,7 @@ def test_a_run_never_replaces_its_input_or_a_users_file(work):
     own = [work.write(f"study/{name}", "mine") for name in ("figures/s.pdf", "results/s/table.tex")]
     bystanders = [work.write(f"study/{name}", "mine") for name in ("figures/.draft.partial", "results/claims.csv")]
     for arguments in ([], ["-n"], ["--delete-all-output"]):
-        output = work.run(study(), *arguments, fails=True)
+        output = work.launch(study(), *arguments, fails=True)
         assert "figures/s.pdf, study/results/s/table.tex, which pclda did not write" in output
     assert not (work.results / ".cache").exists()
     assert [file.read_text() for file in own] == ["mine"] * 2
@@ -76,7 +76,7 @@ def test_a_clones_committed_results_belong_to_the_slides_study(work):
             ROOT / folder, work.folder / "study" / folder, ignore=shutil.ignore_patterns(".cache", ".replaced")
         )
     ours = Plan(Study(ROOT / "config/config.yaml", {"output": str(work.folder / "study")}))
-    Ledger(ours.store, ours.settings).check(file for job in ours.jobs.values() for file in job.outputs)
+    Ledger(ours.store, ours.study).check(file for job in ours.jobs.values() for file in job.outputs)
     with pytest.raises(InputError, match="results of another study"):
         Ledger(ours.store, work.settings(study())).check([])
 

@@ -86,7 +86,7 @@ def test_a_crash_is_called_a_crash_and_names_its_replicate(work, end, message):
     code += f"    if len(fits) == 3: os.kill(os.getpid(), signal.{end})\n  def predict(self, X): return X[:, 0] > 0\n"
     work.write("mine.py", code)
     config = study(["Mine"], own={"Mine": {"estimator": "mine.py:Mine"}}, replicates=5)
-    assert message in work.summarize(config, fails=True).splitlines()[-1]
+    assert message in work.launch(config, fails=True).splitlines()[-1]
     # And by hand, where no process is warm.
     (command,) = work.commands("run_block")
     assert message in work.command("/bin/bash", "-c", command, fails=True)

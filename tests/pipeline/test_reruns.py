@@ -32,7 +32,6 @@ def test_growing_and_shrinking_a_study(work):
     work.summarize(study(["GLS-Plugin", "PCLDA"], {"p": [40, 50]}, replicates=5))
     assert_first_numbers_stand()
     # Back to blocks that are older than the summary.
-    shutil.rmtree(work.folder / ".snakemake")
     assert work.recomputed(study(model={"p": 50})) == []
     assert set(work.csv("summary")["p"]) == {50}
 
@@ -52,7 +51,6 @@ def test_only_what_a_change_touches_is_redone(work):
     work.run(config)
     path = work.folder / "study.yaml"
     path.write_text("# a comment\n" + path.read_text())
-    shutil.rmtree(work.folder / ".snakemake")
     assert work.pending() == {}
 
     # As after `git checkout`: newer files, with other numbers in them.

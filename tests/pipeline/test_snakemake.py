@@ -42,46 +42,48 @@ def test_the_printed_commands_make_the_study_by_hand_and_the_rules_declare_every
     by_hand = work.all_csv(), files_in(work.folder / "study")
     assert "no job of study.yaml" in work.command("/bin/bash", "-c", drawing.replace("s.png", "x.png"), fails=True)
 
-    work.run(None, "--delete-all-output")
+    work.launch(None, "--delete-all-output")
     assert files_in(work.folder / "study") == set()
-    work.run()
+    work.launch()
     assert (work.all_csv(), files_in(work.folder / "study")) == by_hand
 
-    output = work.run(None, "--report", "report.zip")
+    output = work.launch(None, "--report", "report.zip")
     assert "Missing metadata" not in output
     names = {name.rpartition("/")[2] for name in zipfile.ZipFile(work.folder / "report.zip").namelist()}
     assert names >= {"s.png", "table.md", "claims.csv", "report.html"}
-    assert "out of date" in work.run(None, "--report", "old.zip", "--config", "seed=2", fails=True)
+    assert "out of date" in work.launch(None, "--report", "old.zip", "--config", "seed=2", fails=True)
 
 
 def test_a_failed_study_fails_without_hooks(work):
-    assert "Many failed in every replicate" in work.run(BROKEN, "--no-hooks", fails=True)
+    assert "Many failed in every replicate" in work.launch(BROKEN, "--no-hooks", fails=True)
     assert (work.results / "report.html").exists()
-    assert "Many failed in every replicate" in work.run(fails=True).splitlines()[-2]
+    assert "Many failed in every replicate" in work.launch(fails=True).splitlines()[-2]
 
 
 def test_a_local_run_has_no_rate_limit_but_the_users_own(work):
-    assert "Submitting maximum" not in work.run(study(), "--verbose")
-    assert "Submitting maximum 50 job" in work.run(None, "--verbose", "--forceall", "--max-jobs-per-timespan", "50/1s")
+    assert "Submitting maximum" not in work.launch(study(), "--verbose")
+    assert "Submitting maximum 50 job" in work.launch(
+        None, "--verbose", "--forceall", "--max-jobs-per-timespan", "50/1s"
+    )
 
 
 def test_forcing_or_deleting_a_scenario_touches_it_alone(work):
     config = study()
     config["scenarios"]["t"] = study(model={"p": 41})["scenarios"]["s"]
-    assert "Results are in" in work.run(config, "--no-hooks")
-    work.run(None, "--forcerun", "t")
+    assert "Results are in" in work.launch(config, "--no-hooks")
+    work.launch(None, "--forcerun", "t")
     assert work.computed == ["t: replicates 1–3"]
     assert work.pending() == {}
-    work.run(None, "--forceall")
+    work.launch(None, "--forceall")
     assert len(work.computed) == 2
-    work.run(None, "t", "--delete-all-output")
+    work.launch(None, "t", "--delete-all-output")
     assert [file.parent.name for file in work.results.glob("*/summary.csv")] == ["s"]
 
 
 def test_a_stale_file_is_made_again_whatever_its_date(work):
-    work.summarize(study())
+    work.run(study())  # This leaves none of Snakemake's own records, which Snakemake would go by.
     work.command("/usr/bin/find", "study", "-type", "f", "-exec", "touch", "-d", "tomorrow", "{}", "+")
-    work.summarize(study(["Bayes"]))
+    work.launch(study(["Bayes"]))
     assert set(work.csv("summary")["method"]) == {"Bayes"}
 
 

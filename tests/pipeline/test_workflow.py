@@ -121,7 +121,7 @@ def test_users_text_stays_text_everywhere(work):
     config = study(names, {"p": [40, 50]}, {name: {"base": "PCLDA"} for name in names}, description="<b>bold</b>")
     config["scenarios"]["s"]["plot"] = {"title": r"$\oops{$ </title>"}
     config["output"] = "my $(touch hacked) 'study'"
-    work.run(config)
+    work.launch(config)
     results = work.folder / config["output"] / "results"
     assert not list(work.folder.rglob("hacked"))
     assert list(pd.read_csv(results / "s" / "summary.csv", keep_default_na=False)["method"].unique()) == names
@@ -168,7 +168,7 @@ def test_a_wrong_argument_is_explained(work, arguments, message):
 
 def test_values_that_snakemake_would_mangle_stay_as_typed(work):
     work.write("study.yaml", "title: 2026-02-30\n" + yaml.safe_dump(study()))
-    work.run(None, "--config", "output=1.10")
+    work.launch(None, "--config", "output=1.10")
     assert "<h1>2026-02-30</h1>" in (work.folder / "1.10" / "results" / "report.html").read_text()
 
 
@@ -188,7 +188,7 @@ def test_a_terminal_gets_one_progress_bar(work):
 def test_the_cause_of_a_failure_is_the_last_thing_said(work):
     work.write("bad.csv", "group,g1\na,1\na,2\nb,3\nb,oops\n")
     datasets = {"d": {"table": "bad.csv", "label": "group"}}
-    output = work.run({"datasets": datasets, "scenarios": {"s": {"datasets": "d", "methods": "PAMR"}}}, fails=True)
+    output = work.launch({"datasets": datasets, "scenarios": {"s": {"datasets": "d", "methods": "PAMR"}}}, fails=True)
     assert re.match(r"error: data set d: .*bad.csv, row 5.*'oops'", output.splitlines()[-1])
     assert len(output.splitlines()) <= 8
     assert "RuleException" not in output

@@ -1,11 +1,19 @@
-"""A folder in which tests use the real commands."""
+"""A folder in which tests use pclda's commands.
 
+`pclda`, `run`, `summarize` and `pending` are quick, because they neither start Python nor launch Snakemake. `launch`,
+`command` and `start` do both, for the tests of kills, of Snakemake's options and of installation.
+"""
+
+import atexit
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import textwrap
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -13,6 +21,7 @@ import yaml
 
 from pclda.config.rehearsal import rehearse
 from pclda.pipeline.plan import Plan
+from pclda.pipeline.startup import ONE_THREAD
 from pclda.pipeline.study import Study
 from pclda.results.loading import read_csv
 
@@ -35,6 +44,26 @@ def copy_checkout(folder):
         shutil.copy(ROOT / name, folder)
 
 
+@cache
+def warm_parent():
+    """Start the process whose forks run the commands. It ends with its standard input."""
+    command = [sys.executable, Path(__file__).with_name("warm_parent.py")]
+    environment = os.environ | ONE_THREAD | {"PYTHONIOENCODING": "utf-8"}
+    # It starts in an empty folder, so that code which remembers that folder cannot write into the checkout.
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    process = subprocess.Popen(command, cwd=folder, env=environment, **pipes)
+    atexit.register(process.communicate)
+    return process
+
+
+def checked(status, output, fails=False, traceback=False):
+    assert bool(status) == fails, output
+    assert ("Traceback" in output) == traceback, output
+    return output
+
+
 class Workspace:
     """Its config is study.yaml, so its results are in study/results."""
 
@@ -54,22 +83,32 @@ class Workspace:
         options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
         return subprocess.Popen(command, cwd=self.folder, env=self.environment, **options)
 
-    def command(self, program, *arguments, fails=False, traceback=False):
+    def command(self, program, *arguments, **expected):
         process = self.start(program, *arguments)
         output = process.communicate()[0]
-        assert bool(process.returncode) == fails, output
-        assert ("Traceback" in output) == traceback, output
-        return output
+        return checked(process.returncode, output, **expected)
 
     def pclda(self, *arguments, **expected):
-        return self.command("pclda", *arguments, **expected)
+        """Run the command in a fork of a warm process, with a stand-in for Snakemake, and return what it prints."""
+        parent = warm_parent()
+        with tempfile.NamedTemporaryFile("r", encoding="utf-8") as log:
+            request = {"arguments": list(map(str, arguments)), "folder": str(self.folder), "log": log.name}
+            print(json.dumps(request | {"environment": self.environment}), file=parent.stdin, flush=True)
+            return checked(int(parent.stdout.readline()), log.read(), **expected)
 
     def run(self, config=None, *arguments, **expected):
-        """Afterwards, `computed` has the blocks that this run computed, as their logs name them."""
+        """Run study.yaml. Afterwards, `computed` has the blocks that this run computed, as their logs name them."""
+        return self._run(self.pclda, config, arguments, expected)
+
+    def launch(self, config=None, *arguments, **expected):
+        """Do the same as `run`, in a new process and with Snakemake itself. It takes some seconds."""
+        return self._run(partial(self.command, "pclda"), config, arguments, expected)
+
+    def _run(self, pclda, config, arguments, expected):
         if config is not None:
             self.write("study.yaml", config)
         before = self._logs()
-        output = self.pclda("run", "study.yaml", *arguments, **expected)
+        output = pclda("run", "study.yaml", *arguments, **expected)
         logs = "".join(log.read_text(encoding="utf-8") for log, _ in self._logs() - before)
         self.computed = sorted(re.findall(r"^(.*: replicates \d+–\d+) in", logs, re.MULTILINE))
         return output
@@ -113,7 +152,7 @@ class Workspace:
     def commands(self, rule, *arguments):
         """What a dry run prints for a rule's jobs."""
         return re.findall(
-            rf"^(?:Shell command: )?(.*job\.py {rule} .*)", self.run(None, "-n", "-p", *arguments), re.MULTILINE
+            rf"^(?:Shell command: )?(.*job\.py {rule} .*)", self.launch(None, "-n", "-p", *arguments), re.MULTILINE
         )
 
     def csv(self, name, scenario="s"):
