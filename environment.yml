@@ -1,4 +1,4 @@
-# micromamba create -f environment.yml. For the exact versions of the committed results, use ./run.
+# Install with: micromamba create -f environment.yml. For the exact versions of the committed results, use ./run.
 name: pclda
 channels:
   - conda-forge
@@ -6,14 +6,20 @@ dependencies:
   - python>=3.11,<3.14  # from 3.14 on, Snakemake's dependency `immutables` needs a C compiler
   - jinja2>=3.1
   - matplotlib-base>=3.10
-  - numpy>=2.1
+  - numpy>=2.0.2
   - openpyxl>=3.1
-  - psutil>=6
-  - pyyaml>=6
+  - pandas>=2.2.3
+  - pooch>=1.8.2
+  - psutil>=5.9.5
+  - pydantic>=2.11
+  - pylatexenc>=2.10
+  - pyyaml>=6.0.2
+  - rdata>=1.0
   - scikit-learn>=1.6
-  - scipy>=1.14
+  - scipy>=1.14.1
+  - tqdm>=4.66
   - pip
   - pip:
-      - pandas>=3.1  # conda-forge may be a release behind
+      - latex2mathml>=3.78  # conda-forge has an older version
       - snakemake>=9.27,<10  # conda-forge does not have it
       - --editable .

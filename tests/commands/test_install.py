@@ -1,13 +1,16 @@
 """An installed package works in any folder, away from the checkout."""
 
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 
 import pandas as pd
 import pytest
+import yaml
 from workspace import ROOT, copy_checkout, job_counts
 
 pytestmark = pytest.mark.workflow
@@ -22,6 +25,30 @@ class Which(pclda.PCLDA):
 """
 
 
+GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+
+
+def commit_everything(folder):
+    for command in (["init"], ["add", "."], ["commit", "-m", "test"]):
+        subprocess.run(GIT + command, cwd=folder, check=True)
+
+
+def test_a_checkout_on_windows_keeps_the_line_endings_of_the_scripts(tmp_path):
+    for name in (".gitattributes", "run"):
+        shutil.copy(ROOT / name, tmp_path)
+    commit_everything(tmp_path)
+    subprocess.run([*GIT, "-c", "core.autocrlf=true", "clone", ".", "clone"], cwd=tmp_path, check=True)
+    assert (tmp_path / "clone" / "run").read_bytes() == (ROOT / "run").read_bytes()
+
+
+@pytest.mark.parametrize(("file", "spared"), [("environment.yml", ()), ("workflow/envs/jobs.yaml", "snakemake")])
+def test_the_conda_files_have_the_dependencies_of_the_package(file, spared):
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    _python, *from_conda, _pip, from_pip = yaml.safe_load((ROOT / file).read_text())["dependencies"]
+    listed = {name.replace("matplotlib-base", "matplotlib") for name in [*from_conda, *from_pip["pip"]]}
+    assert listed - {"--editable ."} == {name for name in needed if not name.startswith(spared)}
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_init_and_run(work, tmp_path_factory, source):
     checkout, environment = tmp_path_factory.mktemp("checkout"), tmp_path_factory.mktemp("environment")
@@ -30,9 +57,7 @@ def test_init_and_run(work, tmp_path_factory, source):
         subprocess.run([sys.executable, "-m", "build", "--no-isolation"], cwd=checkout, check=True)
         (package,) = checkout.glob("dist/*.whl")
     else:
-        git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-        for command in (["init"], ["add", "."], ["commit", "-m", "test"]):
-            subprocess.run(git + command, cwd=checkout, check=True)
+        commit_everything(checkout)
         package = f"git+{checkout.as_uri()}"
     # It borrows the dependencies, so that the test needs no network. A path in a .pth brings no editable package.
     venv.create(environment, symlinks=True)
@@ -58,7 +83,7 @@ def test_init_and_run(work, tmp_path_factory, source):
     work.command(pclda, "fit", "cohort.yaml", "cohort")
     work.command(pclda, "predict", "rule.json", ROOT / "config" / "example.csv")
     assert len(pd.read_csv(work.folder / "calls.csv")) == 30
-    assert (packages / "pclda" / "study" / "adapters" / "bridge.R").exists()
+    assert any((packages / "pclda" / "study").rglob("bridge.R"))
     if source == "wheel":
         assert job_counts(work.command(pclda, "run", "-n"))["check_theory"] == 1
         work.command(pclda, "run", "gls_factors")
