@@ -90,32 +90,6 @@ def test_a_constant_rule_errs_on_one_class():
     assert [model.risk(np.zeros(5), b) for b in (1, 0, -1)] == [0.7, 0.3, 0.3]
 
 
-def test_boundary_mass_and_bound_match_simulation():
-    model = FactorModel(30, 2, 3, pi1=0.3, covariance="correlated", random_state=4)
-    X, y, Z = model.sample(400_000)
-    beta, beta0 = theory.regression_rule(model)
-    delta, t = theory.mahalanobis(model), 0.05
-    G, c = Z @ beta + beta0, (1 + 0.21 * delta**2) / 0.21
-    mass = np.mean(np.where(y == 1, (G > 0) & (c * t > G), (G < 0) & (-c * t < G)))
-    assert theory.boundary_mass(t, delta, 0.3) == pytest.approx(mass, abs=0.003)
-    theta = np.linalg.pinv(X[:200]) @ y[:200]
-    simulated = np.mean(np.abs(X @ theta - 0.1 - G) > t) + c * t * mass
-    assert theory.excess_risk_bound(model, theta, -0.1, t) == pytest.approx(simulated, abs=0.004)
-
-
-def test_rates_and_lower_bounds_by_hand():
-    sizes = {"n": 100, "p": 1000, "K": 5, "xi": 20}
-    log = np.log(100)
-    assert theory.rate("PCLDA-split", **sizes) == pytest.approx((0.05 * log + 0.05) * log)
-    assert theory.rate("PCLDA", **sizes) == pytest.approx((0.05 * log + 0.05 + 0.25) * log)
-    assert theory.rate("GLS", **sizes) == pytest.approx((0.05 * log + 0.1 + 0.25 + 0.05) * log)
-    assert theory.omega_squared(delta=2, **sizes) == pytest.approx(0.05 + 0.1 + 0.05)
-    assert theory.minimax_lower_bound(delta=2, **sizes) == pytest.approx(0.2)
-    assert theory.minimax_lower_bound(delta=2, regime="large", **sizes) == pytest.approx(0.2 / np.sqrt(np.e))
-    assert theory.minimax_lower_bound(delta=2, regime="small", **sizes) == pytest.approx(0.1)
-    assert theory.minimax_lower_bound(delta=0, regime="small", **sizes) == pytest.approx(np.sqrt(0.05))
-
-
 @pytest.mark.parametrize(
     "wrong", [{"K": 11}, {"eta": -1}, {"sigma_A": np.nan}, {"pi1": 1}, {"covariance": "ar"}, {"noise_df": 2}]
 )

@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+#: In a study, this argument stands for the model's own value: K for `n_components`, and β₀ for `intercept`.
+TRUTH = "<from the model>"
+
 
 def is_number(value: Any, least: float = -math.inf) -> bool:
     is_real = isinstance(value, Real) and not isinstance(value, bool)

@@ -1,7 +1,7 @@
 """A linear rule, and the ways to choose its intercept."""
 
-import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -48,14 +48,21 @@ class LinearRule:
         return odds / odds.sum(axis=1, keepdims=True)
 
 
-def plug_in_formula(mean0: float, mean1: float, pi1: float, priors: np.ndarray | None = None) -> float:
-    """The slides' intercept, from the mean score of each class. `priors` replace the odds of class 1's share `pi1`."""
-    log_odds = math.log(pi1 / (1 - pi1) if priors is None else priors[1] / priors[0])
-    return float(-(mean0 + mean1) / 2 + log_odds_unit(mean0, mean1, pi1) * log_odds)
+def plug_in_formula(mean0: Any, mean1: Any, pi1: Any, priors: np.ndarray | None = None) -> Any:
+    """Return the slides' intercept, from the mean score of each class and the share `pi1` of class 1.
+
+    The first three arguments are numbers, or arrays that broadcast together.
+    """
+    return -(mean0 + mean1) / 2 + log_odds_unit(mean0, mean1, pi1) * prior_log_odds(pi1, priors)
 
 
-def log_odds_unit(mean0: float, mean1: float, pi1: float) -> float:
-    """π₀π₁[1 − (μ₁ − μ₀)ᵀθ]: the length of one unit of log-odds on the regression's scale."""
+def prior_log_odds(pi1: Any, priors: np.ndarray | None) -> Any:
+    """Return the log-odds of class 1 under `priors`, or under its share `pi1` if there are no priors."""
+    return np.log(pi1 / (1 - pi1) if priors is None else priors[1] / priors[0])
+
+
+def log_odds_unit(mean0: Any, mean1: Any, pi1: Any) -> Any:
+    """Return π₀π₁[1 − (μ₁ − μ₀)ᵀθ], the length of one unit of log-odds on the scale of the regression."""
     return pi1 * (1 - pi1) * (1 - (mean1 - mean0))
 
 
@@ -65,7 +72,7 @@ def class_means(scores: np.ndarray, y: np.ndarray) -> tuple[float, float]:
 
 
 def plug_in_intercept(scores: np.ndarray, y: np.ndarray, pi1: float, priors: np.ndarray | None = None) -> float:
-    return plug_in_formula(*class_means(scores, y), pi1, priors)
+    return float(plug_in_formula(*class_means(scores, y), pi1, priors))
 
 
 def least_error_intercept(scores: np.ndarray, y: np.ndarray, priors: np.ndarray | None = None) -> float:

@@ -101,7 +101,7 @@ def regression_rule(model: FactorModel) -> tuple[np.ndarray, float]:
     pi1 = model.pi1
     beta = pi1 * (1 - pi1) * np.linalg.solve(model.Sigma_Z, _mean_difference(model, "the regression rule"))
     mean0, mean1 = model.alpha @ beta
-    return beta, plug_in_formula(mean0, mean1, pi1)
+    return beta, float(plug_in_formula(mean0, mean1, pi1))
 
 
 def observed_bayes_rule(model: FactorModel) -> tuple[np.ndarray, float | np.ndarray]:

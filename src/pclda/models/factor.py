@@ -12,6 +12,9 @@ from pclda.models.noise import CORRELATIONS, NOISES, Noise, ar1_correlation
 from pclda.models.risk import checked_rule, class_errors
 from pclda.models.streams import Streams, as_streams
 
+#: With `covariance="correlated"`, the variance of each factor is uniform on this interval.
+VARIANCE_RANGE = (1, 3)
+
 
 class Sample(NamedTuple):
     """Features X (n, p), labels y (n,), and the latent factors Z (n, K)."""
@@ -24,6 +27,33 @@ class Sample(NamedTuple):
 def loaded_features(p: int, loading_share: float) -> int:
     """⌈loading_share·p⌉, where 0.07·100 is 7 although it rounds to a little more."""
     return math.ceil(loading_share * p * (1 - 1e-14))
+
+
+def check_parameters(
+    p: float,
+    K: float,
+    eta: float,
+    sigma_A: float,
+    covariance: str,
+    noise: str = "gaussian",
+    noise_df: float = 5.0,
+    classes: int = 2,
+    loading_share: float = 1.0,
+) -> None:
+    """Raise a ValueError that lists each parameter of the factor model that is out of its range."""
+    requirements = {
+        "p and K must be whole numbers with 1 ≤ K ≤ p": 1 <= K <= p and p % 1 == K % 1 == 0,
+        "eta must be finite and not negative": 0 <= eta < math.inf,
+        "sigma_A must be finite and not negative": 0 <= sigma_A < math.inf,
+        "classes must be at most K + 1": classes <= max(K + 1, 2),
+        "loading_share must be above 0 and at most 1": 0 < loading_share <= 1,
+        f"covariance must be one of {', '.join(CORRELATIONS)}": covariance in CORRELATIONS,
+        f"noise must be one of {', '.join(NOISES)}": noise in NOISES,
+        "noise_df must be finite and exceed 2": 2 < noise_df < math.inf,
+    }
+    unmet = [text for text, is_met in requirements.items() if not is_met]
+    if unmet:
+        raise ValueError("; ".join(unmet))
 
 
 class FactorModel:
@@ -105,26 +135,18 @@ class FactorModel:
         random_state: Any = None,
     ) -> None:
         self._labels = Labels(classes, pi1, label_noise, class_sizes)
-        requirements = {
-            "p and K must be whole numbers with 1 ≤ K ≤ p": 1 <= K <= p and p % 1 == K % 1 == 0,
-            "eta must be finite and not negative": 0 <= eta < math.inf,
-            "sigma_A must be finite and not negative": 0 <= sigma_A < math.inf,
-            "classes must be at most K + 1": classes <= max(K + 1, 2),
-            "loading_share must be above 0 and at most 1": 0 < loading_share <= 1,
-            f"covariance must be one of {', '.join(CORRELATIONS)}": covariance in CORRELATIONS,
-            f"noise must be one of {', '.join(NOISES)}": noise in NOISES,
-            "noise_df must be finite and exceed 2": 2 < noise_df < math.inf,
-        }
-        if unmet := [text for text, met in requirements.items() if not met]:
-            raise ValueError("; ".join(unmet))
+        check_parameters(p, K, eta, sigma_A, covariance, noise, noise_df, classes, loading_share)
         self.p, self.K, self.eta, self.sigma_A, self.pi1 = int(p), int(K), eta, sigma_A, pi1
+        self.covariance = covariance
         self.priors, self.n_classes = self._labels.priors, int(classes)
         self._noise = Noise(CORRELATIONS[covariance], noise, noise_df)
         self._loaded = loaded_features(self.p, loading_share)
         self._streams = streams = as_streams(random_state)
 
         self.alpha = _class_means(self.K, eta, self.priors)
-        variances = streams.of("variances").uniform(1, 3, self.K) if covariance == "correlated" else np.ones(self.K)
+        variances = np.ones(self.K)
+        if covariance == "correlated":
+            variances = streams.of("variances").uniform(*VARIANCE_RANGE, self.K)
         self.Sigma_ZY = ar1_correlation(self.K, self._noise.rho) * np.outer(np.sqrt(variances), np.sqrt(variances))
         self.Sigma_Z = self.Sigma_ZY + self.alpha.T * self.priors @ self.alpha
         self._Sigma_ZY_root = np.linalg.cholesky(self.Sigma_ZY)

@@ -61,11 +61,19 @@ def slopes(results: Results, key: str, low: float | None, high: float | None) ->
         interval = slope - 1.96 * error, slope + 1.96 * error
         fitted = Slope(method, key, float(x.min()), float(x.max()), len(cells), slope, *interval, intercept)
         # A variant of the user's may have left the theorem's conditions.
-        if competitor.own_number is None and (theorem := competitor.variant.method.theorem):
+        theorem = competitor.variant.method.theorem
+        if competitor.own_number is None and theorem and _is_covered(results, theorem, cells):
             term, sizes = _largest_term(results, theorem, cells)
             fitted = replace(fitted, term=term, term_slope=round(fit_line(x, sizes)[0], 6) + 0)
         found.append(fitted)
     return found
+
+
+def _is_covered(results: Results, theorem: str, cells: list[int]) -> bool:
+    from pclda.theory.bounds import why_no_rate
+
+    records = [results.cell_records[cell] for cell in cells]
+    return not any(why_no_rate(theorem, int(r["n"]), int(r["p"]), int(r["K"]), float(r["xi"])) for r in records)
 
 
 def _largest_term(results: Results, theorem: str, cells: list[int]) -> tuple[str, np.ndarray]:
