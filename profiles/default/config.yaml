@@ -1,10 +1,10 @@
 # Snakemake applies this profile by itself.
 
-# The default scheduler solves an integer program each round, which takes longer than these jobs.
+# The default scheduler solves an integer program in each round, which takes longer than our jobs do.
 scheduler: greedy
-# Every job leaves a receipt, which has all that Snakemake's other triggers look at.
+# Each job's receipt already covers what Snakemake's other triggers look at. See `stale` in workflow/rules/common.smk.
 rerun-triggers: [mtime]
-# After a kill the same command goes on. The study takes a lock of its own, which ends with the process.
+# These two let the same command continue after a kill. pclda takes its own lock, which ends with the process.
 rerun-incomplete: true
 nolock: true
 quiet: [host, reason]

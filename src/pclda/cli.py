@@ -1,4 +1,4 @@
-"""The `pclda` command. Each subcommand is imported only when it is used."""
+"""This module reads the command line of `pclda`. It imports each subcommand only when that is used."""
 
 import argparse
 import os
@@ -26,7 +26,7 @@ def _parser() -> argparse.ArgumentParser:
         "--cell", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="such as p=300 or dataset=colon"
     )
     replay.add_argument("--method", action="append", help="only this method (default: all)")
-    replay.add_argument("--seed", type=int, help="if the run overrode the config's")
+    replay.add_argument("--seed", type=int, help="the seed of the run, if --config overrode the config's seed")
     replay.add_argument("--save", type=Path, metavar="FILE.npz", help="store the replicate's data")
     fit = commands.add_parser("fit", help="fit a built-in method to a whole data set, and store the rule")
     fit.add_argument("config", type=Path)
@@ -57,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
 def main() -> None:
     os.environ.update(ONE_THREAD)
     with without_traceback():
-        if sys.argv[1:2] == ["run"]:  # its options are Snakemake's
+        if sys.argv[1:2] == ["run"]:  # It has a parser of its own, since most of its options are Snakemake's.
             from pclda.commands.run import run
 
             return run(sys.argv[2:])

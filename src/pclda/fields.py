@@ -1,4 +1,4 @@
-"""The kinds of value that a config holds, as pydantic types whose errors say what to write instead."""
+"""This module has pydantic types for the values of a config. Their errors say what to write instead."""
 
 from typing import Annotated, Any, Literal
 
@@ -24,15 +24,17 @@ def _number(value: Any) -> Any:
 
 
 def whole(least: int, most: float) -> Any:
+    """Return the type of a whole number in this range. It accepts 1e3."""
     return Annotated[int, Field(ge=least, le=int(most)), BeforeValidator(_number)]
 
 
 def real(**bounds: Any) -> Any:
+    """Return the type of a finite number, with pydantic's bounds such as `gt=0`."""
     return Annotated[float, Field(allow_inf_nan=False, **bounds), BeforeValidator(_number)]
 
 
 def word(*words: str) -> Any:
-    """One of these words, in any letter case."""
+    """Return the type that accepts one of these words, in any letter case."""
 
     def choose(value: Any) -> str:
         for known in words:
@@ -50,7 +52,7 @@ def as_list(value: Any) -> Any:
 
 
 def some(item: Any) -> Any:
-    """A value or a list of values; repeats count once."""
+    """Return the type that accepts one value or a list of values. A repeated value counts once."""
     once = AfterValidator(lambda values: list(dict.fromkeys(values)))
     return Annotated[list[item], BeforeValidator(as_list, json_schema_input_type=item | list[item]), once]
 
@@ -62,13 +64,13 @@ Positive: Any = real(gt=0)
 
 
 def location(problem: Any) -> tuple[str | int, ...]:
-    """The keys that lead to one of a ValidationError's errors."""
+    """Return the keys that lead to `problem`, which is one of the errors in a ValidationError."""
     keys = tuple(part for part in problem["loc"] if part != "[key]")
     return (*keys, problem["ctx"]["key"]) if problem["type"] == "unknown_key" else keys
 
 
 def explain(problem: Any) -> str:
-    """One of a ValidationError's errors, in words."""
+    """Return the message for `problem`, which is one of the errors in a ValidationError."""
     if problem["type"] == "missing":
         return "this key is required"
     if problem["type"] == "value_error":
@@ -81,6 +83,7 @@ def explain(problem: Any) -> str:
 
 
 def validate_key(key: str, kind: Any, value: Any) -> Any:
+    """Return the value as the type `kind`, or raise WrongKey."""
     try:
         return TypeAdapter(kind).validate_python(value)
     except ValidationError as invalid:
@@ -91,7 +94,7 @@ MISTYPED_KEY = "put a space after each colon, and no comma inside a number"
 
 
 def is_mistyped_key(key: Any) -> bool:
-    """YAML makes keys of both `n:100` and the 000 of `p: 1,000`."""
+    """Tell whether YAML made this key from a typing error, such as `n:100` or the 000 of `p: 1,000`."""
     return ":" in str(key) or str(key).isdecimal()
 
 
@@ -109,6 +112,6 @@ class Section(BaseModel):
             if key not in cls.model_fields:
                 hint = MISTYPED_KEY if is_mistyped_key(key) else suggest(str(key), cls.model_fields)
                 raise PydanticCustomError("unknown_key", "unknown key; {hint}", {"key": str(key), "hint": hint})
-        # `methods:` with everything below it commented out is as good as absent.
+        # A key such as `methods:` counts as absent if everything below it is commented out.
         optional = {key for key, field in cls.model_fields.items() if field.default == {}}
         return {key: value for key, value in data.items() if not (value is None and key in optional)}

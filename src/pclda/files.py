@@ -1,4 +1,4 @@
-"""Files that are either whole or absent, and digests of their content."""
+"""This module writes files so that each is either complete or absent, and computes digests of their content."""
 
 import csv
 import hashlib
@@ -14,9 +14,9 @@ from typing import IO, Any
 from pclda.errors import InputError
 
 PARTIAL_SUFFIX = ".pclda-partial"
-#: In `results`: the scenarios' CSV files that the report covers, one a line. Any other is left from an earlier run.
+#: This file in `results` lists the scenarios' CSV files that the report covers. Any other is left from an earlier run.
 CONTENTS = "contents.txt"
-#: Text that a spreadsheet takes for a formula, after any apostrophes. A lone sign and a plain number are none.
+#: A spreadsheet takes such text for a formula. It may follow apostrophes. A lone sign or a plain number does not match.
 FORMULA = re.compile(r"'*([=@\t\r]|[-+](?!\d*\.?\d*$))")
 
 
@@ -52,7 +52,11 @@ def _is_stream(path: Path) -> bool:
 
 
 def refuse_to_replace(path: Path, inputs: Iterable[Path], is_ours: Callable[[Path], bool], what: str) -> None:
-    """Raises an InputError unless a command may write here. `is_ours` tells `what`, such as "a rule", by content."""
+    """Raise an InputError unless a command may write to `path`.
+
+    `what` names the kind of file that the command writes, such as "a schema". `is_ours` tells from the content of a
+    file whether it is of that kind.
+    """
     if not path.exists() or _is_stream(path):
         return
     if any(other.exists() and path.samefile(other) for other in inputs):
@@ -70,25 +74,25 @@ def write_text(path: Path, text: str) -> None:
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     with atomic(path) as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerows(map(_inert, row) for row in chain([header], rows))
+        writer.writerows(map(_guarded, row) for row in chain([header], rows))
 
 
-def _inert(value: Any) -> Any:
-    """A spreadsheet would run a name such as =1+1. After an apostrophe it stays text."""
+def _guarded(value: Any) -> Any:
+    """Put an apostrophe before a name such as =1+1, which a spreadsheet would otherwise compute."""
     return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
 
 
 def unguarded(text: str) -> str:
-    """A name that was read from one of our CSV files, without the apostrophe that guards it there."""
+    """Return a name from one of our CSV files without the apostrophe that `write_csv` put before it."""
     return text[1:] if text.startswith("'") and FORMULA.match(text) else text
 
 
 def file_digest(path: Path) -> str:
-    """The SHA-256 of a file."""
+    """Return the SHA-256 digest of a file."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def digest(value: Any) -> str:
-    """A short name for any JSON value, whatever the order of its keys."""
+    """Return a short digest of any JSON value. The order of its keys does not matter."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]

@@ -1,4 +1,4 @@
-"""`pclda.run`: the command `pclda run`, called from a script or a notebook."""
+"""`pclda.run` runs the command `pclda run` from a script or a notebook."""
 
 import codecs
 import os
@@ -16,7 +16,7 @@ from pclda.errors import InputError
 from pclda.pipeline.startup import BAR_VARIABLE
 from pclda.results.loading import ScenarioResults, read_results
 
-#: It runs this very copy of pclda, however the caller came by it.
+#: This program runs the same copy of pclda that the caller imported, even if that copy is not installed.
 _COMMAND = "import sys; sys.path.insert(0, sys.argv.pop(1)); from pclda.cli import main; sys.path.pop(0); main()"
 
 
@@ -64,43 +64,50 @@ def run(
     """
     path = store_config(config) if isinstance(config, Mapping) else Path(config).expanduser()
     words = [scenarios] if isinstance(scenarios, str) else list(scenarios or [])
-    if wrong := [name for name in words if not re.fullmatch(r"\w[\w-]*", name)]:
-        raise InputError(f"{wrong[0]!r} is not the name of a scenario")
+    for name in words:
+        if not re.fullmatch(r"\w[\w-]*", name):
+            raise InputError(f"{name!r} is not the name of a scenario")
     if cores is not None and cores < 1:
         raise InputError(f"cores must be 1 or more, not {cores}")
     words += [f"--configfile={path}", *([f"--cores={int(cores)}"] if cores else [])]
     words += ["--config", f"output={os.fspath(output)}"] if output else []
-    code, said = _relay([sys.executable, "-P", "-c", _COMMAND, str(Path(__file__).parents[2]), "run", *words])
+    code, printed = _run_and_echo([sys.executable, "-P", "-c", _COMMAND, str(Path(__file__).parents[2]), "run", *words])
     if code:
-        causes = re.search(r"^(Failed|error): .*", said, re.MULTILINE | re.DOTALL)
-        cause = (causes[0] if causes else said[-2000:]).strip().removeprefix("error: ")
-        raise (RuntimeError if re.search(r"^Running [\d,]+ jobs", said, re.MULTILINE) or not causes else InputError)(
-            cause
-        )
+        raise _error_from(printed)
     results, leftovers = read_results(output or ConfigFile(path).data.get("output") or path.stem)
     return {name: found for name, found in results.items() if name not in leftovers}
 
 
-def _relay(command: list[str]) -> tuple[int, str]:
-    """Run it, and show what it says as it goes. Returns its exit code and that text."""
+def _error_from(printed: str) -> Exception:
+    """Return the exception for a failed command that printed this text."""
+    cause = re.search(r"^(Failed|error): .*", printed, re.MULTILINE | re.DOTALL)
+    if not cause:
+        return RuntimeError(printed[-2000:].strip())
+    has_started = re.search(r"^Running [\d,]+ jobs", printed, re.MULTILINE)
+    message = cause[0].strip().removeprefix("error: ")
+    return RuntimeError(message) if has_started else InputError(message)
+
+
+def _run_and_echo(command: list[str]) -> tuple[int, str]:
+    """Run a command, and show its output as it comes. Return its exit code and that output."""
     environment = os.environ | {"PYTHONIOENCODING": "utf-8"}
-    environment.pop("MPLBACKEND", None)  # a notebook's own, which would import IPython in every job
+    environment.pop("MPLBACKEND", None)  # A notebook's backend would import IPython in every job.
     if "ipykernel" in sys.modules or sys.stdout.isatty():
         environment[BAR_VARIABLE] = "1"
-    decoder, said = codecs.getincrementaldecoder("utf-8")("replace"), []
+    decoder, pieces = codecs.getincrementaldecoder("utf-8")("replace"), []
     streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, env=environment, **streams) as process:
         assert process.stdout is not None
         try:
             while chunk := os.read(process.stdout.fileno(), 4096):
-                said.append(decoder.decode(chunk))
-                print(said[-1], end="", flush=True)
+                pieces.append(decoder.decode(chunk))
+                print(pieces[-1], end="", flush=True)
         except KeyboardInterrupt:
-            # A terminal and Jupyter interrupt it too, but not every caller does.
+            # A terminal and Jupyter interrupt the command too. For other callers, we must pass the interrupt on.
             try:
                 process.communicate(timeout=1)
             except subprocess.TimeoutExpired:
                 process.send_signal(signal.SIGINT)
                 process.communicate()
             raise
-    return process.returncode, "".join(said)
+    return process.returncode, "".join(pieces)
