@@ -21,10 +21,14 @@ NAMING += ["method", "versus", "metric", "replicate", "cell", "variant", "versus
 def moved_on_purpose(frame, file):
     """Return a mask of the released values that were wrong. CHANGELOG.md has each of these kinds."""
     moved, scenario = pd.DataFrame(False, frame.index, frame.columns), file.parent.name
-    if THIRD in file.parents:
-        return moved
     values = [column for column in frame if column not in NAMING]
     names = frame.reindex(columns=["method", "versus"])
+    if THIRD in file.parents:
+        # These two methods now keep PCLDA's direction. The edge rank is the same as before.
+        is_rank = frame.get("metric", pd.Series("", frame.index)).isin(["rank", "tuning", "labelled_rows"])
+        is_redefined = names.isin(["PCLDA-LOO", "PCLDA-edge"]).any(axis=1) & ~is_rank
+        moved.loc[is_redefined, [column for column in values if column not in ("rank", "tuning")]] = True
+        return moved
     moved.loc[names.eq("PenalizedLDA").any(axis=1), values] = True
     if scenario == "inside":  # under `folds`
         moved.loc[frame.get("metric", pd.Series("", frame.index)) == "auc", values] = True

@@ -79,15 +79,62 @@ def test_scores_equal_a_refit_without_each_group(name, sizes):
 @pytest.mark.parametrize("groups", [None, np.arange(45) // 3])
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("p", [10, 400])
-def test_the_rule_is_lda_on_those_scores(p, classes, groups):
-    y = np.minimum(np.arange(45) % 4, classes - 1)
+@pytest.mark.parametrize("has_priors", [False, True])
+def test_it_is_lda_on_the_left_out_values_of_pcldas_discriminant_scores(p, classes, groups, has_priors):
+    y = np.minimum(np.arange(45) % 5, classes - 1)
     X, new = normal(45, p) + 0.3 * y[:, None] + 7, normal(10, p, 1) + 7.3
     scores, B = oracles.refitted_scores(X, 4, groups=groups)
-    lda = LinearDiscriminantAnalysis(solver="lsqr").fit(scores @ B, y)
-    fit = PCLDA(4, scores="leave_one_out").fit(X, y, groups=groups)
-    assert_allclose(fit.predict_proba(new), lda.predict_proba((new - X.mean(axis=0)) @ B), atol=1e-9)
-    if classes == 2:
-        assert_allclose(fit.coef_[0], B @ oracles.pinv(oracles.centred(scores @ B)) @ y, atol=1e-10)
+    plain = LinearDiscriminantAnalysis(solver="eigen").fit(X @ B, y)
+    directions = B @ plain.scalings_[:, : classes - 1]
+    lda = LinearDiscriminantAnalysis(solver="lsqr").fit(scores @ directions, y)
+    priors = np.arange(1, classes + 1) if has_priors else np.bincount(y)
+    odds = lda.predict_proba((new - X.mean(axis=0)) @ directions) * priors / np.bincount(y)
+    fit = PCLDA(4, scores="leave_one_out", priors=priors if has_priors else None).fit(X, y, groups=groups)
+    assert_allclose(fit.predict_proba(new), odds / odds.sum(axis=1, keepdims=True), atol=1e-9)
+
+
+@pytest.mark.parametrize("center", [True, False])
+def test_with_two_classes_it_rescales_pcldas_direction(center):
+    X, y, _ = FactorModel(300, 3, 8, sigma_A=0.1, pi1=0.3, random_state=0).sample(40)
+    theta = oracles.pclda(X, y, 6, center)[0]
+    left_out = oracles.refitted_scores(X, 6, center)[0] @ theta
+    slope = (oracles.pinv(oracles.centred(left_out[:, None], center)) @ y).item()
+    fit = PCLDA(6, center=center, scores="leave_one_out").fit(X, y)
+    assert_allclose(fit.coef_[0], slope * theta, atol=1e-10)
+    assert_allclose(
+        fit.intercept_, oracles.plug(slope * left_out, y, y.mean()) - center * X.mean(axis=0) @ fit.coef_[0]
+    )
+
+
+def test_it_predicts_the_larger_class_and_never_reverses_the_direction():
+    y, reversed_slopes = (np.arange(12) < 7).astype(int), 0
+    for seed in range(30):
+        X = normal(12, 200, seed)
+        theta = oracles.pclda(X, y, 1)[0]
+        if np.cov(oracles.refitted_scores(X, 1)[0] @ theta, y)[0, 1] < 0:
+            fit = PCLDA(1, scores="leave_one_out").fit(X, y)
+            assert not fit.coef_.any()
+            assert_allclose(fit.predict_proba(X)[:, 1], 7 / 12)
+            reversed_slopes += 1
+    assert reversed_slopes
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_classes_with_equal_means_get_their_shares_as_probabilities(classes):
+    half = normal(2 * classes, 5)
+    X, y = np.r_[half, -half], np.arange(4 * classes) % classes
+    assert_allclose(PCLDA(2, scores="leave_one_out").fit(X, y).predict_proba(X), 1 / classes, atol=1e-9)
+
+
+@pytest.mark.parametrize(("classes", "pi1"), [(2, 0.5), (2, 0.3), (3, 0.5)])
+def test_it_does_no_harm_with_half_as_many_components_as_rows(classes, pi1):
+    behind = []
+    for seed in range(10):
+        model = FactorModel(400, 5, 8, classes=classes, pi1=pi1, random_state=seed)
+        X, y, _ = model.sample(50)
+        fits = [PCLDA(25, scores=scores).fit(X, y) for scores in ("training", "leave_one_out")]
+        behind.append(np.diff([model.risk(fit.coef_, fit.intercept_) for fit in fits]))
+    assert np.mean(behind) < 0.007
 
 
 @pytest.mark.parametrize("groups", [None, np.arange(30) // 2])

@@ -9,11 +9,11 @@ from pclda.linear import edge
 from pclda.linear.loo_scores import loo_scores
 from pclda.linear.priors import Priors, class_priors
 from pclda.linear.rule import LinearRule, class_means, log_odds_unit, plug_in_formula
-from pclda.linear.spectrum import Spectrum
+from pclda.linear.spectrum import Components, Spectrum
 
 
 def select_rank(spectrum: Spectrum) -> int:
-    """K̂: the k below ⌊min(n, p)/4.2⌋ that minimizes Σⱼ>ₖ σⱼ² / (np − 2.1(n + p)k)."""
+    """Return K̂, the k below ⌊min(n, p)/4.2⌋ that minimizes Σⱼ>ₖ σⱼ² / (np − 2.1(n + p)k)."""
     n, p = spectrum.n, spectrum.p
     ranks = np.arange(max(10 * min(n, p) // 42, 1))
     tails = np.cumsum(spectrum.eigenvalues(accurate=len(ranks))[::-1])[::-1]
@@ -29,10 +29,11 @@ def fit_pclda(
     priors: Priors = None,
     groups: np.ndarray | None = None,
 ) -> tuple[LinearRule, int]:
-    """The rule θ̂ = B(ΠXB)⁺y and the rank of B, the leading right singular vectors of `basis_from`.
+    """Fit θ̂ = B(ΠXB)⁺y to X (n, p) and y (n,), and return the classifier and the number of columns of B.
 
-    `n_components` is a number, None for K̂, or "edge". With `scores="leave_one_out"`, `basis_from` must be of X, and
-    each row's scores with it or its group left out stand in for XB.
+    B holds the leading right singular vectors of `basis_from`. `n_components` is a number, None for K̂, or "edge".
+    With `scores="leave_one_out"`, `basis_from` must decompose X itself. The direction is then the same, but its scale
+    and the intercept come from the scores that each row gets when it, or its group, is left out.
     """
     basis_from.warn_if_oversized()
     n_classes, center = int(y.max()) + 1, basis_from.center
@@ -50,29 +51,48 @@ def fit_pclda(
         fitted = components.U.T @ (y - y.sum() / len(y) * center)
         theta = components.expand(fitted / components.s)
         return _two_class_rule(theta, components.U @ fitted + basis_from.mean @ theta, y, center, priors), rank
+
     ranks, size = range(rank, rank + 1), float(len(y))
     if is_edge:
         size = edge.effective_size(components, y, groups if X is basis_from.X else None)
         ranks = edge.candidate_ranks(components.s, size)
     B = components.expand(np.eye(len(components.s), ranks[-1]))
     if leaves_out:
-        mean = basis_from.mean @ B
-        by_rank = [T + mean[: T.shape[1]] for T in loo_scores(components, ranks, center, groups)]
+        by_rank = loo_scores(components, ranks, center, groups)
     else:
         XB = X @ B
         by_rank = [XB[:, :k] for k in ranks]
     regressors = edge.best_scores(by_rank, y, size) if is_edge else by_rank[0]
     rank = regressors.shape[1]
-    B, projected = B[:, :rank], Spectrum(regressors, center)
+    directions = B[:, :rank]
+    if leaves_out:
+        # Only PCLDA's own discriminant scores are refitted. Refitting all the left-out scores would do harm, because
+        # they are noisy wherever the last eigenvalue is close to the next one.
+        W = _regression_on_own_components(components, y, center)[:rank]
+        directions = directions @ W
+        regressors = regressors @ W + basis_from.mean @ directions
+    projected = Spectrum(regressors, center)
     if n_classes > 2:
         coef, intercepts = _lda(projected, y, np.bincount(y) / len(y) if priors is None else priors)
-        return LinearRule(coef @ B.T, intercepts, log_odds_unit=1.0), rank
+        return LinearRule(coef @ directions.T, intercepts, log_odds_unit=1.0), rank
     beta = projected.least_squares(y)
-    return _two_class_rule(B @ beta, projected.X @ beta, y, center, priors), rank
+    if leaves_out:
+        beta = np.maximum(beta, 0)  # Left-out scores may shrink PCLDA's direction, but never reverse it.
+    return _two_class_rule(directions @ beta, regressors @ beta, y, center, priors), rank
+
+
+def _regression_on_own_components(components: Components, y: np.ndarray, center: bool) -> np.ndarray:
+    """Regress the indicator of each class but the first on the training scores, and return the coefficients.
+
+    They have the shape (components, G − 1), and their columns span PCLDA's discriminant directions. The scores are
+    orthogonal, so the first k rows are the fit at the rank k.
+    """
+    indicators = np.eye(y.max() + 1)[y, 1:]
+    return components.U.T @ (indicators - center * indicators.mean(axis=0)) / components.s[:, None]
 
 
 def _wanted_rank(spectrum: Spectrum, n_components: int | str | None) -> int:
-    """How many components to find. The edge rank chooses among all of them."""
+    """Return the number of components to compute. The edge rank needs all of them."""
     if n_components is None:
         return select_rank(spectrum)
     if isinstance(n_components, str):
@@ -88,15 +108,16 @@ def _wanted_rank(spectrum: Spectrum, n_components: int | str | None) -> int:
 def _two_class_rule(
     theta: np.ndarray, scores: np.ndarray, y: np.ndarray, center: bool, priors: np.ndarray | None
 ) -> LinearRule:
-    """`scores` is Xθ, or stands in for it."""
+    """Add the plug-in intercept to `theta` (p,). `scores` (n,) is Xθ, or its leave-one-out version."""
     means_and_share = *class_means(scores, y), np.count_nonzero(y) / len(y)
     # The unit vanishes when the components fit the labels exactly, and the probabilities are then 0 and 1.
     unit = max(log_odds_unit(*means_and_share), 1e-16) if center else None
-    return LinearRule(theta, plug_in_formula(*means_and_share, priors), log_odds_unit=unit, on_beta_scale=True)
+    intercept = float(plug_in_formula(*means_and_share, priors))
+    return LinearRule(theta, intercept, log_odds_unit=unit, on_beta_scale=True)
 
 
 def _prior_rule(y: np.ndarray, p: int, center: bool, priors: np.ndarray | None) -> LinearRule:
-    """With no component left, vote for the likeliest class."""
+    """Return the classifier that always predicts the most likely class."""
     shares = np.bincount(y) / len(y)
     if len(shares) == 2:
         return _two_class_rule(np.zeros(p), np.zeros(len(y)), y, center, priors)
@@ -104,9 +125,9 @@ def _prior_rule(y: np.ndarray, p: int, center: bool, priors: np.ndarray | None) 
 
 
 def _lda(projected: Spectrum, y: np.ndarray, priors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The coefficients and intercept of each class's LDA score, with the maximum-likelihood covariance."""
+    """Fit LDA to k scores, with the maximum-likelihood covariance. Return coefficients (G, k) and intercepts (G,)."""
     components = projected.leading()
-    U = components.U  # whitened, so that a singular covariance shows on an absolute scale
+    U = components.U  # These scores are whitened, so that a singular covariance shows on an absolute scale.
     means = np.array([U[y == k].mean(axis=0) for k in range(len(priors))])
     scatter = (U - means[y]).T @ (U - means[y])
     if np.any(np.linalg.eigvalsh(scatter) < 1e-10):
