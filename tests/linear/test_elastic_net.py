@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import StandardScaler, scale
+from sklearn.utils.class_weight import compute_sample_weight
 from workspace import needs_r
 
 from pclda import GaussianModel
@@ -32,10 +33,11 @@ def test_it_is_scikit_learns_logistic_regression(n, p, classes, priors):
     X, y = draw(n, p, classes)
     weights = "balanced" if priors else None
     theirs = LogisticRegression(C=1 / (0.1 * n), l1_ratio=0.5, solver="saga", class_weight=weights, random_state=0)
-    theirs.set_params(tol=1e-10, max_iter=100_000).fit(scale(X), y)
+    scaler = StandardScaler().fit(X, sample_weight=compute_sample_weight(weights, y))
+    theirs.set_params(tol=1e-10, max_iter=100_000).fit(scaler.transform(X), y)
     ours = fit(X, y, 0.1, priors=priors).rule
-    assert_allclose(np.atleast_2d(ours.coef) * X.std(axis=0), theirs.coef_, atol=1e-5)
-    assert_allclose(ours.probabilities(X), theirs.predict_proba(scale(X)), atol=1e-5)
+    assert_allclose(np.atleast_2d(ours.coef) * scaler.scale_, theirs.coef_, atol=1e-5)
+    assert_allclose(ours.probabilities(X), theirs.predict_proba(scaler.transform(X)), atol=1e-5)
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -68,26 +70,40 @@ def test_no_penalty_is_refused():
         fit(*draw(30, 20, 2), 0)
 
 
+GLMNET = """
+if (!requireNamespace("glmnet", quietly = TRUE)) quit()
+for (file in commandArgs(TRUE)) {
+  d <- as.matrix(read.table(file))
+  arguments <- list(x = d[, -(1:3)], y = d[, 1], weights = d[, 3], alpha = 0.5, thresh = 1e-12,
+                    family = if (max(d[, 1]) == 1) "binomial" else "multinomial")
+  path <- do.call(glmnet::glmnet, c(arguments, nlambda = 20))$lambda
+  fit <- do.call(glmnet::cv.glmnet, c(arguments, list(lambda = path, foldid = d[, 2])))
+  slopes <- unlist(lapply(c(coef(fit, s = "lambda.min")), function(column) column[-1]))
+  cat(fit$lambda.min, fit$lambda, fit$cvm, slopes, "\\n")
+}
+"""
+
+
 @needs_r
 @pytest.mark.slow
-@pytest.mark.parametrize(("classes", "family"), [(2, "binomial"), (3, "multinomial")])
-def test_its_cross_validation_is_glmnets(classes, family, tmp_path):
-    X, y = draw(60, 100, classes)
-    fold = np.arange(60) % 5
-    ours = fit(X, y, cv=[(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(5)])
-    np.savetxt(tmp_path / "data", np.c_[y, fold + 1, X])
-    script = f"""
-        if (!requireNamespace("glmnet", quietly = TRUE)) quit()
-        d <- as.matrix(read.table("data"))
-        path <- glmnet::glmnet(d[, -(1:2)], d[, 1], "{family}", alpha = 0.5, nlambda = 20)$lambda
-        fit <- glmnet::cv.glmnet(d[, -(1:2)], d[, 1], family = "{family}", alpha = 0.5, lambda = path,
-                                 foldid = d[, 2], thresh = 1e-10)
-        cat(fit$lambda.min, fit$lambda, fit$cvm)
-    """
-    (tmp_path / "script.R").write_text(script)
-    if not (printed := subprocess.check_output(["Rscript", "script.R"], cwd=tmp_path, text=True).split()):
+def test_its_cross_validation_and_coefficients_are_glmnets(tmp_path):
+    fits = {}
+    for name, (sizes, priors) in enumerate([([30, 20], None), ([40, 10], "equal"), ([25, 15, 10], [0.2, 0.3, 0.5])]):
+        # Each fold has the same class shares, so that glmnet's fixed weights equal those that we compute in a fold.
+        y, fold = np.repeat(np.arange(len(sizes)), sizes), np.arange(50) % 5
+        X = draw(50, 70, 2)[0] + np.linspace(0.1, 10, 70) * 1.5 * (np.arange(70) % 20 == y[:, None])
+        splits = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(5)]
+        fits[str(name)] = fit(X, y, cv=splits, priors=priors)
+        shares = sizes if priors is None else 1 if priors == "equal" else priors
+        np.savetxt(tmp_path / str(name), np.c_[y, fold + 1, np.divide(shares, sizes)[y], X])
+    (tmp_path / "script.R").write_text(GLMNET)
+    lines = subprocess.check_output(["Rscript", "script.R", *fits], cwd=tmp_path, text=True).splitlines()
+    if not lines:
         pytest.skip("needs the R package glmnet")
-    best, candidates, deviances = np.split(np.array(printed, dtype=float), [1, 21])
-    assert_allclose(ours.candidates, candidates, rtol=1e-5)
-    assert_allclose(ours.errors, deviances, rtol=1e-2)  # the folds are solved to 1% of the penalty
-    assert ours.value == pytest.approx(best[0], rel=1e-5)
+    for ours, line in zip(fits.values(), lines, strict=True):
+        best, candidates, deviances, slopes = np.split(np.array(line.split(), dtype=float), [1, 21, 41])
+        assert_allclose(ours.candidates, candidates, rtol=1e-5)
+        assert_allclose(ours.errors, deviances, rtol=1e-2)  # The folds are solved to 1% of the penalty.
+        assert ours.value == pytest.approx(best[0], rel=1e-5)
+        assert_allclose(ours.rule.coef.ravel(), slopes, atol=1e-4)
+        assert np.count_nonzero(ours.rule.coef) == np.count_nonzero(slopes) > 0

@@ -55,6 +55,15 @@ def test_probabilities_follow_bayes_theorem(estimator, sizes):
 
 
 @pytest.mark.parametrize("estimator", ALL, ids=repr)
+def test_named_priors_are_matched_by_class_and_not_by_position(estimator):
+    X, y = draw([18, 12], p=12, gap=1.5)
+    y = pd.Series(np.array(["control", "case"])[y])
+    expected = with_priors(estimator, [0.1, 0.9]).fit(X, y).decision_function(X)
+    for named in ({"control": 0.9, "case": 0.1}, pd.Series({"control": 9, "case": 1}), pd.Series([1, 9])):
+        assert_allclose(with_priors(estimator, named).fit(X, y).decision_function(X), expected)
+
+
+@pytest.mark.parametrize("estimator", ALL, ids=repr)
 def test_equal_priors_find_a_rare_class(estimator):
     (X, y), (new, truth) = draw([180, 20], p=20, gap=0.7), draw([500, 500], p=20, gap=0.7, seed=1)
     default, equal = (fit.fit(X, y).predict(new) for fit in (clone(estimator), with_priors(estimator, "equal")))
@@ -92,7 +101,9 @@ def test_the_cut_of_least_error_weighs_the_classes():
         (RidgeLDA(priors=[0.2, 0.3, 0.5]), "priors has 3 numbers, but there are 2 classes"),
         (PCLDA(priors=[0, 1]), "priors must be"),
         (DSDA(priors="balanced"), "priors must be None, 'equal' or"),
-        (AdaptiveLDA(priors={"a": 0.5, "b": 0.5}), "priors must be"),
+        (AdaptiveLDA(priors={"a": 0.5, "b": 0.5}), r"priors names the classes \['a', 'b'\], but y has \[0, 1\]"),
+        (RidgeLDA(priors=pd.Series([1, 2, 3], index=[0, 1, 1])), "name each class once"),
+        (RidgeLDA(priors={0: 1, 1: -1}), "priors must be"),
         (PCLDA(priors=[[1], [1, 2]]), "priors must be"),
         (GLS(0, priors="equal"), "priors move the intercept, which is given"),
     ],
@@ -115,7 +126,7 @@ def study_of(work, X, y, methods, own=None, **scenario):
 def test_a_study_finds_the_rare_class_with_equal_priors(work):
     bases = ["Adaptive-LDA", "PAMR", "Ridge-LOO", "Elastic-Net", "PCLDA-edge", "GLS-LOO"]
     own = {f"Equal {base}": {"base": base, "params": {"priors": "equal"}} for base in bases}
-    means = study_of(work, *draw([140, 14], p=12, gap=0.7), [*bases, *own], own, folds=4, metrics=["sensitivity"])
+    means = study_of(work, *draw([300, 40], p=8, gap=0.7), [*bases, *own], own, folds=2, metrics=["sensitivity"])
     assert (means["sensitivity"][list(own)].to_numpy() > means["sensitivity"][bases].to_numpy() + 0.2).all()
 
 

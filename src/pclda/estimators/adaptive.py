@@ -21,8 +21,9 @@ class AdaptiveLDA(ProbabilisticClassifier):
     cv : int, splitter or list of (train, test) row numbers, default=5
         The folds that weigh the rules. A number gives that many shuffled, stratified folds, or one for each sample
         or group if there are fewer. A splitter is one of scikit-learn's, such as `GroupKFold()`.
-    priors : "equal", sequence of float or None, default=None
-        The share of each class among new samples, in the order of `classes_`. None is their shares of y.
+    priors : "equal", list, dict, pandas.Series or None, default=None
+        The share of each class among new samples. A list follows the order of `classes_`, and a dict or a Series is
+        matched by class name. None takes the shares in y.
     random_state : int, numpy.random.RandomState or None, default=0
         Seeds the shuffling of the folds.
 
@@ -76,6 +77,6 @@ class AdaptiveLDA(ProbabilisticClassifier):
         """
         X, y = self._check_training(X, y)
         rng = check_random_state(self.random_state)
-        fitted = fit_adaptive(X, y, self.cv, rng, check_groups(groups, y), self.priors)
+        fitted = fit_adaptive(X, y, self.cv, rng, check_groups(groups, y), self._priors)
         self.weights_ = fitted.weights
         return self._store(fitted.rule)

@@ -1,5 +1,6 @@
 """What the classifiers share: checks on the input, any labels, and prediction by a linear rule."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pclda.linear.arguments import Words, check_arguments
+from pclda.linear.priors import Priors
 from pclda.linear.rule import LinearRule
 
 
@@ -60,10 +62,12 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         """X in double precision, and y as 0, …, G − 1. Any earlier fit is forgotten, in case this one fails."""
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
-        check_arguments(self.get_params(deep=False), self._words)
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         classes, y = np.unique(y, return_inverse=True)
+        arguments = self.get_params(deep=False)
+        self._priors = _in_order_of(classes, arguments["priors"])
+        check_arguments(arguments | {"priors": self._priors}, self._words)
         if len(classes) < 2:
             raise ValueError(f"{type(self).__name__} needs at least two classes, but y has only one class")
         if len(classes) > 2 and not get_tags(self).classifier_tags.multi_class:
@@ -120,6 +124,22 @@ class ProbabilisticClassifier(LinearClassifier):
             The columns follow `classes_`, and each row sums to 1.
         """
         return self._current_rule().probabilities(self._check_rows(X))
+
+
+def _in_order_of(classes: np.ndarray, priors: Any) -> Priors:
+    """Return priors that are named by class, as in a dict or a pandas Series, as a list in the order of `classes`."""
+    if not hasattr(priors, "items"):
+        return priors
+    by_name, names = dict(priors.items()), classes.tolist()
+    if len(priors) == len(names) and set(by_name) == set(names):
+        return [by_name[name] for name in names]
+    is_unnamed_series = not isinstance(priors, Mapping) and list(by_name) == list(range(len(priors)))
+    if is_unnamed_series:
+        return list(by_name.values())
+    raise ValueError(
+        f"priors names the classes {list(priors.keys())}, but y has {names}: "
+        "name each class once, or give a plain list in that order"
+    )
 
 
 def check_groups(groups: Any, y: np.ndarray) -> np.ndarray | None:

@@ -75,8 +75,9 @@ class NearestShrunkenCentroids(_TunedClassifier, ProbabilisticClassifier):
         A number gives that many stratified folds, which are shuffled only if `fit` is given `groups`.
         A splitter is one of scikit-learn's, such as `GroupKFold()`.
         "holdout" chooses it on a hold-out sample, whose rows the rule is not fitted to.
-    priors : "equal", sequence of float or None, default=None
-        The share of each class among new samples, in the order of `classes_`. None is their shares of y.
+    priors : "equal", list, dict, pandas.Series or None, default=None
+        The share of each class among new samples. A list follows the order of `classes_`, and a dict or a Series is
+        matched by class name. None takes the shares in y.
         Errors in tuning are weighed by them too.
     random_state : int, numpy.random.RandomState or None, default=0
         Seeds the shuffling of the folds.
@@ -117,7 +118,7 @@ class NearestShrunkenCentroids(_TunedClassifier, ProbabilisticClassifier):
         self.random_state = random_state
 
     def _tune(self, X: np.ndarray, y: np.ndarray, validation: Validation) -> Tuned:
-        return fit_centroids(X, y, self.threshold, validation, self.priors)
+        return fit_centroids(X, y, self.threshold, validation, self._priors)
 
 
 class PenalizedLDA(_TunedClassifier):
@@ -137,8 +138,9 @@ class PenalizedLDA(_TunedClassifier):
         A number gives that many stratified folds, which are shuffled only if `fit` is given `groups`.
         A splitter is one of scikit-learn's, such as `GroupKFold()`.
         "holdout" chooses it on a hold-out sample, whose rows the rule is not fitted to.
-    priors : "equal", sequence of float or None, default=None
-        The share of each class among new samples, in the order of `classes_`. None is their shares of y.
+    priors : "equal", list, dict, pandas.Series or None, default=None
+        The share of each class among new samples. A list follows the order of `classes_`, and a dict or a Series is
+        matched by class name. None takes the shares in y.
         Errors in tuning are weighed by them too.
     random_state : int, numpy.random.RandomState or None, default=0
         Seeds the shuffling of the folds.
@@ -186,7 +188,7 @@ class PenalizedLDA(_TunedClassifier):
         self.random_state = random_state
 
     def _tune(self, X: np.ndarray, y: np.ndarray, validation: Validation) -> Tuned:
-        return fit_penalized(X, y, self.alpha, validation, self.priors, self.alphas)
+        return fit_penalized(X, y, self.alpha, validation, self._priors, self.alphas)
 
 
 class DSDA(_TunedClassifier):
@@ -206,8 +208,9 @@ class DSDA(_TunedClassifier):
         A number gives that many stratified folds, which are shuffled only if `fit` is given `groups`.
         A splitter is one of scikit-learn's, such as `GroupKFold()`.
         "holdout" chooses it on a hold-out sample, whose rows the rule is not fitted to.
-    priors : "equal", sequence of float or None, default=None
-        The share of each class among new samples, in the order of `classes_`. None is their shares of y.
+    priors : "equal", list, dict, pandas.Series or None, default=None
+        The share of each class among new samples. A list follows the order of `classes_`, and a dict or a Series is
+        matched by class name. None takes the shares in y.
         Errors in tuning are weighed by them too.
     random_state : int, numpy.random.RandomState or None, default=0
         Seeds the shuffling of the folds.
@@ -248,4 +251,4 @@ class DSDA(_TunedClassifier):
         self.random_state = random_state
 
     def _tune(self, X: np.ndarray, y: np.ndarray, validation: Validation) -> Tuned:
-        return fit_dsda(X, y, self.alpha, validation, self.priors, self._feature_names)
+        return fit_dsda(X, y, self.alpha, validation, self._priors, self._feature_names)

@@ -31,11 +31,13 @@ class PCLDA(ProbabilisticClassifier):
     center : bool, default=True
         Whether to subtract each feature's mean. Without it there are two classes only, and no probabilities.
     scores : {"training", "leave_one_out"}, default="training"
-        The component scores that the labels are regressed on. A sample that helped to choose the components has
+        The component scores that set the scale and the intercept. A sample that helped to choose the components has
         larger scores than a new one will, which matters with weak factors and far more features than samples.
-        "leave_one_out" scores each sample by the components of the others.
-    priors : "equal", sequence of float or None, default=None
-        The share of each class among new samples, in the order of `classes_`. None is their shares of y.
+        "leave_one_out" scores each sample by the components of the others. With two classes, both give the same
+        direction.
+    priors : "equal", list, dict, pandas.Series or None, default=None
+        The share of each class among new samples. A list follows the order of `classes_`, and a dict or a Series is
+        matched by class name. None takes the shares in y.
 
     Attributes
     ----------
@@ -97,7 +99,7 @@ class PCLDA(ProbabilisticClassifier):
         rows = X if X_unlabeled is None else self._check_rows(X_unlabeled)
         basis_from = Spectrum(rows, bool(self.center), feature_names=self._feature_names)
         rule, self.n_components_ = fit_pclda(
-            X, y, basis_from, self.n_components, self.scores, self.priors, check_groups(groups, y)
+            X, y, basis_from, self.n_components, self.scores, self._priors, check_groups(groups, y)
         )
         return self._store(rule)
 
@@ -129,8 +131,9 @@ class GLS(LinearClassifier):
         The labels that are regressed. "plus_minus" fits θ̂ = X⁺(2y − 1)/2.
     holdout_size : float, default=0.5
         The share of each class held out, when `fit` needs a hold-out sample and is given none.
-    priors : "equal", sequence of float or None, default=None
-        The share of each class among new samples, in the order of `classes_`. None is their shares of y.
+    priors : "equal", list, dict, pandas.Series or None, default=None
+        The share of each class among new samples. A list follows the order of `classes_`, and a dict or a Series is
+        matched by class name. None takes the shares in y.
     random_state : int, numpy.random.RandomState or None, default=0
         Seeds that split.
 
@@ -203,7 +206,7 @@ class GLS(LinearClassifier):
             held, kept = stratified_split(y, self.holdout_size, check_random_state(self.random_state), groups)
             X, y, holdout, groups = X[kept], y[kept], (X[held], y[held]), None
         spectrum = Spectrum(X, is_centred(self.center, self.intercept), feature_names=self._feature_names)
-        return self._store(fit_gls(spectrum, y, self.intercept, self.coding, holdout, groups, self.priors))
+        return self._store(fit_gls(spectrum, y, self.intercept, self.coding, holdout, groups, self._priors))
 
 
 class RidgeLDA(ProbabilisticClassifier):
@@ -221,8 +224,9 @@ class RidgeLDA(ProbabilisticClassifier):
     alphas : sequence of float or None, default=None
         The candidates. None is 0, and 15 values from 0.01 to 32 times the mean non-zero eigenvalue of XXᵀ for
         centred X.
-    priors : "equal", sequence of float or None, default=None
-        The share of each class among new samples, in the order of `classes_`. None is their shares of y.
+    priors : "equal", list, dict, pandas.Series or None, default=None
+        The share of each class among new samples. A list follows the order of `classes_`, and a dict or a Series is
+        matched by class name. None takes the shares in y.
 
     Attributes
     ----------
@@ -270,5 +274,5 @@ class RidgeLDA(ProbabilisticClassifier):
         X, y = self._check_training(X, y)
         alphas = self.alphas if self.alpha is None else [self.alpha]
         spectrum = Spectrum(X, center=True, feature_names=self._feature_names)
-        rule, self.alpha_ = fit_ridge(spectrum, y, alphas, check_groups(groups, y), self.priors)
+        rule, self.alpha_ = fit_ridge(spectrum, y, alphas, check_groups(groups, y), self._priors)
         return self._store(rule)

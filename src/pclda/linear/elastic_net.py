@@ -10,7 +10,6 @@ import numpy as np
 
 from pclda.errors import FitError
 from pclda.linear.eigen import lapack
-from pclda.linear.oversized import column_norms
 from pclda.linear.priors import Priors, class_priors, row_weights
 from pclda.linear.rule import LinearRule
 from pclda.linear.spectrum import centre
@@ -28,10 +27,15 @@ class LogisticPath:
     def __init__(self, X: np.ndarray, y: np.ndarray, n_classes: int, priors: np.ndarray | None) -> None:
         if not np.bincount(y, minlength=n_classes).all():
             raise FitError("a cross-validation fold leaves a class with no training sample")
-        self._mean, self._Z = centre(X)
-        norms = column_norms(self._Z)
-        self._inverse_scale = np.divide(np.sqrt(len(y)), norms, out=np.zeros_like(norms), where=norms > 0)
         self._weights = row_weights(y, priors) / len(y)
+        # As in glmnet, the means and standard deviations that standardize the features use the weights.
+        self._mean, self._Z = centre(X)
+        if priors is not None:
+            shift = self._weights @ self._Z
+            self._mean += shift
+            self._Z -= shift
+        scale = np.sqrt(np.einsum("i,ij,ij->j", self._weights, self._Z, self._Z))
+        self._inverse_scale = np.divide(1, scale, out=np.zeros_like(scale), where=scale > 0)
         self._targets = (np.arange(n_classes)[:, None] == y)[n_classes == 2 :].astype(float)
         self._shares = self._targets @ self._weights
         self._first_pulls = self._pulls(self._shares[:, None])
