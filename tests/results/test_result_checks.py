@@ -17,6 +17,8 @@ OWN_CODE = """
     from pclda import FactorModel
 
     class Flipped(FactorModel):
+        risk = FactorModel.risk
+
         def __init__(self, flip, random_state, **values):
             super().__init__(**values, random_state=random_state)
             self.flip = flip

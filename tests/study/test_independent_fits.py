@@ -1,5 +1,7 @@
 """No fit of a user's code is measured through another's state, or through scores that contradict it."""
 
+import sys
+
 import numpy as np
 import pytest
 from adapted import noise, originals, run, simulated, succeed, variant
@@ -8,7 +10,7 @@ from workspace import needs_r
 
 from pclda.cohort.splits.folds import Folds
 from pclda.cohort.splits.random_split import RandomSplit
-from pclda.study.scores import run_against
+from pclda.study.scores import contradict_labels
 
 GAUSSIAN = {"use": "gaussian", "n": 40, "p": 10, "nonzero": 5}
 CODE = """
@@ -68,14 +70,12 @@ def draw(estimator, X, y, model):
     model.means[:] += 1
     return model.sample(1)[0].sum()
 
-FITS = []
+CLOCK = 0
 class Timed(Own):
     def fit(self, X, y):
-        FITS.append(len(y))
+        global CLOCK
+        CLOCK += 1 if CLOCK else 100
         super().fit(X, y)
-        ARRAYS["now"] = ARRAYS.get("now", 0) + (1 if len(FITS) > 1 else 100)
-def now():
-    return ARRAYS.get("now", 0)
 """
 R_GLOBAL = """
 fit <- function(X, y) {
@@ -124,12 +124,12 @@ def test_the_variants_of_a_sweep_do_not_see_each_others_state(work):
         assert outcome.values == succeed(work, variant(work, "m.py:Own", kept=kept), source, metrics=metrics).values
 
 
-def test_seconds_leave_out_the_first_call_and_cost_one_more_fit(work, monkeypatch):
-    timed, source = variant(work, "m.py:Timed"), simulated(work, **GAUSSIAN)
-    code = timed.method.fit.args[0].load().fit.__globals__
-    monkeypatch.setattr("pclda.study.adapters.estimator.cpu_seconds", code["now"])
-    assert [succeed(work, timed, source, metrics=["seconds"], replicate=r).values["seconds"] for r in (1, 2)] == [1, 1]
-    assert len(code["FITS"]) == 3
+@pytest.mark.parametrize("splitter", [None, Folds(3)])
+def test_seconds_leave_out_what_only_the_first_fit_does(work, monkeypatch, splitter):
+    monkeypatch.setattr("pclda.study.adapters.estimator.cpu_seconds", lambda: sys.modules["m"].CLOCK)
+    timed, data = variant(work, "m.py:Timed"), noise() if splitter else simulated(work, **GAUSSIAN)
+    for replicate in (1, 2):
+        assert succeed(work, timed, data, splitter, ["seconds"], replicate=replicate).values["seconds"] == 1
 
 
 @pytest.mark.parametrize("text", ["idle.py:Idle", pytest.param("idle.R", marks=needs_r)])
@@ -183,9 +183,42 @@ def test_honest_scores_are_never_withheld(work):
 
 
 def test_too_few_rows_do_not_tell_which_way_the_scores_run():
-    assert run_against(np.array([-3.0, 5]), np.array([1, 1]), 2) is None
-    assert run_against(np.array([-3.0, 5]), np.array([0, 1]), 2) is False
-    assert run_against(np.zeros(4), np.array([0, 1, 0, 1]), 2) is None
+    assert contradict_labels(np.array([-3.0, 5]), np.array([1, 1]), 2) is None
+    assert contradict_labels(np.array([-3.0, 5]), np.array([0, 1]), 2) is False
+    assert contradict_labels(np.zeros(4), np.array([0, 1, 0, 1]), 2) is None
+
+
+NOISY = """
+import numpy as np
+class Noisy:
+    def fit(self, X, y): ...
+    def decision_function(self, X):
+        return X[:, 2] + np.random.normal(size=len(X))
+    def predict_proba(self, X):
+        positive = 1 / (1 + np.exp(-self.decision_function(X)))
+        return np.column_stack([1 - positive, positive])
+    def predict(self, X):
+        return self.decision_function(X) > 0
+"""
+R_NOISY = """
+fit <- function(X, y) NULL
+predict_scores <- function(model, X) X[, 3] + rnorm(nrow(X))
+predict_labels <- function(model, X) predict_scores(model, X) > 0
+"""
+
+
+@pytest.mark.parametrize("text", ["noisy.py:Noisy", pytest.param("noisy.R", marks=needs_r)])
+def test_all_metrics_of_a_method_that_predicts_at_random_use_one_set_of_predictions(work, text):
+    work.write("noisy.py", NOISY)
+    work.write("noisy.R", R_NOISY)
+    method = variant(work, text)
+    metrics = ["f1", "accuracy", "roc_auc", "auc"] + ["brier", "neg_brier_score"] * text.endswith("Noisy")
+    for data in [(simulated(work, **GAUSSIAN), None), (noise(), RandomSplit()), (noise(), Folds(3))]:
+        together = succeed(work, method, *data, metrics).values
+        assert together["accuracy"] == pytest.approx(1 - together["test_error"])
+        assert together["roc_auc"] == pytest.approx(together["auc"]) or data[1]
+        for name in metrics:
+            assert succeed(work, method, *data, [name]).values[name] == together[name], name
 
 
 # ---- The AUC under cross-validation ----

@@ -133,7 +133,7 @@ def test_a_metric_that_does_not_apply_is_empty_with_its_reason(work):
         "found": "it needs the true model",
     }
     assert notes["Neighbours", "nonzero"] == "the method has no coef_"
-    assert notes["Neighbours", "selected"] == "the method is no linear rule in X"
+    assert notes["Neighbours", "selected"] == "the method is not linear in X"
 
 
 def test_a_scorer_that_reads_what_the_model_lacks_does_not_apply(work):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from adapted import simulated, succeed, variant
 from scipy import stats
 from workspace import study
 
@@ -93,7 +94,7 @@ def test_a_replicate_can_be_replayed_even_if_the_model_draws_from_the_global_gen
         ({"fault": "labels"}, r"the labels must be 0, 1, …, and are -1, 1"),
         ({"fault": "short"}, r"the labels have shape \(39,\)"),
         ({"fault": "alone"}, r"it must return X and y"),
-        ({"fault": "percent"}, r"risk: .*15.9, which is no probability"),
+        ({"fault": "percent"}, r"risk: .*15.9, which is not a probability"),
         ({"sd": "wide"}, r"sample\(40, …\): UFuncTypeError: .* \(models.py, line 13\)"),
         ({"fault": "from 1"}, r"the labels \[1, 2\], and they must start at 0"),
         ({"fault": "fixed"}, r"the same data in every replicate"),
@@ -260,3 +261,52 @@ def test_a_models_own_risk_may_take_many_classes(work, risk, is_believed):
     work.compute(config)
     means = work.means().loc["Ridge-LOO"]
     assert means["risk"] == pytest.approx(means["test_error"] if is_believed else np.nan, abs=0.008, nan_ok=True)
+
+
+INHERITING = """
+from abc import abstractmethod
+import numpy as np
+from pclda import GaussianModel
+
+class HeavyTails:
+    def sample(self, n, random_state=None, *, test=False):
+        X, y = GaussianModel.sample(self, n, random_state, test=test)
+        return self.means[y] + (X - self.means[y]) * np.sqrt(6 / random_state.chisquare(8, size=(n, 1))), y
+class Overriding(GaussianModel):
+    sample = HeavyTails.sample
+class Mixed(HeavyTails, GaussianModel): ...
+class Grandchild(Overriding): ...
+class Delegating(HeavyTails):
+    def __init__(self, **values):
+        self.inner = GaussianModel(**values)
+    def __getattr__(self, name):
+        return getattr(self.inner, name)
+
+class Unchanged(GaussianModel): ...
+class Confirming(GaussianModel):
+    risk = GaussianModel.risk
+    def sample(self, n, random_state):
+        return super().sample(n, random_state)
+class Abstract(GaussianModel):
+    risk = GaussianModel.risk
+    @abstractmethod
+    def sample(self, n, random_state): ...
+class Concrete(Abstract):
+    sample = GaussianModel.sample
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "has_risk"),
+    [(name, False) for name in ("Overriding", "Mixed", "Grandchild", "Delegating")]
+    + [(name, True) for name in ("Unchanged", "Confirming", "Concrete")],
+)
+def test_a_risk_that_was_written_for_another_sample_is_not_used(work, name, has_risk):
+    work.write("heavy.py", INHERITING)
+    source = simulated(work, {"M": {"generator": f"heavy.py:{name}"}}, use="M", n=20, p=5, nonzero=4)
+    outcome = succeed(work, variant(work, "Bayes"), source, metrics=["risk", "excess_risk"])
+    assert ("bayes_risk_x" in outcome.evaluations[0].trial.facts()) == has_risk
+    if has_risk:
+        assert outcome.values["risk"] == pytest.approx(stats.norm.cdf(-1))
+    else:
+        assert all("inherits a `risk`" in outcome.reasons[metric] for metric in ("risk", "excess_risk"))

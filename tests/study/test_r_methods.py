@@ -178,7 +178,7 @@ def test_a_killed_r_is_a_crash_that_names_its_replicate(work, function):
 def test_a_number_written_as_text_is_refused_unless_the_default_is_text(work):
     work.write("cut.R", 'fit <- function(X, y, cut = -1, note = c("a", "b"), ...) 1\npredict_labels <- fit')
     methods = {"Cut": {"r": "cut.R", "sweep": {"cut": [0.5, "1/2"]}}}
-    with pytest.raises(InputError, match=r"line \d+: methods.Cut.r: `cut` is the text '1/2', and no number"):
+    with pytest.raises(InputError, match=r"line \d+: methods.Cut.r: `cut` is the text '1/2', and not a number"):
         work.compute(study(methods, own=methods))
     with pytest.raises(InputError, match=r"`cut` is the text 'log\(p\)/n'"):
         variant(work, "cut.R", cut="log(p)/n")
@@ -189,7 +189,7 @@ def test_a_number_written_as_text_is_refused_unless_the_default_is_text(work):
     "text", ["1/2", "-Inf", "NA", "2^-3", "0,5", "5%", "1:10", "c(1, 2)", "sqrt(2)", "5L", "−1", "7"]
 )
 def test_what_counts_as_a_number_written_as_text(text):
-    with pytest.raises(InputError, match="no number"):
+    with pytest.raises(InputError, match="not a number"):
         refuse_numbers_as_text({"a": [1, {"b": text}]}, {}, compares_text=True)
     words = ["log2", "l1", "1se", "lambda.1se", "info", "pi1", "class", "", "-", "data/1.csv", "1" * 99 + "x"]
     refuse_numbers_as_text({"a": words}, {}, compares_text=True)

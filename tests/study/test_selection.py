@@ -79,6 +79,27 @@ def test_true_and_false_features_are_counted(work, model, true):
         assert [values[name] for name in metrics] == pytest.approx([float(value) for value in expected])
 
 
+@pytest.mark.parametrize(
+    ("model", "n_true"),
+    [
+        ({"use": "gaussian", "nonzero": 3, "correlation": "equal", "rho": 0}, 3),
+        ({"use": "gaussian", "nonzero": 3, "correlation": "equal", "rho": 0.1}, 20),
+        ({"K": 2, "eta": 8, "loading_share": 0.25}, 5),
+        ({"K": 2, "eta": 8, "covariance": "correlated"}, 20),
+    ],
+)
+def test_false_features_are_counted_only_where_there_are_some(work, model, n_true):
+    scenario = {"model": {"n": 40, "p": 20, **model}, "methods": ["Ridge-LOO"], "metrics": ["selected_false"]}
+    work.compute({"replicates": 2, "scenarios": {"s": scenario}})
+    assert work.csv("cells")["n_true_features"].item() == n_true
+    row = work.csv("summary").set_index("metric").loc["selected_false"]
+    if n_true < 20:
+        assert row["mean"] == 20 - n_true
+    else:
+        assert np.isnan(row["mean"])
+        assert row["note"] == "the Bayes classifier uses every feature, so none is false"
+
+
 def test_rounding_error_selects_no_feature(work):
     work.write("m.py", FIXED)
     source = simulated(work, use="gaussian", n=60, p=20, nonzero=3, correlation="ar1", rho=0.7, signal_on="beta")

@@ -27,10 +27,10 @@ def variant(work, text, oracle=False, **params):
     return Variant("M", method, params)
 
 
-def simulated(work, **model):
+def simulated(work, models=None, **model):
     """The source of a cell. Sample sizes may stand among the model's keys."""
     sizes = {key: model.pop(key) for key in ("n_test", "n_holdout", "n_auxiliary") if key in model}
-    config = {"scenarios": {"s": {"model": model, "methods": ["Majority"], **sizes}}}
+    config = {"models": models or {}, "scenarios": {"s": {"model": model, "methods": ["Majority"], **sizes}}}
     return work.settings(config).outlines["s"].cells[0].source
 
 

@@ -17,7 +17,6 @@ import snakemake_stand_in
 import pclda
 from pclda.cli import main
 from pclda.pipeline.startup import quick_imports
-from pclda.study.plugins import loading
 
 
 def warm_up():
@@ -34,7 +33,6 @@ def warm_up():
 
 def run_command(arguments, folder, environment):
     os.chdir(folder)
-    loading._HOST.folder = folder  # That module took note of the working folder when it was imported.
     os.environ.clear()
     os.environ.update(environment)
     sys.path[:0] = filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))

@@ -15,7 +15,7 @@ from pclda.study.replicate import Experiment, run_replicate
 
 
 class Remark(NamedTuple):
-    """A message about one variant in one replicate."""
+    """A remark is a message about one variant in one replicate."""
 
     replicate: int
     variant: int
@@ -25,7 +25,7 @@ class Remark(NamedTuple):
 
 @dataclass
 class Block:
-    """The results of consecutive replicates. Only real data fill `pieces`, `predictions` and `coefficients`."""
+    """A block has the results of some replicates. Only real data fill `pieces`, `predictions` and `coefficients`."""
 
     first: int
     metrics: list[str]
@@ -46,6 +46,7 @@ class Block:
     coefficients: dict[int, np.ndarray] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
+        """Write the block to an .npz file."""
         text = json.dumps([self.first, self.metrics, self.remarks, self.reasons])
         arrays: dict[str, Any] = {"text": np.frombuffer(text.encode(), np.uint8)}
         arrays |= {"values": self.values, "pieces": self.pieces}
@@ -56,6 +57,7 @@ class Block:
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        """Read a block that `save` has written."""
         with np.load(path) as stored:
             first, metrics, remarks, reasons = json.loads(stored["text"].tobytes())
             block = cls(first, metrics, stored["values"], stored["pieces"], {}, [Remark(*r) for r in remarks], reasons)

@@ -1,4 +1,4 @@
-"""The metrics of one method in one replicate."""
+"""An outcome collects the metrics of one method in one replicate, or the reason why it has none."""
 
 import math
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from pclda.study.contracts import Evaluation, Metric, NotApplicable, Predictions
 
 @dataclass
 class Outcome:
-    """The result of one method in a replicate that has a single trial.
+    """This is the result of one method in a replicate that has a single trial.
 
     A data source with several trials in a replicate, such as the folds of a cross-validation, supplies a subclass.
     """

@@ -1,4 +1,4 @@
-"""One replicate: get the data, fit each method, and compute its metrics."""
+"""This module runs one replicate: it gets the data, fits each method, and computes its metrics."""
 
 import re
 import warnings
@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from pclda.errors import reason_for
-from pclda.study.contracts import Crash, DataSource, Fit, Metric, NotApplicable, Trial, Variant
+from pclda.study.contracts import Crash, DataSource, Evaluation, Fit, Method, Metric, NotApplicable, Trial, Variant
 from pclda.study.outcome import Outcome
 
 #: These warnings are meant for programmers, and say nothing about a fit.
@@ -20,7 +20,7 @@ _QUOTED_MEMORY_ERROR = re.compile(r"\n([\w.]*MemoryError\b.*)")
 
 @dataclass(frozen=True)
 class Experiment:
-    """Everything that the results of a replicate depend on, apart from the replicate's number."""
+    """An experiment holds everything that the results of a replicate depend on, apart from the replicate's number."""
 
     seed: int
     source: DataSource
@@ -34,15 +34,15 @@ def run_replicate(experiment: Experiment, replicate: int, cohort: Any = None) ->
     facts: dict[str, float] = {}
     # Timing a method may fit it again, so the other metrics come first.
     metrics = dict(sorted(experiment.metrics.items(), key=lambda item: item[1].is_timing))
+    # A replicate must not depend on those that ran before it in the same job.
+    _reset(*(variant.method for variant in experiment.variants), *metrics.values())
     with _recording_warnings(outcomes):
         for trial in experiment.source.trials(experiment.seed, replicate, cohort):
             facts = trial.facts()
             for variant, outcome in zip(experiment.variants, outcomes, strict=True):
                 if outcome.is_success:
                     with _recording_problems(outcome, f"{variant.name}, replicate {replicate}"):
-                        evaluation = trial.evaluate(fit_variant(trial, variant))
-                        evaluation.refit = partial(fit_variant, trial, variant)
-                        outcome.add(evaluation, metrics)
+                        outcome.add(_evaluate(trial, variant), metrics)
             trial.release()
         for variant, outcome in zip(experiment.variants, outcomes, strict=True):
             if outcome.is_success:
@@ -54,6 +54,21 @@ def run_replicate(experiment: Experiment, replicate: int, cohort: Any = None) ->
 def fit_variant(trial: Trial, variant: Variant) -> Fit:
     """Fit one method, with its parameters, to the training rows of a trial."""
     return variant.method.fit(trial, variant.name, **variant.params)
+
+
+def _evaluate(trial: Trial, variant: Variant) -> Evaluation:
+    if trial.reuses_samples:
+        # The training rows of an earlier fit are test rows now. Features that it remembered would look far too good.
+        _reset(variant.method)
+    evaluation = trial.evaluate(fit_variant(trial, variant))
+    evaluation.refit = partial(fit_variant, trial, variant)
+    return evaluation
+
+
+def _reset(*parts: Method | Metric) -> None:
+    for part in parts:
+        if part.reset:
+            part.reset()
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Random streams named by what they are for, so that nothing else in a study can move them."""
+"""Each random stream is named by what it is for, so that no other part of a study can change its numbers."""
 
 import hashlib
 import json
@@ -10,18 +10,19 @@ import numpy as np
 
 
 def random_stream(*names: str | int) -> np.random.Generator:
+    """Return a generator whose numbers depend on these names alone."""
     entropy = hashlib.sha256(json.dumps(names).encode()).digest()
-    words = np.frombuffer(entropy[15::-1], "<u4")  # its first 16 bytes as one number, in the form that NumPy takes
+    words = np.frombuffer(entropy[15::-1], "<u4")  # NumPy reads this as one number, the first 16 bytes.
     return np.random.Generator(np.random.SFC64(words))
 
 
 def seed_text(values: Mapping[str, Any]) -> str:
-    """The same text for the same values, whatever their order, and whether 5 was written as 5 or 5.0."""
+    """Return the same text for the same values, whatever their order, and whether 5 was written as 5 or 5.0."""
     return json.dumps(_normalized(values), sort_keys=True, default=repr)
 
 
 def distinct(values: list[Any]) -> list[Any]:
-    """The first of each value, of any YAML type. 5 and 5.0 are one value."""
+    """Return the values without repeats. They may be of any YAML type, and 5 and 5.0 count as one value."""
     first: dict[str, Any] = {}
     for value in values:
         first.setdefault(seed_text({"": value}), value)
@@ -37,6 +38,6 @@ def _normalized(value: Any) -> Any:
 
 
 def seed_global_generators(seed: int) -> None:
-    """For users' code that draws from `random` or `numpy.random` directly."""
+    """Seed `random` and `numpy.random`, since a user's code may draw from them directly."""
     np.random.seed(seed)  # noqa: NPY002
     random.seed(seed)

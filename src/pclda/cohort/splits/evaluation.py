@@ -1,10 +1,9 @@
-"""One fit on one split of a cohort, and what is stored of it."""
+"""This module holds the outputs of one fit on one split of a cohort, in the form in which they are stored."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from pclda.errors import reason_for
 from pclda.study.contracts import Evaluation, NotApplicable
 from pclda.study.metrics.fitted import selected_features
 
@@ -14,7 +13,7 @@ _ROUNDED = 1e-9
 
 @dataclass(kw_only=True)
 class SplitEvaluation(Evaluation):
-    """An evaluation whose scores are probabilities where possible, since those compare across splits."""
+    """The scores of this evaluation are probabilities where possible, since those compare across splits."""
 
     #: The positions of the test rows in the cohort.
     samples: np.ndarray
@@ -23,17 +22,13 @@ class SplitEvaluation(Evaluation):
 
     def __post_init__(self) -> None:
         # The scores are pooled and stored after later fits, which may overwrite the state of a user's fit.
-        for output in ("decisions", "probabilities"):
-            try:
-                getattr(self, output)
-            except (Exception, SystemExit) as error:
-                reason_for(error)  # raises a failure of the machine now; any other error waits for a metric
+        self.compute_outputs()
 
     @property
     def scores(self) -> np.ndarray | None:
         try:
             probabilities = self.probabilities
-        except NotApplicable:  # on few rows, Platt's scaling can reverse decision values that are sound
+        except NotApplicable:  # On few rows, Platt's scaling can reverse decision values that are sound.
             if self.decisions is None:
                 raise
             probabilities = None

@@ -1,4 +1,4 @@
-"""Validation on a second cohort."""
+"""This splitter validates the methods on a second cohort."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Repeated stratified cross-validation."""
+"""This splitter does repeated stratified cross-validation."""
 
 import warnings
 from dataclasses import dataclass
@@ -21,26 +21,27 @@ class Folds(Splitter):
             raise ValueError(f"should be 2 or more; found {self.folds}")
 
     def split(self, cohort: Cohort, rng: np.random.Generator) -> list[Split]:
-        from sklearn import model_selection  # slow to import
+        from sklearn import model_selection  # It is slow to import.
 
         y, groups, seed = cohort.rows.y, cohort.rows.groups, int(rng.integers(2**31))
-        units, what = (len(y), "samples") if groups is None else (groups.max() + 1, "groups")
-        if self.folds > units:
-            raise ValueError(f"{self.folds} folds are too many for {units} {what}; set `folds: {units}`, or fewer")
+        n_units, unit_name = (len(y), "samples") if groups is None else (groups.max() + 1, "groups")
+        if self.folds > n_units:
+            raise ValueError(
+                f"{self.folds} folds are too many for {n_units} {unit_name}; set `folds: {n_units}`, or fewer"
+            )
         # With more folds than a class has samples, as in leaving one out, there is nothing left to stratify.
         can_stratify = self.folds <= np.bincount(y).max()
         if groups is None:
             kind = model_selection.StratifiedKFold if can_stratify else model_selection.KFold
             splitter = kind(self.folds, shuffle=True, random_state=seed)
         else:
-            count_by_group(y, groups)  # refuses a class that some fold's training rows would lack
-            # These take groups of the same make-up in the order of their numbers, so those are shuffled.
-            groups = rng.permutation(units)[groups]
-            splitter = (model_selection.StratifiedGroupKFold if can_stratify else model_selection.GroupKFold)(
-                self.folds
-            )
+            count_by_group(y, groups)  # This refuses a class that the training rows of some fold would lack.
+            # scikit-learn takes groups with equal class counts in the order of their numbers, so those are shuffled.
+            groups = rng.permutation(n_units)[groups]
+            kind = model_selection.StratifiedGroupKFold if can_stratify else model_selection.GroupKFold
+            splitter = kind(self.folds)
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The least populated class")  # pooling the folds allows for that
+            warnings.filterwarnings("ignore", "The least populated class")  # The pooled folds have every class.
             return [(train, test) for train, test in splitter.split(y, y, groups) if len(test)]
 
     def describe(self) -> str:

@@ -1,4 +1,4 @@
-"""The metrics of one method in one replicate on real data, and the pieces from which their intervals are computed."""
+"""This module collects the metrics of one method in one replicate on real data, and what their intervals need."""
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -19,7 +19,7 @@ JACKKNIFE_PIECES = 500
 
 @dataclass
 class _Fold:
-    """The metrics of one fit on its own test rows."""
+    """This holds the metrics of one fit on its own test rows."""
 
     evaluation: SplitEvaluation
     values: dict[str, float]
@@ -29,7 +29,7 @@ class _Fold:
 
 @dataclass
 class SplitOutcome(Outcome):
-    """The result of one method on one split, on a test cohort, or over the folds of a cross-validation."""
+    """This is the result of one method on one split, on a test cohort, or over the folds of a cross-validation."""
 
     uses_jackknife: bool = False
     #: The metrics in each fold, or with each piece of a test cohort left out.
@@ -109,7 +109,7 @@ class SplitOutcome(Outcome):
             scores = np.full((n, 1 + evaluation.trial.n_classes), np.nan)
             try:
                 evaluation.fill_scores(scores)
-            except (Exception, SystemExit) as error:  # the predicted classes are valid without the scores
+            except (Exception, SystemExit) as error:  # The predicted classes are valid without the scores.
                 cause = error if isinstance(error, NotApplicable) else reason_for(error)
                 self.warnings = list(dict.fromkeys([*self.warnings, f"scores left out: {cause}"]))
             place = np.tile([replicate, number], (n, 1))
@@ -119,7 +119,7 @@ class SplitOutcome(Outcome):
 
 
 class _Subset(Predictions):
-    """The predictions for the test rows that a mask of shape (n,) selects."""
+    """These are the predictions for the test rows that a mask of shape (n,) selects."""
 
     def __init__(self, evaluation: Evaluation, is_kept: np.ndarray) -> None:
         self._is_kept = is_kept

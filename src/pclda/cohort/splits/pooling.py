@@ -1,4 +1,4 @@
-"""The value of a metric over the folds of one cross-validation."""
+"""This module computes a metric over the folds of one cross-validation."""
 
 import warnings
 from collections.abc import Callable, Sequence
@@ -12,14 +12,14 @@ from pclda.study.metrics.scorer import ScoredClassifier, Scorer
 
 
 class Average(Enum):
-    """The folds over which a metric is averaged, if it cannot be computed from the pooled predictions."""
+    """A metric is averaged over these folds if it cannot be computed from the pooled predictions."""
 
     ALL_FOLDS = auto()
     FOLDS_WITH_EVERY_CLASS = auto()
 
 
 class PooledPredictions(Predictions):
-    """The predictions of all the folds, one fold after another."""
+    """These are the predictions of all the folds, one fold after another."""
 
     def __init__(self, folds: Sequence[Evaluation]) -> None:
         self._folds = [Predictions(fold) for fold in folds]
@@ -33,7 +33,7 @@ def pooled_value(metric: Metric, predictions: PooledPredictions) -> float | Aver
     """Return the metric of the pooled predictions, or say over which folds it must be averaged instead."""
     if metric.of_predictions is None:
         return Average.ALL_FOLDS
-    if metric.is_ranking:  # the scores of each fit have an offset of their own
+    if metric.is_ranking:  # The scores of each fit have an offset of their own.
         return Average.FOLDS_WITH_EVERY_CLASS
     if isinstance(metric.of_predictions, Scorer):
         return _pooled_score(metric.of_predictions, predictions)
@@ -74,7 +74,7 @@ def _depends_only_on_ranks(scorer: Scorer, predictions: PooledPredictions) -> bo
 
 
 class _PooledClassifier(ScoredClassifier):
-    """The fits of all the folds as one classifier, which knows only the pooled test rows.
+    """This joins the fits of all the folds into one classifier, which knows only the pooled test rows.
 
     If it is given `made_up` probabilities, of shape (n, n_classes), its scores follow from those.
     """

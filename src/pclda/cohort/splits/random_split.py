@@ -1,4 +1,4 @@
-"""The slides' protocol: one random split within each class."""
+"""This splitter makes one random split within each class, as Bing and Wegkamp's slides do."""
 
 from dataclasses import dataclass
 

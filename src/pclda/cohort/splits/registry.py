@@ -1,4 +1,4 @@
-"""The built-in splitters, by their key in a scenario."""
+"""This module lists the built-in splitters, by their keys in a scenario."""
 
 from dataclasses import fields
 from typing import Any

@@ -1,8 +1,8 @@
-# The R end of an R method; r.py is the other. It answers requests until its input is closed.
+# This script runs a user's R method. It answers the requests of r_session.py until its input is closed.
 #
-# A request is three doubles (its kind, a model's number, a count of arrays) and then the arrays.
-# An answer is five blobs, each after its length: numbers, an error, warnings, files read, and packages loaded.
-# With an error, the one number says whether the machine was at fault.
+# A request is three doubles (its kind, the number of a fitted classifier, and a count of arrays) and then the arrays.
+# An answer has five parts, each after its length in bytes: numbers, an error, warnings, files read, and packages loaded.
+# With an error, the only number says whether memory or disk has run out.
 
 local({
   pipes <- file.path("/dev/fd", commandArgs(trailingOnly = TRUE))
@@ -10,7 +10,7 @@ local({
   answers <- file(pipes[2], "wb", raw = TRUE)
   user <- globalenv()
   models <- new.env()
-  # The messages by which R, its compiled packages and the system say that memory or disk has run out.
+  # With these messages, R, its compiled packages and the system say that memory or disk has run out.
   exhaustion <- c(
     "cannot allocate vector of size %0.1f Gb", "cannot allocate vector of size %0.1f Mb",
     "cannot allocate vector of size %0.f Kb", "cannot allocate memory block of size %0.f Tb",
@@ -21,14 +21,14 @@ local({
     "cannot allocate memory", "not allocate%s memory", "not allocate space", "to allocate%s memory", "out of memory",
     "bad_alloc", "failed to map segment", "no space left on device"
   )
-  # In English, and in whatever language the user's code has switched to.
+  # Look for them in English, and in whatever language the user's code has switched to.
   is_exhaustion <- function(message) {
     forms <- unique(c(exhaustion, gettext(exhaustion, domain = "R")))
     fixed_parts <- strsplit(tolower(forms), "%[0-9$.]*l*[a-z]")
     any(vapply(fixed_parts, function(parts) all(vapply(parts, grepl, NA, tolower(message), fixed = TRUE)), NA))
   }
   written <- namespaces <- character()
-  opened <- c(file.path(getwd(), ".Rprofile"), path.expand("~/.Rprofile"))  # R has read these already
+  opened <- c(file.path(getwd(), ".Rprofile"), path.expand("~/.Rprofile"))  # R has read these already.
 
   # source(), read.csv(), readRDS() and their like all open their files through these two.
   note_file <- function(path, mode) {
@@ -76,20 +76,19 @@ local({
     eval(parse(text = as_text(code), encoding = "UTF-8"), list(arrays = arrays), baseenv())
   }
   cpu_seconds <- function() sum(proc.time()[-3], na.rm = TRUE)
-  # The file's variables, and those of the environments among them, as they were when it had been loaded.
-  as_loaded <- list()
-  variables <- function(place) {
-    values <- as.list.environment(place, all.names = TRUE, sorted = TRUE)
-    values[!grepl("^[.](__|Random[.]seed$)", names(values))]
+  # Each run of the user's file starts from the state that R had at its start. Loaded packages and S4 tables stay.
+  variable_names <- function() grep("^[.](__|Random[.]seed$)", ls(user, all.names = TRUE), value = TRUE, invert = TRUE)
+  start <- list(variables = mget(variable_names(), user), options = options(), kinds = RNGkind(), folder = getwd())
+  return_to_start <- function() {
+    rm(list = variable_names(), envir = user)
+    list2env(start$variables, user)
+    options(start$options[!mapply(identical, start$options, options()[names(start$options)])])
+    setwd(start$folder)
   }
-  is_changed <- function(saved) !identical(variables(saved$place), saved$values)
-  put_back <- function(saved) {
-    now <- variables(saved$place)
-    rm(list = setdiff(names(now), names(saved$values)), envir = saved$place)
-    is_same <- vapply(names(saved$values), function(name) identical(now[name], saved$values[name]), NA)
-    list2env(saved$values[!is_same], saved$place)
-  }
-  # In the order of `_DEFAULTS` in r.py.
+  # What a seed gives depends on the kinds of generator, which an earlier fit may have changed.
+  kinds_of_file <- start$kinds
+  seed_generator <- function(seed, kinds) suppressWarnings(set.seed(seed, kinds[1], kinds[2], kinds[3]))
+  # Return the code of `_DEFAULTS` in r.py for a parameter of `fit`, or 0 if there is no such parameter.
   kind_of_default <- function(name) {
     arguments <- formals(user$fit)
     if (!name %in% names(arguments)) return(0)
@@ -101,28 +100,23 @@ local({
 
   handlers <- list(
     load = function(model, path) {
+      return_to_start()
+      seed_generator(0, start$kinds)
       source(as_text(path), chdir = TRUE)
+      kinds_of_file <<- RNGkind()
       for (name in c("fit", "predict_labels")) if (!defined(name)) stop("the file must define the function ", name)
-      # A function that was made by local() keeps its variables in an environment of its own.
-      held <- lapply(variables(user), function(value) if (is.function(value)) environment(value) else value)
-      is_plain <- function(value) is.environment(value) && !is.object(value) && environmentName(value) == ""
-      as_loaded <<- lapply(c(user, Filter(is_plain, held)), function(at) list(place = at, values = variables(at)))
       c(defined("predict_scores"), defined("linear_rule"))
     },
     defaults = function(model, names) vapply(evaluated(names), kind_of_default, 0),
-    fit = function(model, start, params, data, ...) {
-      seed <- start[1]
-      watched <- if (start[2]) as_loaded
-      if (start[3]) lapply(Filter(is_changed, watched), put_back)
+    fit = function(model, seed, params, data, ...) {
       data <- evaluated(data, list(...))
-      # By name, so that no error message or stored call holds a whole matrix.
+      # The data are passed by name, so that no error message or stored call holds a whole matrix.
       symbols <- lapply(stats::setNames(nm = names(data)), as.name)
       arguments <- c(unname(symbols[1:2]), evaluated(params), symbols[-(1:2)])
-      set.seed(seed)
-      loaded <- length(loadedNamespaces())
+      seed_generator(seed, kinds_of_file)
       started <- cpu_seconds()
       models[[model]] <- list(do.call(user$fit, arguments, envir = list2env(data, parent = user)))
-      c(cpu_seconds() - started, length(loadedNamespaces()) > loaded || length(Filter(is_changed, watched)))
+      cpu_seconds() - started
     },
     labels = function(model, X) user$predict_labels(models[[model]][[1]], X),
     scores = function(model, X) {

@@ -1,6 +1,5 @@
-"""A user's classifier as a method: any class with `fit` and `predict`."""
+"""This module turns any Python class with `fit` and `predict` into a method."""
 
-import sys
 import warnings
 from functools import partial
 from numbers import Real
@@ -9,144 +8,146 @@ from typing import Any
 import numpy as np
 
 from pclda.study.adapters.fitting import asked_for, check_reachable, fit_estimator
+from pclda.study.adapters.further_samples import SAMPLES, check_asked, gather
 from pclda.study.adapters.linearity import confirmed, find_rule
-from pclda.study.adapters.memory import Memory
 from pclda.study.adapters.nesting import give_seeds, inner_estimators, package_of_fit, pipeline_steps
 from pclda.study.adapters.outputs import as_labels, as_probabilities, as_scores
 from pclda.study.adapters.parameters import as_arguments, defaults_of, refuse_numbers_as_text
-from pclda.study.adapters.samples import SAMPLES, check_asked, gather
 from pclda.study.clock import cpu_seconds
-from pclda.study.contracts import Fit, Method, Params, Trial, copy_if_possible
+from pclda.study.coefficients import without_rounding
+from pclda.study.contracts import Fit, Method, OfRows, Params, Trial
 from pclda.study.methods.arguments import needs_features
+from pclda.study.plugins.copies import copy_if_possible
 from pclda.study.plugins.loading import Reference
-from pclda.study.sampling.support import without_rounding
 from pclda.study.seeds import seed_global_generators
 
-#: The parameters that an estimator may choose for itself, and then keeps under that name with an underscore.
+#: An estimator may choose these parameters for itself. It then stores the value as `C_`, `alpha_`, and so on.
 _TUNED = ("C", "alpha", "threshold", "n_components")
 _NO_CLASSIFIER = "a classifier needs the methods fit(X, y) and predict(X)"
-#: The methods, with their parameters, that this process has fitted.
-_fitted_before: set[tuple[Reference, str]] = set()
-_memory = Memory()
 
 
 def estimator_method(reference: Reference, is_oracle: bool = False) -> Method:
+    """Return the method for a classifier's class, or for a function that returns a classifier."""
     fit, check = partial(_fit, reference, is_oracle), partial(_check, reference, is_oracle)
-    return Method(fit, None, needs_features, check, reference.environment)
+    return Method(fit, None, needs_features, check, reference.environment, reference.unload)
 
 
 def _check(reference: Reference, is_oracle: bool, params: Params) -> list[str]:
+    """Build the classifier once, and return the further parameters that its `fit` asks for."""
+    reference.check_import()
     refuse_numbers_as_text(params, defaults_of(reference.load()), compares_text=False)
     with reference.scope():
         classifier = _build(reference, params)
-        # A StackingClassifier has its `predict` only once it is fitted.
+        # A StackingClassifier has its `predict` only once it is fitted, so its class is asked too.
         if not all(hasattr(classifier, name) or hasattr(type(classifier), name) for name in ("fit", "predict")):
             raise TypeError(_NO_CLASSIFIER)
-        check_asked(asked := asked_for(classifier), is_oracle)
+        asked = asked_for(classifier)
+        check_asked(asked, is_oracle)
         check_reachable(classifier, is_oracle)
         for estimator in [classifier, *inner_estimators(classifier).values()]:
             if package_of_fit(estimator) == "sklearn" and not inner_estimators(estimator):
-                _check_by_fitting_nothing(estimator)
+                _check_sklearn_parameters(estimator)
     return list(asked)
 
 
-def _check_by_fitting_nothing(estimator: Any) -> None:
-    """scikit-learn checks the parameters in `fit`, before the data. A wrong one is a ValueError and a TypeError."""
+def _check_sklearn_parameters(estimator: Any) -> None:
+    """Fit the estimator to no rows, since scikit-learn checks the parameters in `fit`, before it checks the data."""
     try:
         with warnings.catch_warnings(action="ignore"):
             estimator.fit(np.empty((0, 1)), np.empty(0))
     except Exception as error:
-        if isinstance(error, ValueError) and isinstance(error, TypeError):
+        is_wrong_parameter = isinstance(error, ValueError) and isinstance(error, TypeError)
+        if is_wrong_parameter:
             raise
 
 
 def _build(reference: Reference, params: Params) -> Any:
     make = reference.load()
     classifier = make(**as_arguments(make, params))
-    # A function may return the same object every time, and an estimator may be built from shared ones.
+    # A function may return the same object every time, and an estimator may be built from shared estimators.
     parts = [*inner_estimators(classifier).values(), *getattr(classifier, "__dict__", {}).values()]
     may_be_shared = not isinstance(make, type) or any(hasattr(part, "fit") for part in parts)
     return copy_if_possible(classifier) if may_be_shared else classifier
 
 
 def _fit(reference: Reference, is_oracle: bool, trial: Trial, name: str, /, **params: Any) -> Fit:
-    make = reference.load()  # first, so that what the file does on import cannot move the random stream
-    seed, variant, shares_rows = trial.seed_for(name), (reference, repr(params)), trial.reuses_samples
+    reference.load()  # This comes first, since an import changes the global generators.
+    seed = trial.seed_for(name)
     with reference.scope():
-        if shares_rows:
-            _memory.start_fit(make, trial, (name, variant))
         seed_global_generators(seed)
         classifier = _build(reference, params)
         give_seeds(classifier, seed, params)
-        given = gather(trial, ["groups", *asked_for(classifier)], is_oracle, _is_binary(classifier))
-        if given.arguments.keys() & SAMPLES:
-            seed_global_generators(seed)  # again, since a model seeds them to draw a sample
-        X, y, modules, started = given.rows.X.copy(), given.rows.y.copy(), len(sys.modules), cpu_seconds()
-        fit_estimator(classifier, X, y, given.arguments, seed)
+        data = gather(trial, ["groups", *asked_for(classifier)], is_oracle, _takes_two_classes_only(classifier))
+        if data.arguments.keys() & SAMPLES:
+            seed_global_generators(seed)  # The model has seeded them in the meantime, to draw a further sample.
+        X, y = data.rows.X.copy(), data.rows.y.copy()
+        started = cpu_seconds()
+        fit_estimator(classifier, X, y, data.arguments, seed)
         seconds = cpu_seconds() - started
-        is_cold = variant not in _fitted_before or len(sys.modules) > modules or (shares_rows and _memory.has_changed())
-        _fitted_before.add(variant)
         candidate = find_rule(classifier, trial.test.X, trial.n_classes)
 
-    def applied(method: str, check: Any) -> Any:
+    def output_of(method: str, check: Any) -> OfRows | None:
         def call(X: np.ndarray) -> np.ndarray:
             with reference.scope():
                 return np.asarray(check(getattr(classifier, method)(X.copy()), len(X), trial.n_classes))
 
         return call if hasattr(classifier, method) else None
 
-    if (predict := applied("predict", as_labels)) is None:
+    predict = output_of("predict", as_labels)
+    if predict is None:
         raise TypeError(_NO_CLASSIFIER)
     rule = confirmed(candidate, predict, trial.test.X)
-    if rule and package_of_fit(classifier) != "pclda":  # our own zeros are exact
-        rule = without_rounding(rule, given.rows.X)
-    decide = applied("decision_function", as_scores)
-    probabilities = applied("predict_proba", as_probabilities)
+    if rule and package_of_fit(classifier) != "pclda":  # The zeros of our own estimators are exact.
+        rule = without_rounding(rule, data.rows.X)
+    decide = output_of("decision_function", as_scores)
+    probabilities = output_of("predict_proba", as_probabilities)
     if rule and not (decide or probabilities):
         decide = rule.scores
-    chosen = _chosen_values(classifier)
+    tuned = _tuned_values(classifier)
     return Fit(
         predict,
-        given.labelled_rows,
+        data.labelled_rows,
         decide,
         probabilities,
         rule,
-        # Only our own estimators have `_rule`, and only PCLDA's `n_components_` is known to estimate K.
-        rank=chosen.get("n_components") if hasattr(classifier, "_rule") else None,
-        tuning=next(iter(chosen.values())) if len(chosen) == 1 else None,
+        # Only our own estimators have `_rule`, and only their `n_components_` is known to estimate K.
+        rank=tuned.get("n_components") if hasattr(classifier, "_rule") else None,
+        tuning=next(iter(tuned.values())) if len(tuned) == 1 else None,
         original=classifier,
         seconds=seconds,
-        is_cold=is_cold,
-        unlabelled_rows=given.unlabelled_rows,
+        unlabelled_rows=data.unlabelled_rows,
         why_no_rule="its coef_ and intercept_ do not give its own labels" if candidate else Fit.why_no_rule,
     )
 
 
-def _is_binary(classifier: Any) -> bool:
+def _takes_two_classes_only(classifier: Any) -> bool:
     try:
         return not classifier.__sklearn_tags__().classifier_tags.multi_class
-    except AttributeError:  # no tags, so it makes no such claim
+    except AttributeError:  # It has none of scikit-learn's tags.
         return False
 
 
-def _chosen_values(classifier: Any) -> dict[str, Any]:
-    """The numbers that it chose for itself, by parameter."""
-    if steps := pipeline_steps(classifier):
-        return _chosen_values(list(steps.values())[-1])
+def _tuned_values(classifier: Any) -> dict[str, Any]:
+    """Return the numbers that a fitted classifier has chosen for itself, by the name of the parameter."""
+    steps = pipeline_steps(classifier)
+    if steps:
+        return _tuned_values(list(steps.values())[-1])
     searched = getattr(classifier, "best_params_", None)
-    chosen = (searched if isinstance(searched, dict) else {}) or {
-        parameter: _one_value(getattr(classifier, f"{parameter}_", None))
-        for parameter in _TUNED
-        if getattr(classifier, parameter, None) is None
-    }
-    chosen = {key: value for key, value in chosen.items() if isinstance(value, Real) and np.isfinite(float(value))}
-    if not searched and chosen.keys() == {"C", "alpha"}:
+    if isinstance(searched, dict) and searched:
+        return _finite_numbers(searched)
+    unset = [name for name in _TUNED if getattr(classifier, name, None) is None]
+    tuned = _finite_numbers({name: _single_value(getattr(classifier, f"{name}_", None)) for name in unset})
+    if tuned.keys() == {"C", "alpha"}:
         # From scikit-learn 1.10, LogisticRegressionCV gives one penalty both ways. It is C unless `alphas` were given.
         has_alphas = repr(getattr(classifier, "alphas", None)) != repr(defaults_of(type(classifier)).get("alphas"))
-        del chosen["C" if has_alphas else "alpha"]
-    return chosen
+        del tuned["C" if has_alphas else "alpha"]
+    return tuned
 
 
-def _one_value(found: Any) -> Any:
-    """A number, also where an array repeats it for each class."""
-    return found.flat[0].item() if isinstance(found, np.ndarray) and len(set(found.flat)) == 1 else found
+def _finite_numbers(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if isinstance(value, Real) and np.isfinite(float(value))}
+
+
+def _single_value(value: Any) -> Any:
+    """Return the number that an array repeats for each class. Return anything else as it is."""
+    return value.flat[0].item() if isinstance(value, np.ndarray) and len(set(value.flat)) == 1 else value

@@ -1,4 +1,4 @@
-"""Keeping a data set's groups together in the folds of a user's estimator, and of those inside it."""
+"""This module keeps the groups of a data set together in the folds that a user's estimator makes for its tuning."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -11,16 +11,20 @@ from pclda.linear.resampling import Folds, make_folds
 from pclda.study.adapters.nesting import inner_estimators, parameters_of, pipeline_steps
 from pclda.study.adapters.parameters import defaults_of
 
-_DEFAULT_FOLDS = 5  # as in scikit-learn
+_DEFAULT_FOLDS = 5  # This is scikit-learn's default.
 _OUT_OF_REACH = "scikit-learn's metadata routing cannot reach it"
 
 
 def fit_with_groups(
     estimator: Any, fit: Callable[..., Any], X: Any, y: np.ndarray, groups: np.ndarray, seed: int
 ) -> Any:
-    """Call `fit`, which fits an estimator that has no parameter `groups` to X and y, and return what it returns."""
+    """Fit an estimator that has no parameter `groups`, so that its folds keep the groups together.
+
+    `fit()` fits it to X of shape (n, p) and y of shape (n,), and its result is returned. `groups` has shape (n,).
+    """
     cv = getattr(estimator, "cv", None)
-    if folds := _has_folds(estimator) and _group_folds(cv, X, y, groups, seed, type(estimator).__name__):
+    folds = _group_folds(cv, X, y, groups, seed, type(estimator).__name__) if _has_folds(estimator) else None
+    if folds:
         estimator.set_params(cv=folds)
     requesting = _request_groups(estimator, seed)
     fitted = _fit_with_routing(estimator, fit, groups, requesting) if requesting else fit()
@@ -30,7 +34,7 @@ def fit_with_groups(
 
 
 def _fit_with_routing(estimator: Any, fit: Callable[..., Any], groups: np.ndarray, requesting: list[str]) -> Any:
-    from sklearn import config_context  # slow to import
+    from sklearn import config_context  # It is slow to import.
 
     for search in [estimator, *inner_estimators(estimator).values()]:
         if getattr(search, "scoring", "") is None and pipeline_steps(getattr(search, "estimator", None)):
@@ -38,7 +42,7 @@ def _fit_with_routing(estimator: Any, fit: Callable[..., Any], groups: np.ndarra
     try:
         with config_context(enable_metadata_routing=True):
             return fit(groups=groups)
-    except TypeError as error:  # a StackingClassifier also hands them to its final estimator, which takes none
+    except TypeError as error:  # A StackingClassifier also passes the groups to its final estimator, which fails.
         if not ("unexpected" in str(error) and "'groups'" in str(error)):
             raise
     for path in requesting:
@@ -47,7 +51,7 @@ def _fit_with_routing(estimator: Any, fit: Callable[..., Any], groups: np.ndarra
 
 
 def _score_without_routing(estimator: Any, X: Any, y: Any) -> Any:
-    """With routing, a Pipeline's `score` fails unless that of its last step takes `sample_weight`."""
+    """Return the estimator's score. With routing, a Pipeline's fails unless its last step takes `sample_weight`."""
     from sklearn import config_context
 
     with config_context(enable_metadata_routing=False):
@@ -56,11 +60,11 @@ def _score_without_routing(estimator: Any, X: Any, y: Any) -> Any:
 
 def _has_folds(estimator: Any) -> bool:
     parameters = parameters_of(estimator)
-    return "cv" in parameters and not isinstance(parameters["cv"], str | float)  # such as "prefit"
+    return "cv" in parameters and not isinstance(parameters["cv"], str | float)  # A text is "prefit", say.
 
 
 def _group_folds(cv: Any, X: Any, y: np.ndarray, groups: np.ndarray, seed: int, path: str) -> Folds | None:
-    """Folds that keep groups together: ours for a number, else the user's. None if theirs do not, and so must stand."""
+    """Return folds that keep the groups together. If the user's own splitter does not, warn and return None."""
     if cv is None or isinstance(cv, Integral):
         codes = np.unique(y, return_inverse=True)[1]
         return make_folds(X, codes, None, np.random.default_rng(seed), count=int(cv or _DEFAULT_FOLDS), groups=groups)
@@ -74,26 +78,26 @@ def _group_folds(cv: Any, X: Any, y: np.ndarray, groups: np.ndarray, seed: int, 
 
 
 def _warn_ungrouped(path: str, cause: str) -> None:
-    """The test rows share no group with the training rows all the same, so the method's errors are true."""
+    """Warn about the tuning. The errors are still right, since no test row shares a group with a training row."""
     warnings.warn(f"the folds of `{path}` do not keep groups together, so its tuning may be off: {cause}", stacklevel=1)
 
 
 def _request_groups(estimator: Any, seed: int) -> list[str]:
-    """Make each estimator inside it that needs the groups request them by metadata routing. Return their paths."""
+    """Make each inner estimator that needs the groups request them by metadata routing, and return their paths."""
     inner, requesting = inner_estimators(estimator), []
     takes_groups = [path for path, part in inner.items() if "groups" in defaults_of(part.fit)]
-    resamples = any(hasattr(part, "fit_resample") for part in inner.values())  # its new rows have no group
+    resamples = any(hasattr(part, "fit_resample") for part in inner.values())  # New rows have no group.
     for path, part in inner.items():
         around = [outer for outer in inner if path.startswith(f"{outer}__")]
         if not (path in takes_groups or _has_folds(part)) or set(around) & set(takes_groups):
             continue
-        from sklearn import config_context  # slow to import
+        from sklearn import config_context  # It is slow to import.
 
         with config_context(enable_metadata_routing=True):
-            is_open = not resamples and all(map(_is_router, [estimator, *(inner[outer] for outer in around)]))
-            if is_open and path in takes_groups and hasattr(part, "set_fit_request"):
+            is_reachable = not resamples and all(map(_is_router, [estimator, *(inner[outer] for outer in around)]))
+            if is_reachable and path in takes_groups and hasattr(part, "set_fit_request"):
                 part.set_fit_request(groups=True)
-            elif is_open and path not in takes_groups and _is_router(part):
+            elif is_reachable and path not in takes_groups and _is_router(part):
                 part.set_params(cv=_RoutedFolds(part.cv, seed, path))
             else:
                 _warn_ungrouped(path, _OUT_OF_REACH)
@@ -112,7 +116,7 @@ def _is_router(estimator: Any) -> bool:
 
 
 class _RoutedFolds:
-    """An inner estimator's `cv`, as a splitter that requests the groups of whichever rows that estimator is given."""
+    """This splitter replaces the `cv` of an inner estimator, and requests the groups of that estimator's rows."""
 
     def __init__(self, cv: Any, seed: int, path: str) -> None:
         self.cv, self.seed, self.path = cv, seed, path

@@ -1,4 +1,4 @@
-"""An R file as a method."""
+"""This module turns an R file into a method. `r_session.py` runs the R process that fits it."""
 
 import json
 import math
@@ -15,38 +15,42 @@ import numpy as np
 
 from pclda.errors import FitError
 from pclda.linear.rule import LinearRule
+from pclda.study.adapters.further_samples import FURTHER, check_asked, gather
 from pclda.study.adapters.linearity import confirmed
 from pclda.study.adapters.outputs import are_probabilities, as_labels, as_scores
 from pclda.study.adapters.parameters import refuse_numbers_as_text
-from pclda.study.adapters.r_session import Request, RError, Session, installation, session_for
-from pclda.study.adapters.samples import FURTHER, check_asked, gather
+from pclda.study.adapters.r_session import Request, RError, Session, installation, reset_session, session_for
+from pclda.study.coefficients import without_rounding
 from pclda.study.contracts import Fit, Method, NotApplicable, Params, Trial
 from pclda.study.methods.arguments import needs_features
 from pclda.study.plugins.loading import Reference
-from pclda.study.sampling.support import without_rounding
 
-#: Stand-ins for the default of a parameter of `fit`, by bridge.R's code for its kind: none, a number, text, other.
+#: bridge.R says by a code whether a default is missing, a number, a text or something else. These values stand for it.
 _DEFAULTS = {1: Parameter.empty, 2: 0.0, 3: "", 4: None}
-#: R compiles a function on its second call.
-_COLD_FITS = 2
+#: R compiles a function on its first or second call.
+_COMPILING_FITS = 2
 
 
 def r_method(reference: Reference, is_oracle: bool = False) -> Method:
+    """Return the method for an R file that defines `fit` and `predict_labels`."""
     fit, check = partial(_fit, reference, is_oracle), partial(_check, reference, is_oracle)
-    return Method(fit, None, needs_features, check, installation)
+    return Method(fit, None, needs_features, check, installation, partial(reset_session, reference))
 
 
 def _check(reference: Reference, is_oracle: bool, params: Params) -> list[str]:
+    """Run the file, and return the further parameters that its `fit` asks for."""
     as_r(dict(params))
     with closing(Session(reference)) as session:
+        session.run_file()  # A job runs the file many times, so a second run must work too.
         refuse_numbers_as_text(params, _defaults(session, *params), compares_text=True)
-        check_asked(asked := _asked_for(session, params), is_oracle)
+        asked = _asked_for(session, params)
+        check_asked(asked, is_oracle)
     return list(asked)
 
 
 @cache
 def _defaults(session: Session, *names: str) -> dict[str, Any]:
-    """Of those of these names that are parameters of its `fit`."""
+    """Return the defaults of those names that are parameters of the file's `fit`."""
     kinds = session.ask(Request.DEFAULTS, 0, as_r(list(names)).encode())
     return {name: _DEFAULTS[int(kind)] for name, kind in zip(names, kinds, strict=True) if kind}
 
@@ -57,7 +61,7 @@ def _asked_for(session: Session, params: Params) -> dict[str, Any]:
 
 def _fit(reference: Reference, is_oracle: bool, trial: Trial, name: str, /, **params: Any) -> Fit:
     session = session_for(reference)
-    given, model = gather(trial, _asked_for(session, params), is_oracle), _Model(session, trial.n_classes)
+    given, model = gather(trial, _asked_for(session, params), is_oracle), _RClassifier(session, trial.n_classes)
     data = {"X": given.rows.X, "y": given.rows.y} | given.arguments
     if "groups" in data:
         data["groups"] = data["groups"] + 1
@@ -65,12 +69,8 @@ def _fit(reference: Reference, is_oracle: bool, trial: Trial, name: str, /, **pa
         data["model"] = _public_values(data["model"])
     arrays: list[np.ndarray] = []
     code = as_r(params).encode(), as_r(data, arrays).encode()
-    # As in memory.py: on real data it starts from the file as it was loaded, unless it repeats a fit for its time.
-    this = weakref.ref(trial), name, code[0]
-    start = [trial.seed_for(name), trial.reuses_samples, this != session.last_fit]
-    seconds, has_loaded = session.ask(Request.FIT, model.number, start, *code, *arrays)
-    session.last_fit = this
-    session.fits += 1
+    session.n_fits += 1
+    (seconds,) = session.ask(Request.FIT, model.number, [trial.seed_for(name)], *code, *arrays)
     rule, why_no_rule = None, "its file defines no linear_rule"
     if session.has_rule:
         try:
@@ -86,30 +86,30 @@ def _fit(reference: Reference, is_oracle: bool, trial: Trial, name: str, /, **pa
         rule,
         original=model,
         seconds=float(seconds),
-        is_cold=bool(has_loaded) or session.fits <= _COLD_FITS,
+        includes_compilation=session.n_fits <= _COMPILING_FITS,
         unlabelled_rows=given.unlabelled_rows,
         why_no_rule=why_no_rule,
     )
 
 
 def _public_values(model: Any) -> dict[str, Any]:
-    """What R can be given of a model: its numbers, words, vectors and matrices, and its best rule if that is linear."""
+    """Return what R can be given of a model: its numbers, texts, vectors, matrices and linear Bayes classifier."""
     values = {}
     for name, value in vars(model).items():
         is_array = isinstance(value, np.ndarray) and value.ndim in (1, 2) and value.dtype.kind in "biuf"
         is_list = isinstance(value, list | tuple) and all(isinstance(item, Real) for item in value)
         if not name.startswith("_") and (is_array or is_list or isinstance(value, Real | str)):
             values[name] = np.array(value, dtype=float) if is_list else value
-    with suppress(AttributeError, ValueError):  # it knows no best rule, or none that is linear
+    with suppress(AttributeError, ValueError):  # The model has no Bayes classifier, or none that is linear.
         best = model.bayes
         values["bayes"] = {"coef": np.atleast_1d(np.squeeze(best.coef_)), "intercept": np.ravel(best.intercept_)}
     return values
 
 
-class _Model:
-    """A fitted model, which R keeps for as long as this object lives.
+class _RClassifier:
+    """This stands for what the file's `fit` returned. R keeps that for as long as this object lives.
 
-    A file may be written for two classes and also meet more. There, scores or a rule that do not fit are left out.
+    A file that was written for two classes may be run on more. Its scores and its linear rule are then left out.
     """
 
     _numbers = count(1)
@@ -135,7 +135,7 @@ class _Model:
         return scores
 
     def rule(self, X: np.ndarray) -> LinearRule:
-        """Its `linear_rule`, if that gives its labels on these rows."""
+        """Return the file's `linear_rule`, or raise NotApplicable unless it gives the predictions for X, (n, p)."""
         numbers, width, n_classes = self._ask("linear_rule", Request.RULE), 1 + X.shape[1], self._n_classes
         if n_classes == 2 and len(numbers) == width:
             candidates = [LinearRule(numbers[1:], float(numbers[0]))]
@@ -161,7 +161,7 @@ class _Model:
 
 
 def as_r(value: Any, arrays: list[np.ndarray] | None = None) -> str:
-    """A value as R code. Floats are written in hexadecimal, which loses no digit. An array is added to `arrays`."""
+    """Return R code for a value. A float is written in hexadecimal, which is exact. An array is added to `arrays`."""
     if isinstance(value, np.ndarray) and arrays is not None:
         arrays.append(value)
         return f"arrays[[{len(arrays)}]]"

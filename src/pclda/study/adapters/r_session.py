@@ -1,4 +1,4 @@
-"""The R process behind an R method. One serves a whole job; bridge.R is its other end."""
+"""This module starts the R process of an R method, and talks to it. That process runs bridge.R for a whole job."""
 
 import atexit
 import os
@@ -28,15 +28,15 @@ _SECONDS_TO_END = 5
 
 
 class RError(Exception):
-    """R's own message."""
+    """The user's R code raised an error."""
 
 
 class RWarning(UserWarning):
-    """R's own warning."""
+    """The user's R code gave a warning."""
 
 
 class Request(IntEnum):
-    """In the order of `handlers` in bridge.R."""
+    """These are the requests that R answers, in the order of `handlers` in bridge.R."""
 
     LOAD = 1
     DEFAULTS = 2
@@ -49,25 +49,26 @@ class Request(IntEnum):
 
 @cache
 def installation() -> list[str]:
-    """Which R this is, and where it looks for packages."""
-    if (program := shutil.which("Rscript")) is None:
+    """Return the path and the version of R and its folders of packages, or an empty list if R is not installed."""
+    program = shutil.which("Rscript")
+    if program is None:
         return []
-    said = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
+    version = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
     libraries = [os.environ.get(name, "") for name in ("R_LIBS", "R_LIBS_USER", "R_LIBS_SITE")]
-    return [program, said.stdout + said.stderr, *libraries]
+    return [program, version.stdout + version.stderr, *libraries]
 
 
 class Session:
-    """Numbers cross as raw doubles, on pipes of their own, so that whatever the R code prints is harmless."""
+    """A session is an R process. Numbers travel as raw doubles on separate pipes, so the R code may print freely."""
 
     def __init__(self, reference: Reference) -> None:
         if not installation():
             raise InputError(INSTALL)
         assert reference.file is not None
         self._file = reference.file
+        #: The numbers of the fitted classifiers that R may free at the next request.
         self.forgotten: list[int] = []
-        self.fits = 0
-        self.last_fit: object = None
+        self.n_fits = 0
         for path in (self._file, *reference.depends_on):
             WATCH.depend_on(path)
         (its_input, our_output), (our_input, its_output) = os.pipe(), os.pipe()
@@ -81,26 +82,34 @@ class Session:
             command,
             stdin=subprocess.DEVNULL,
             pass_fds=[its_input, its_output],
-            env=os.environ | {"LANGUAGE": "en"},  # its messages are stored in the results
+            env=os.environ | {"LANGUAGE": "en"},  # R's messages are stored in the results.
         )
         os.close(its_input)
         os.close(its_output)
         self._requests, self._answers = os.fdopen(our_output, "wb"), os.fdopen(our_input, "rb")
         atexit.register(self.close)
-        self.has_scores, self.has_rule = self.ask(Request.LOAD, 0, bytes(self._file))
+        self.run_file()
+
+    def run_file(self) -> None:
+        """Discard the variables that earlier fits have left, and run the user's file."""
+        # A warning here would otherwise be counted as a warning of some fit.
+        with warnings.catch_warnings(action="ignore"):
+            self.has_scores, self.has_rule = self.ask(Request.LOAD, 0, bytes(self._file))
+        self.must_run_file = False
 
     def close(self) -> None:
+        """End the R process."""
         for pipe in (self._requests, self._answers):
             with suppress(BrokenPipeError):
                 pipe.close()
         try:
             self._process.wait(_SECONDS_TO_END)
-        except subprocess.TimeoutExpired:  # in the middle of a fit that nobody waits for
+        except subprocess.TimeoutExpired:  # R is in the middle of a fit that nobody waits for.
             self._process.kill()
             self._process.wait()
 
     def ask(self, request: Request, model: int, *arrays: Any) -> np.ndarray:
-        """R's answer as a flat array, a matrix by columns. Text is sent as bytes."""
+        """Send a request with its arrays or bytes, and return R's answer as a flat array. A matrix is by columns."""
         while request != Request.FORGET and self.forgotten:
             self.ask(Request.FORGET, self.forgotten.pop())
         try:
@@ -108,26 +117,28 @@ class Session:
             for item in arrays:
                 array = np.frombuffer(item, np.uint8) if isinstance(item, bytes) else np.asarray(item)
                 self._send([len(array), array.shape[1] if array.ndim == 2 else -1])
-                self._send(array.T)  # R stores a matrix by columns
+                self._send(array.T)  # R stores a matrix by columns.
             self._requests.flush()
-            numbers, error, said, files, packages = (self._receive() for _ in range(5))
+            numbers, error, r_warnings, files, packages = (self._receive() for _ in range(5))
         except (BrokenPipeError, EOFError):
             raise self._crash() from None
         for path in _lines(files):
             WATCH.saw_read(Path(path))
         for description in map(Path, _lines(packages)):
             WATCH.depend_on(description)
-            if description.is_file() and (found := re.search(rb"^Version: *(\S+)", description.read_bytes(), re.M)):
+            found = description.is_file() and re.search(rb"^Version: *(\S+)", description.read_bytes(), re.M)
+            if found:
                 WATCH.other_versions.setdefault(f"R {description.parent.name}", found[1].decode())
-        for text in _lines(said):
+        for text in _lines(r_warnings):
             warnings.warn(text, RWarning, stacklevel=1)
         if error:
             message = " ".join(_lines(error))
-            raise MemoryError(f"R: {message}") if np.frombuffer(numbers).any() else RError(message)
+            is_out_of_memory = np.frombuffer(numbers).any()
+            raise MemoryError(f"R: {message}") if is_out_of_memory else RError(message)
         return np.frombuffer(numbers, dtype=float)
 
     def _crash(self) -> Crash:
-        session_for.cache_clear()
+        _sessions.clear()
         code = self._process.wait()
         how = f"it ended with exit code {code}" if code >= 0 else f"signal {-code}, {signal.strsignal(-code)}"
         if code == -signal.SIGKILL:
@@ -141,12 +152,28 @@ class Session:
         return self._read(int(np.frombuffer(self._read(8))[0]))
 
     def _read(self, size: int) -> bytes:
-        if len(received := self._answers.read(size)) < size:
+        received = self._answers.read(size)
+        if len(received) < size:
             raise EOFError
         return received
 
 
-session_for = cache(Session)
+_sessions: dict[Reference, Session] = {}
+
+
+def session_for(reference: Reference) -> Session:
+    """Return the session of an R file, ready for a fit."""
+    if reference not in _sessions:
+        _sessions[reference] = Session(reference)
+    if _sessions[reference].must_run_file:
+        _sessions[reference].run_file()
+    return _sessions[reference]
+
+
+def reset_session(reference: Reference) -> None:
+    """Make the next fit of an R file start from a new run of that file."""
+    if reference in _sessions:
+        _sessions[reference].must_run_file = True
 
 
 def _lines(text: bytes) -> list[str]:

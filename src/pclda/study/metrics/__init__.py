@@ -1,1 +1,1 @@
-"""What is measured of each fit."""
+"""These modules compute the metrics of a fit. `registry.py` lists the built-in ones."""

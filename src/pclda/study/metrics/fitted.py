@@ -1,61 +1,63 @@
-"""Metrics of the fit itself, which need neither the model nor the test rows."""
+"""These metrics describe the fit itself. They need neither the true model nor the test rows."""
 
 import numpy as np
 
 from pclda.study.clock import cpu_seconds
+from pclda.study.coefficients import used_features
 from pclda.study.contracts import Evaluation, Fit, NotApplicable
-from pclda.study.sampling.support import contrasts
-
-#: R compiles a function on its second call, and a fit may import something new each time.
-_MOST_REFITS = 3
 
 
 def train_error(evaluation: Evaluation) -> float:
+    """Return the share of the training rows that are misclassified."""
     return evaluation.train_error
 
 
 def labelled_rows(evaluation: Evaluation) -> float:
+    """Return the number of training and hold-out rows that the method was given."""
     return evaluation.fit.labelled_rows
 
 
 def unlabelled_rows(evaluation: Evaluation) -> float:
+    """Return the size of the unlabelled sample that the method was given."""
     if evaluation.fit.unlabelled_rows is None:
         raise NotApplicable("the method takes no unlabelled sample")
     return evaluation.fit.unlabelled_rows
 
 
 def rank(evaluation: Evaluation) -> float:
+    """Return the number of components that the method chose."""
     if evaluation.fit.rank is None:
         raise NotApplicable("the method chooses no rank")
     return evaluation.fit.rank
 
 
 def tuning(evaluation: Evaluation) -> float:
+    """Return the value of the tuning parameter that the method chose."""
     if evaluation.fit.tuning is None:
         raise NotApplicable("the method chooses no single tuning value")
     return evaluation.fit.tuning
 
 
 def selected(evaluation: Evaluation) -> float:
+    """Return the number of features that a linear classifier uses."""
     return int(selected_features(evaluation.fit).sum())
 
 
 def selected_features(fit: Fit) -> np.ndarray:
-    """Which features the rule uses. With more than two classes, those whose coefficient differs between classes."""
+    """Return a mask of shape (p,) of the features that a linear classifier uses."""
     if fit.rule is None or fit.on_Z:
         raise NotApplicable(fit.why_no_rule)
-    return np.asarray(contrasts(fit.rule).any(axis=0))
+    return used_features(fit.rule)
 
 
 def seconds(evaluation: Evaluation) -> float:
-    """The CPU time of a fit that does all of its own work, and none of what a process does only once."""
-    fit, refit = evaluation.fit, evaluation.refit
-    assert refit is not None
-    for _ in range(_MOST_REFITS):
-        fit = refit() if fit.is_cold else fit
-    if fit.seconds is not None:
-        return fit.seconds
-    evaluation.trial.forget_decompositions()  # the built-in methods share them
+    """Return the CPU time of a second fit, which leaves out what is done only once, such as an import."""
+    assert evaluation.refit is not None
+    is_built_in = evaluation.fit.seconds is None
+    if is_built_in:
+        evaluation.trial.forget_decompositions()  # Otherwise it would use the work of another method.
     started = cpu_seconds()
-    refit()
-    return cpu_seconds() - started
+    fit = evaluation.refit()
+    if fit.includes_compilation:
+        fit = evaluation.refit()
+    return cpu_seconds() - started if fit.seconds is None else fit.seconds

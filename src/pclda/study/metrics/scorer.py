@@ -1,4 +1,4 @@
-"""A scikit-learn scorer as a metric: one of its own by name, or a user's `f(estimator, X, y)`."""
+"""This module turns a scorer into a metric. It is one of scikit-learn's, or a user's `f(estimator, X, y)`."""
 
 import inspect
 import math
@@ -43,12 +43,13 @@ def scorer_metric(scorer: Reference | str, label: str, better: Any) -> Metric:
         bounds=next(ranges, (-math.inf, math.inf)),
         check=partial(Scorer(scorer).check, better),
         environment=scorer.environment if isinstance(scorer, Reference) else None,
+        reset=scorer.unload if isinstance(scorer, Reference) else None,
     )
 
 
 @dataclass(frozen=True)
 class Scorer:
-    """A scorer as a function of a fit's predictions."""
+    """This wraps a scorer as a function of a fit's predictions."""
 
     source: Reference | str
 
@@ -57,6 +58,8 @@ class Scorer:
 
     def check(self, better: str) -> None:
         """Raise an error if the scorer cannot be loaded, has the wrong parameters, or contradicts `better`."""
+        if isinstance(self.source, Reference):
+            self.source.check_import()
         function = self._load()
         if better == "lower" and re.match(r"make_scorer\(.*greater_is_better=False", repr(function)):
             raise WrongKey("better", _HIGHER_IS_BETTER.format("a scorer made with greater_is_better=False"))
@@ -68,7 +71,9 @@ class Scorer:
 
     def apply(self, estimator: "ScoredClassifier") -> float:
         """Return the scorer's value. If it fails, raise NotApplicable, so that the method keeps its other metrics."""
-        function, evaluation = self._load(), estimator._predictions.evaluation
+        evaluation = estimator._predictions.evaluation
+        evaluation.compute_outputs()  # This comes first, since the scorer changes the global generators.
+        function = self._load()
         trial, model_parameter = evaluation.trial, _model_parameter(function)
         if model_parameter and trial.model is None and model_parameter.default is not None:
             raise NotApplicable("it needs the true model")
@@ -80,7 +85,7 @@ class Scorer:
             with self.source.scope() if isinstance(self.source, Reference) else nullcontext():
                 value = function(estimator, estimator._X.copy(), estimator._predictions.y.copy(), **extras)
             value = None if value is None else np.asarray(value, dtype=float).item()
-        except NotApplicable:  # the method's scores contradict its predictions
+        except NotApplicable:  # The method's scores contradict its predictions.
             raise
         except (Exception, SystemExit) as error:
             cause = reason_for(error)
@@ -98,7 +103,7 @@ class Scorer:
     def _load(self) -> Any:
         if isinstance(self.source, Reference):
             return self.source.load()
-        from sklearn.metrics import get_scorer, get_scorer_names  # slow to import
+        from sklearn.metrics import get_scorer, get_scorer_names  # It is slow to import.
 
         if self.source not in get_scorer_names():
             raise ValueError(f"scikit-learn has no scorer {self.source!r}; {suggest(self.source, get_scorer_names())}")
@@ -110,7 +115,7 @@ def _model_parameter(function: Any) -> inspect.Parameter | None:
 
 
 class ScoredClassifier:
-    """A fit in the form of a scikit-learn classifier, which is the `estimator` that a scorer gets.
+    """A scorer gets this as its `estimator`. It is a fit in the form of a scikit-learn classifier.
 
     For test rows it returns the stored outputs, so that all metrics of a method that predicts at random agree. Every
     public attribute that it lacks is looked up on the user's own object, so its own attributes are private.
@@ -169,7 +174,7 @@ class ScoredClassifier:
                 return on_test_rows.copy()
             return self._on_other_rows(function, on_test_rows, rows)
 
-        method.__name__ = name  # scikit-learn tells the methods apart by their names
+        method.__name__ = name  # scikit-learn tells the methods apart by their names.
         setattr(self, name, method)
 
     def _on_other_rows(self, function: OfRows, on_test_rows: np.ndarray, X: np.ndarray) -> np.ndarray:

@@ -1,1 +1,1 @@
-"""Loading users' code, and noting what it reads."""
+"""These modules import a user's code, keep it apart from other code, and record which files it reads."""

@@ -1,9 +1,15 @@
-"""Users' own code, named by import path or as `file.py:Name`."""
+"""This module imports a user's code, which a config names by its import path or as `file.py:Name`.
 
+The files of one folder share a scope: their own import path, modules and working folder. So two folders may each have
+a `utils.py`, and discarding a scope discards whatever its code has kept in its variables.
+"""
+
+import gc
 import importlib.util
 import os
 import pkgutil
 import sys
+import time
 import traceback
 import warnings
 from collections.abc import Iterator
@@ -15,16 +21,18 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from pclda.errors import suggest
+from pclda.errors import InputError, exhaustion, one_line, suggest
 from pclda.study.plugins.watch import WATCH, is_own
+from pclda.study.seeds import seed_global_generators
 
 
 @dataclass(frozen=True)
 class Reference:
-    """`name` is an import path, or a name in `file`. A change to a file of `depends_on` recomputes its results."""
+    """A reference names a class or a function. `name` is an import path, or a name in `file`."""
 
     name: str
     file: Path | None = None
+    #: A change to one of these files recomputes the results of this code.
     depends_on: tuple[Path, ...] = ()
 
     def __str__(self) -> str:
@@ -35,66 +43,113 @@ class Reference:
         return self.file is None and self.name.startswith("pclda.")
 
     def load(self) -> Any:
-        return _load(self)
+        """Return the class or the function, and import it if that has not been done since the last `unload`."""
+        loaded = self._scope().loaded
+        if self not in loaded:
+            loaded[self] = _import(self)
+        return loaded[self]
+
+    def unload(self) -> None:
+        """Discard the user's modules of this scope, so that `load` imports them anew. Installed packages stay."""
+        discarded = _scopes.pop(self._place, None)
+        if discarded and discarded.modules:
+            _collect_garbage()
+
+    def check_import(self) -> None:
+        """Raise an error unless the code can be imported, and then imported anew."""
+        self.load()
+        self.unload()
+        try:
+            self.load()
+        except Exception as error:
+            raise exhaustion(error) or InputError(
+                f"its second import fails with {one_line(error)}{place_in_own_code(error)}. pclda imports your files "
+                "anew, so that no fit depends on an earlier one. Change that line so that it can run twice"
+            ) from None
 
     def environment(self) -> list[str]:
-        """What decides which files its imports and its relative paths lead to."""
-        return [_HOST.folder, os.environ.get("PYTHONPATH", "")]
+        """Return what decides which files the code's imports and relative paths lead to."""
+        return [_host_folder(), os.environ.get("PYTHONPATH", "")]
 
     @contextmanager
     def scope(self) -> Iterator[None]:
-        """Every call into this code runs inside it, so that two folders may each have a `utils.py`."""
-        place = self.file.parent if self.file else self.name.partition(".")[0]
-        outer = _switch(_HOST if self.is_built_in else _scope_of(place))
+        """Switch to the scope of this code. Every call into the code must run inside this context."""
+        outer = _switch(self._scope())
         try:
             yield
         finally:
             _switch(outer)
 
+    @property
+    def _place(self) -> Path | str:
+        """Return the folder of the file, or else the name of the package."""
+        return self.file.parent if self.file else self.name.partition(".")[0].partition(":")[0]
+
+    def _scope(self) -> "_Scope":
+        if self.is_built_in:
+            return _HOST
+        place = self._place
+        if place not in _scopes:
+            own_folder = [str(place)] if self.file else []
+            _scopes[place] = _Scope([*own_folder, *_HOST.path], _host_folder())
+        return _scopes[place]
+
 
 @dataclass
 class _Scope:
-    """The import path, own modules and working folder of some code, kept while other code runs."""
+    """A scope keeps the import path, the working folder and the modules of some code while other code runs."""
 
     path: list[str]
     folder: str
     modules: dict[str, ModuleType] = field(default_factory=dict)
-    #: Every module that was loaded when this scope last took over.
-    found: set[str] = field(default_factory=set)
+    loaded: dict[Reference, Any] = field(default_factory=dict)
+    #: The names of all modules that were imported already when this scope was last entered.
+    modules_on_entry: set[str] = field(default_factory=set)
 
 
-_HOST = _Scope(sys.path, str(Path.cwd()))
+#: This is the scope of pclda itself. Its folder is recorded whenever it is left.
+_HOST = _Scope(sys.path, "")
 _current = _HOST
+_scopes: dict[Path | str, _Scope] = {}
+_last_collection = time.monotonic()
 
 
-@cache
-def _scope_of(place: Path | str) -> _Scope:
-    return _Scope([str(place), *_HOST.path] if isinstance(place, Path) else list(_HOST.path), _HOST.folder)
+def _host_folder() -> str:
+    return str(Path.cwd()) if _current is _HOST else _HOST.folder
 
 
 def _switch(scope: _Scope) -> _Scope:
-    """Put the running code's state aside, take up another's, and return the first."""
+    """Leave the current scope, enter the given one, and return the one that was left."""
     global _current
     left, _current = _current, scope
     if left is scope:
         return left
     left.path = sys.path
-    with suppress(FileNotFoundError):  # it may have moved into a temporary folder, which is gone
+    with suppress(FileNotFoundError):  # The code may have moved into a temporary folder that is now gone.
         left.folder = str(Path.cwd())
     if left is not _HOST:
-        left.modules |= {name: sys.modules[name] for name in sys.modules.keys() - left.found if _is_own_module(name)}
+        new_names = sys.modules.keys() - left.modules_on_entry
+        left.modules |= {name: sys.modules[name] for name in new_names if _is_own_module(name)}
         for name in left.modules:
             sys.modules.pop(name, None)
     sys.path = scope.path
     os.chdir(scope.folder if Path(scope.folder).is_dir() else _HOST.folder)
     if scope is not _HOST:
         sys.modules.update(scope.modules)
-        scope.found = set(sys.modules)
+        scope.modules_on_entry = set(sys.modules)
     return left
 
 
+def _collect_garbage() -> None:
+    """Free the discarded modules, which may hold large arrays. That is slow, so it is done at most once a second."""
+    global _last_collection
+    if time.monotonic() - _last_collection > 1:
+        gc.collect()
+        _last_collection = time.monotonic()
+
+
 def place_in_own_code(error: BaseException) -> str:
-    """Such as " (my_models.py, line 12)", for a message that has no traceback; empty if no such code was running."""
+    """Return a text such as " (my_models.py, line 12)" for a message, or "" if no code of the user's was running."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if Path(frame.filename).is_file() and is_own(frame.filename)]
     return f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
@@ -106,15 +161,25 @@ def _is_own_module(name: str) -> bool:
     return isinstance(place, str) and Path(place).exists() and is_own(place)
 
 
+@cache
+def _compiled(source: bytes, path: str) -> CodeType:
+    return compile(source, path, "exec", dont_inherit=True)
+
+
 class _SourceLoader(machinery.SourceFileLoader):
+    """This loader always reads the source, and never a .pyc file."""
+
     def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self.get_data(self.path), self.path)
+        return _compiled(self.get_data(self.path), self.path)
 
 
 @cache
 def _avoid_bytecode() -> None:
-    """Of the user's own modules. It is checked by size and whole seconds, so it can outlive an edit."""
-    sys.dont_write_bytecode = True  # a dry run loads them too, and must leave the user's folder as it is
+    """Make Python ignore the .pyc files of the user's modules.
+
+    Python compares only a file's size and its time in whole seconds, so a .pyc file can hide an edit.
+    """
+    sys.dont_write_bytecode = True  # A dry run imports the modules too, and must leave the user's folder as it is.
     loaders: list[Any] = [(machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES), (_SourceLoader, [".py"])]
 
     def finder(folder: str) -> machinery.FileFinder:
@@ -126,11 +191,12 @@ def _avoid_bytecode() -> None:
     sys.path_importer_cache.clear()
 
 
-@cache
-def _load(reference: Reference) -> Any:
+def _import(reference: Reference) -> Any:
     if not reference.is_built_in:
         _avoid_bytecode()
-    with reference.scope(), warnings.catch_warnings(action="ignore"):  # they would be counted as one fit's
+        seed_global_generators(0)  # What a file draws as it is imported must not depend on what ran before.
+    # A warning during the import would otherwise be counted as a warning of some fit.
+    with reference.scope(), warnings.catch_warnings(action="ignore"):
         for path in filter(None, [reference.file, *reference.depends_on]):
             WATCH.depend_on(path)
         if reference.file is None:
@@ -151,7 +217,7 @@ def _run_file(file: Path) -> ModuleType:
     module = importlib.util.module_from_spec(spec)
     sys.modules.setdefault(file.stem, module)
     try:
-        exec(compile(file.read_bytes(), file, "exec"), module.__dict__)
+        exec(_compiled(file.read_bytes(), str(file)), module.__dict__)
     except BaseException:
         if known is None:
             del sys.modules[file.stem]

@@ -1,1 +1,4 @@
-"""A model as a source of replicates: its keys, its cells and its samples."""
+"""These modules make a model into a source of data.
+
+A `ModelFamily` turns a grid of keys into cells. Each cell has a `Simulation`, which draws a trial for each replicate.
+"""

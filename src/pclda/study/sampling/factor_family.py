@@ -1,4 +1,4 @@
-"""The factor model's keys. One is no argument of its class: `loading_norm` stands for `sigma_A`."""
+"""This module defines the keys of the factor model. They are the arguments of its class, and `loading_norm`."""
 
 import math
 from typing import Any
@@ -12,7 +12,7 @@ from pclda.study.sampling.factor_trial import FactorTrial
 from pclda.study.sampling.family import CLASS_QUANTITIES, TWO_CLASSES, BuiltInFamily, Classes, Condition, Grid, Point
 from pclda.study.seeds import seed_text
 
-#: Every grid gets these, and so does a stored config.
+#: These defaults are written into every grid, and into a stored config.
 _FILLED_IN = {"sigma_A": 0.3, "pi1": 0.5, "covariance": "identity", "noise": "gaussian", "noise_df": 5.0}
 #: These are columns only where they are used, so that other cells keep their ids.
 _OPTIONAL = ("classes", "loading_share", "label_noise", "class_sizes")
@@ -62,9 +62,11 @@ class FactorGrid(Section):
 
 
 class FactorFamily(BuiltInFamily):
+    """This family checks the keys of the factor model, and names its cells."""
+
     trial = FactorTrial
     checks_itself = True
-    facts = ("delta_squared", "xi", "bayes_risk_z", "bayes_risk_x")
+    facts = ("delta_squared", "xi", "bayes_risk_z", "bayes_risk_x", "n_true_features")
     standing_columns = ("n", "p", "K", "eta", "sigma_A", "pi1", "covariance", "noise", "noise_df")
     conditions = {
         "noise_df": Condition("`noise: student_t`", lambda v: v["noise"] == "student_t", keeps_lone_value=False),
@@ -101,18 +103,18 @@ class FactorFamily(BuiltInFamily):
     def _point(self, given: dict[str, Any], grid: Grid) -> Point:
         columns = {key: given.get(key) for key in grid}
         if "loading_norm" in columns:
-            # Rounded, so that 3/√100 is the same cell as sigma_A: 0.3 whatever the last bit.
+            # It is rounded, so that 3/√100 is the same cell as sigma_A: 0.3 whatever the last bit.
             columns["sigma_A"] = float(f"{given['loading_norm'] / math.sqrt(given['p']):.15g}")
-        # In one order and without new defaults, so that two scenarios share the jobs of one and the same cell.
+        # The values have a fixed order and leave out optional defaults, so that equal cells share their jobs.
         values = {key: columns[key] for key in self.standing_columns if key != "n" and columns[key] is not None}
         values |= {key: given[key] for key in _OPTIONAL if key in given and given[key] != self.defaults[key]}
 
         coordinates = dict(given)
         if len(grid["noise"]) > 1 and "noise_df" in given:
             coordinates["noise"] = f"{given['noise']}({coordinates.pop('noise_df'):g})"
-        elif grid["noise"] == [_FILLED_IN["noise"]]:  # which goes without saying
+        elif grid["noise"] == [_FILLED_IN["noise"]]:  # The default noise is not worth showing.
             del coordinates["noise"]
-        if grid["pi1"] == [_FILLED_IN["pi1"]] and grid.get("classes", [2]) != [2]:  # or it would pass for swept
+        if grid["pi1"] == [_FILLED_IN["pi1"]] and grid.get("classes", [2]) != [2]:  # It would look swept.
             coordinates.pop("pi1", None)
         return Point(given["n"], values, columns, coordinates)
 
@@ -120,7 +122,7 @@ class FactorFamily(BuiltInFamily):
         return key in self.standing_columns or key in point.values
 
     def seed_name(self, point: Point) -> str:
-        """Users' published numbers rest on this text."""
+        """Return the text that seeds a cell. It must never change, since users' published numbers depend on it."""
         return seed_text({"n": point.n} | {k: v for k, v in point.values.items() if v != self.defaults.get(k)})
 
     def offers(self, point: Point) -> set[Need]:

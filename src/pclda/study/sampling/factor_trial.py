@@ -1,4 +1,4 @@
-"""A replicate of the factor model. Knowing Z, it can test oracles, and test a linear rule without a test matrix."""
+"""This module draws a replicate of the factor model."""
 
 import math
 from functools import cached_property
@@ -11,13 +11,15 @@ from pclda.models.factor import FactorModel
 from pclda.models.reduced import ReducedModel
 from pclda.models.risk import class_errors
 from pclda.models.streams import as_streams
-from pclda.study.contracts import Evaluation, Fit, NotApplicable, Rows, Trial, share_wrong
+from pclda.study.contracts import Evaluation, Fit, NotApplicable, Rows, Trial
 from pclda.study.sampling.simulation import NO_CLOSED_FORM, SimulatedTrial
 
 _ONE = np.ones(1)
 
 
 class FactorTrial(SimulatedTrial):
+    """This trial knows the factors Z. So it can test oracles, and test a linear classifier without a test matrix."""
+
     model: FactorModel
 
     def _prepare(self) -> None:
@@ -40,10 +42,12 @@ class FactorTrial(SimulatedTrial):
 
     @property
     def beta(self) -> np.ndarray:
+        """Return the coefficients of the population regression of Y on Z, of shape (K,)."""
         return self._regression_rule().coef
 
     @property
     def beta0(self) -> float:
+        """Return the intercept with which β gives the Bayes classifier on Z."""
         return float(self._regression_rule().intercept)
 
     @cached_property
@@ -61,11 +65,11 @@ class FactorTrial(SimulatedTrial):
             test_fit = Fit.linear(LinearRule(_ONE, 0.0, fit.rule.tolerance, fit.rule.log_odds_unit), fit.labelled_rows)
         else:
             return super().evaluate(fit)
-        train_error = share_wrong(fit.predict(self.Z if fit.on_Z else self.train.X), self.train.y)
+        train_error = fit.error_on(self.Z if fit.on_Z else self.train.X, self.train.y)
         return Evaluation(self, fit, train_error, test_fit, rows, test_fit.predict(rows.X))
 
     def test_matrix(self, fit: Fit) -> np.ndarray:
-        """Rows with the model's law, on which the fit has the very scores that gave its test error."""
+        """Return test rows with the model's distribution, on which the fit has the scores that gave its test error."""
         if fit.on_Z:
             return self._test_points[1]
         if not (fit.rule and self._is_tested_by_scores(fit) and fit.rule.coef.any()):
@@ -78,23 +82,27 @@ class FactorTrial(SimulatedTrial):
         return float(self.model.priors @ self._class_errors(fit))
 
     def balanced_risk(self, fit: Fit) -> float:
-        """The plain mean of the classes' exact error probabilities."""
+        """Return the unweighted mean of the exact error probabilities of the classes."""
         return sum(self._class_errors(fit).tolist()) / self.n_classes
 
     def on_factors(self, fit: Fit) -> np.ndarray:
-        """u = Aᵀθ̂, the coefficients of a linear fit on Z."""
+        """Return u = Aᵀθ̂, of shape (K,), which holds the coefficients of a linear fit on Z."""
         assert fit.rule is not None
         return fit.rule.coef if fit.on_Z else fit.rule.coef @ self.model.A
 
     def true_features(self) -> np.ndarray:
-        """Those with loadings, and under correlated noise the next one, which tells of its neighbour's noise."""
+        return np.arange(self.model.p) < self._count_true_features()
+
+    def _count_true_features(self) -> int:
+        """Count the features with loadings. Under correlated noise the next one is true too, as it predicts noise."""
         model = self.model
-        count = model._loaded + bool(model._noise.rho) if model.eta and model.sigma_A else 0
-        return np.arange(model.p) < count
+        has_signal = model.eta and model.sigma_A
+        return min(model._loaded + bool(model._noise.rho), model.p) if has_signal else 0
 
     def facts(self) -> dict[str, float]:
         facts = {"delta_squared": self._delta**2} if self.n_classes == 2 else {}
         facts |= {"xi": bayes.signal_to_noise(self.model), "bayes_risk_z": self.bayes_risk}
+        facts["n_true_features"] = self._count_true_features()
         if self.is_gaussian:
             facts["bayes_risk_x"] = bayes.observed_bayes_risk(self.model)
         return facts
@@ -121,18 +129,18 @@ class FactorTrial(SimulatedTrial):
         return self._errors[fit]
 
     def _is_tested_by_scores(self, fit: Fit) -> bool:
-        """A user's classifier is asked for its own predictions, and so needs the matrix."""
+        """Return whether the test scores can be drawn directly. A user's classifier always gets a test matrix."""
         return fit.rule is not None and fit.original is None and self.is_gaussian and self.n_classes == 2
 
     def _test_scores(self, rule: LinearRule) -> np.ndarray:
-        """Under Gaussian noise, a linear rule's score is uᵀZ + b + N(0, θᵀΣ_Wθ)."""
+        """Return test scores of shape (n_test,). Under Gaussian noise, a linear score is uᵀZ + b + N(0, θᵀΣ_Wθ)."""
         _, Z, epsilon = self._test_points
         sd = math.sqrt(self.model._noise.variance(rule.coef))
         return Z @ (rule.coef @ self.model.A) + rule.intercept + sd * epsilon
 
     @cached_property
     def _test_points(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The labels, the factors, and a standard normal number for the noise in each one's score."""
+        """Return the labels (n_test,), the factors (n_test, K), and standard normal noise (n_test,) for the scores."""
         streams, n = as_streams(self._random_state("test")), self.simulation.n_test
         return *self.model._draw_latent(n, streams, test=True), streams.of("score noise").standard_normal(n)
 
@@ -152,6 +160,7 @@ class FactorTrial(SimulatedTrial):
 
 
 def of_factor_model(trial: Trial) -> FactorTrial:
+    """Return the trial, or raise NotApplicable if it is not drawn from the factor model."""
     if not isinstance(trial, FactorTrial):
         raise NotApplicable("it needs the factor model")
     return trial

@@ -1,4 +1,4 @@
-"""What a config needs to know of a model: its keys, the cells that a grid of them makes, and their names."""
+"""A model family tells the config which keys a model has, which cells a grid of them makes, and their seeds."""
 
 import inspect
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -15,7 +15,7 @@ from pclda.study.plugins.loading import Reference
 from pclda.study.sampling.simulation import MAX_CLASSES, SimulatedTrial
 from pclda.study.seeds import seed_text
 
-#: The values of each key. They cross.
+#: A grid lists the values of each key. Every combination of them is a cell.
 Grid = dict[str, list[Any]]
 Classes: Any = some(whole(2, MAX_CLASSES))
 
@@ -36,11 +36,11 @@ CLASS_QUANTITIES = {
 
 @dataclass(frozen=True)
 class Condition:
-    """When a key has an effect. A list of its values crosses with those cells alone."""
+    """A condition says when a key has an effect. The values of the key are combined with those cells alone."""
 
-    #: It completes "this key needs …".
+    #: This text completes "this key needs …".
     needs: str
-    #: Of a cell's values, with the defaults filled in.
+    #: It is called with the values of a cell, in which the defaults are filled in.
     holds: Callable[[Params], bool]
     #: Whether a key with one value stays in the other cells too, since their ids and random streams are named by it.
     keeps_lone_value: bool = True
@@ -51,49 +51,49 @@ TWO_CLASSES = Condition("`classes: 2`; more classes are equally likely", lambda 
 
 @dataclass(frozen=True)
 class Point:
-    """One combination of a grid's values."""
+    """A point is one combination of a grid's values."""
 
     n: int
     #: The model's arguments.
     values: dict[str, Any]
-    #: Its columns in the result files, and its coordinates as a reader sees them.
+    #: The point's columns in the result files, and its values as figures and tables show them.
     columns: dict[str, Any]
     coordinates: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class ModelFamily:
-    """Any class that keeps the `Model` contract. Its keys are the arguments of its constructor."""
+    """This family suits any class that keeps the `Model` contract. Its keys are the arguments of the constructor."""
 
     reference: Reference
     quantities: ClassVar[Mapping[str, Quantity]] = {}
     #: The columns of cells.csv, and those that the result files have even if no grid names them.
-    facts: ClassVar[tuple[str, ...]] = ("bayes_risk_x",)
+    facts: ClassVar[tuple[str, ...]] = ("bayes_risk_x", "n_true_features")
     standing_columns: ClassVar[tuple[str, ...]] = ("n",)
     trial: ClassVar[type[SimulatedTrial]] = SimulatedTrial
-    #: Whether `complete` finds every mistake, so that no rehearsal is needed before a run.
+    #: Whether `complete` finds every mistake, so that the model need not be tried before a run.
     checks_itself: ClassVar[bool] = False
-    #: Of the keys that have an effect in some cells only.
+    #: These keys have an effect only in some cells.
     conditions: ClassVar[Mapping[str, Condition]] = {}
 
     @property
     def defaults(self) -> Params:
-        """As far as they are known without importing a user's code."""
+        """Return the defaults of the keys, as far as they are known without importing a user's code."""
         return {}
 
     def complete(self, grid: Grid) -> Grid:
-        """The grid with its values checked as far as is quick, and any defaults filled in."""
+        """Return the grid with its defaults filled in, after those checks of its values that are quick."""
         if "n" not in grid:
             raise WrongKey("n", "this key is required")
         return grid | {"n": validate_key("n", SampleSizes, grid["n"])}
 
     def keys_without_effect(self, grid: Grid) -> list[str]:
-        """Those of a complete grid that change nothing in any of its cells."""
+        """Return the keys of a complete grid that change nothing in any of its cells."""
         cells = [{**self.defaults, **given} for given in _combinations(grid)]
         return [key for key, when in self.conditions.items() if key in grid and not any(map(when.holds, cells))]
 
     def points(self, grid: Grid, swept: Collection[str] = ()) -> Iterator[Point]:
-        """The cells of a complete grid. `swept` has the keys that take several values in the whole scenario."""
+        """Yield the cells of a complete grid. `swept` has the keys that take several values in the whole scenario."""
         dropped = {key: when for key, when in self.conditions.items() if key in swept or not when.keeps_lone_value}
         cells: dict[str, Params] = {}
         for given in _combinations(grid):
@@ -106,17 +106,17 @@ class ModelFamily:
         return Point(given["n"], {key: value for key, value in given.items() if key != "n"}, given, given)
 
     def is_standing_column(self, key: str, point: Point) -> bool:
-        """Whether the result files have it even if a named model's `params` give it, and not the grid."""
+        """Return whether a key is a column of the result files even if it comes from a named model's `params`."""
         return key in self.standing_columns
 
     def seed_name(self, point: Point) -> str:
-        """A built-in model's default stays out of it, so that a key added in a later release changes no result."""
+        """Return the text that seeds a cell. It leaves out built-in defaults, so that a new key changes no result."""
         defaults = _defaults(self.reference) if self.reference.is_built_in else {}
         chosen = {key: value for key, value in point.values.items() if key not in defaults or value != defaults[key]}
         return seed_text({"model": self._class_name, "n": point.n, "values": chosen})
 
     def common_seed_name(self) -> str:
-        """With `draws: common`, that of every cell."""
+        """Return the text that seeds every cell under `draws: common`."""
         return seed_text({"model": self._class_name, "draws": "common"})
 
     @property
@@ -124,17 +124,19 @@ class ModelFamily:
         return self.reference.name.rpartition(":")[2]
 
     def offers(self, point: Point) -> set[Need]:
+        """Return what a cell offers to the methods and the metrics."""
         return {Need.MODEL}
 
     def why_not_reduced(self, point: Point) -> str | None:
+        """Return the reason why a cell cannot use `sampler: reduced`, or None if it can."""
         return "this model has no reduced sampler"
 
     def hidden_dimension(self, point: Point) -> int:
-        """How many latent variables a row has, for the estimate of a job's cost."""
+        """Return the number of latent variables in a row, for the estimate of a job's cost."""
         return 0
 
     def check_keys(self, values: Params) -> None:
-        """This imports the class, which can be slow, so it waits until its results are wanted."""
+        """Refuse unknown and missing keys. This imports the class, so it is called only if there are jobs to run."""
         declared = inspect.signature(self.reference.load()).parameters
         takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in declared.values())
         keys = {key: p for key, p in declared.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
@@ -142,14 +144,16 @@ class ModelFamily:
             raise TypeError("a model's constructor must take `random_state`, a NumPy generator")
         if "random_state" in values:
             raise WrongKey("random_state", "the study sets this in each replicate; set the study's `seed`")
-        if not takes_any and (unknown := [key for key in values if key not in keys]):
+        unknown = [key for key in values if key not in keys]
+        if unknown and not takes_any:
             raise WrongKey(unknown[0], f"unknown key; {suggest(unknown[0], ['n', *keys])}")
-        if missing := [key for key, p in keys.items() if p.default is p.empty and key not in values]:
+        missing = [key for key, p in keys.items() if p.default is p.empty and key not in values]
+        if missing:
             raise WrongKey(missing[0], "this key is required")
 
 
 class BuiltInFamily(ModelFamily):
-    """What the factor model and the Gaussian model share: their defaults are known, and they have the same labels."""
+    """The factor model and the Gaussian model both have known defaults, and draw their labels in the same way."""
 
     @property
     def defaults(self) -> Params:
@@ -168,7 +172,7 @@ class BuiltInFamily(ModelFamily):
 
 
 def _check_class_sizes(n: int, values: Params) -> None:
-    """No method can be fitted where a class is sure to be missing."""
+    """Refuse a cell whose training sample is sure to lack a class, since no method could be fitted to it."""
     if n < values["classes"]:
         raise WrongKey("n", f"n = {n} training rows cannot hold all of {values['classes']} classes")
     if values["class_sizes"] == "fixed" and isinstance(values["pi1"], float) and 0 < values["pi1"] < 1:

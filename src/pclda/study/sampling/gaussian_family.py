@@ -1,4 +1,4 @@
-"""The Gaussian model's keys. Its constructor checks their values."""
+"""This module describes the keys of the Gaussian model. The constructor of the model checks their values."""
 
 from pclda.study.contracts import Quantity
 from pclda.study.sampling.family import CLASS_QUANTITIES, TWO_CLASSES, BuiltInFamily, Condition, Point
@@ -10,6 +10,8 @@ _CORRELATED = Condition(
 
 
 class GaussianFamily(BuiltInFamily):
+    """This family says how the keys of the Gaussian model are written, and when each has an effect."""
+
     quantities = CLASS_QUANTITIES | {
         "correlation": Quantity("correlation = {}", "Correlation design"),
         "rho": Quantity("ρ = {}", "Correlation ρ"),
@@ -24,5 +26,5 @@ class GaussianFamily(BuiltInFamily):
     }
 
     def hidden_dimension(self, point: Point) -> int:
-        """Each class beyond two has a mean and a rule, which cost what a factor's loadings do."""
+        """Count the classes beyond two, since the mean and coefficients of each cost as much as a factor does."""
         return int(point.values.get("classes", 2)) - 2

@@ -1,4 +1,4 @@
-"""The built-in models, by the name that `use` and `base` give them."""
+"""This module lists the built-in models, by the names that `use` and `base` take."""
 
 from pclda.study.plugins.loading import Reference
 from pclda.study.sampling.factor_family import FactorFamily

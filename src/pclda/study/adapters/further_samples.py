@@ -1,4 +1,4 @@
-"""What a user's `fit` may ask for beside X and y, by having a parameter of that name. It is the same in R."""
+"""A user's `fit`, in Python or in R, asks for more than X and y by having parameters with the names in `FURTHER`."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -16,8 +16,8 @@ _SHARE = 0.5
 
 
 @dataclass(frozen=True)
-class Given:
-    """The rows to fit, and the further arguments of `fit` by name."""
+class FitData:
+    """This holds the rows to fit, and the further arguments of `fit` by name."""
 
     rows: Rows
     arguments: dict[str, Any]
@@ -32,15 +32,15 @@ class Given:
 
 
 def check_asked(defaults: Mapping[str, Any], is_oracle: bool) -> None:
-    """Refuse a `fit`, given by its parameters' defaults, that cannot get what it asks for."""
+    """Refuse a `fit` that cannot get what it asks for. `defaults` has its further parameters."""
     if defaults.get("model") is Parameter.empty and not is_oracle:
         raise InputError("its `fit` needs the true `model`, which only an oracle may see: add `oracle: true`")
     if ("X_holdout" in defaults) != ("y_holdout" in defaults):
         raise InputError("its `fit` must have both of the parameters X_holdout and y_holdout, or neither")
 
 
-def gather(trial: Trial, asked: Collection[str], is_oracle: bool, two_classes_only: bool = False) -> Given:
-    """Copies of what was asked for. No two of the samples share a row or a group, and none has a test row."""
+def gather(trial: Trial, asked: Collection[str], is_oracle: bool, two_classes_only: bool = False) -> FitData:
+    """Return the data that `fit` asks for. No two of the samples share a row or a group, and none has a test row."""
     rows, arguments = trial.training_rows(two_classes_only), dict[str, Any]()
     if is_oracle and "model" in asked:
         if trial.model is None:
@@ -52,10 +52,10 @@ def gather(trial: Trial, asked: Collection[str], is_oracle: bool, two_classes_on
     if "X_unlabeled" in asked:
         if rows is trial.train:
             rows, unlabelled = trial.with_auxiliary()
-        else:  # the hold-out sample has been taken from the training rows already
+        else:  # The hold-out sample has been taken from the training rows already.
             aside, kept = stratified_split(rows.y, _SHARE, trial.generator(None, "auxiliary"), groups=rows.groups)
             rows, unlabelled = rows.take(kept), rows.take(aside)
         arguments["X_unlabeled"] = unlabelled.X.copy()
     if rows.groups is not None and "groups" in asked:
         arguments["groups"] = rows.groups.copy()
-    return Given(rows, arguments)
+    return FitData(rows, arguments)
