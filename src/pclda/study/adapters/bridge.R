@@ -76,8 +76,12 @@ local({
     eval(parse(text = as_text(code), encoding = "UTF-8"), list(arrays = arrays), baseenv())
   }
   cpu_seconds <- function() sum(proc.time()[-3], na.rm = TRUE)
-  # Each run of the user's file starts from the state that R had at its start. Loaded packages and S4 tables stay.
-  variable_names <- function() grep("^[.](__|Random[.]seed$)", ls(user, all.names = TRUE), value = TRUE, invert = TRUE)
+  # Each run of the user's file starts from the state that R had at its start. Loaded packages stay. So do S4 classes
+  # and generics, since R keeps its own records of them.
+  variable_names <- function() {
+    names <- grep("^[.](__|Random[.]seed$)", ls(user, all.names = TRUE), value = TRUE, invert = TRUE)
+    Filter(function(name) !inherits(user[[name]], "genericFunction"), names)
+  }
   start <- list(variables = mget(variable_names(), user), options = options(), kinds = RNGkind(), folder = getwd())
   return_to_start <- function() {
     rm(list = variable_names(), envir = user)
