@@ -17,7 +17,8 @@ _count = partial(_size, better=None, unit="count", is_whole=True)
 METRICS: dict[str, Metric] = {
     "test_error": _share("Misclassification error", of_predictions=predictions.test_error, when="shown"),
     "risk": _share("Exact risk", exact.risk, needs=_MODEL, when="shown"),
-    "excess_risk": _share("Excess risk", exact.excess_risk, needs=_MODEL, when="listed"),
+    # An excess risk is never negative, but the t interval of its mean is not cut off at 0.
+    "excess_risk": _share("Excess risk", exact.excess_risk, needs=_MODEL, when="listed", bounds=(-1, 1)),
     "balanced_risk": _share("Balanced risk", exact.balanced_risk, needs=_FACTORS, when="always"),
     "beta_error": _size("Error of estimating β", exact.beta_error, needs=_FACTORS, when="always"),
     "beta0_error": _size("Error of estimating β₀", exact.beta0_error, needs=_FACTORS, when="always"),
