@@ -8,8 +8,9 @@ from pclda.linear.rule import prior_log_odds
 from pclda.theory.population import Population, eigenvalues, squared_distances
 from pclda.theory.score_law import ClassSizes, Scores
 
-#: There is no prediction where the components keep less than this share of what they would know at n = ∞.
-_LEAST_SHARE_KEPT = 0.5
+#: There is no prediction unless the components keep this share of the R² that all of X has with the label. Near the
+#: threshold, a finite sample finds more of the remainder than the limit does.
+_LEAST_SHARE_KEPT = 0.6
 
 
 class ComponentLimits(NamedTuple):
@@ -35,8 +36,8 @@ def sample_components(population: Population, n: int) -> ComponentLimits:
     spikes, others, ratios = values[:, :K], values[:, None, K:], weights[K:] / (n - 1)
     detectable = np.maximum(spikes, detection_threshold(population, n))
     terms = others / (detectable[..., None] - others)
-    r_at_infinity = population.label_variance * signal[:, :K] / spikes
-    r = np.maximum(1 - terms**2 @ ratios, 0) * r_at_infinity
+    r_at_infinity = population.label_variance * signal / values
+    r = np.maximum(1 - terms**2 @ ratios, 0) * r_at_infinity[:, :K]
     if r.sum() <= _LEAST_SHARE_KEPT * r_at_infinity.sum():
         raise ValueError(
             "the factors are near or below the threshold at which principal components detect them, "

@@ -23,13 +23,15 @@ class RidgeLimits(NamedTuple):
 def ridge_limits(population: Population, sizes: ClassSizes, penalty: float, center: bool, coding: str) -> RidgeLimits:
     """Return the limits for θ̂ = (XᵀX + λ)⁻¹Xᵀy, where λ is the `penalty`."""
     t, weights, signal = spectrum = eigenvalues(population, within_class=True)
-    m = sizes.n - 2
+    m = sizes.n - center  # This is the rank of the rows, and GLS has its peak at p = m.
     kappa = _effective_penalty(spectrum, m, penalty)
     fitted = t / (t + kappa)
     f1, f2 = fitted @ weights, fitted**2 @ weights
     q1, q2 = np.sum(signal / t * fitted, axis=1), np.sum(signal / t * fitted**2, axis=1)
     f_across = f2 - np.sum(signal / t * fitted**4, axis=1) / np.maximum(q2, np.finfo(float).tiny)
-    inflation = f_across / np.maximum(1 - f2 / m, 1e-9)
+    # Near the peak, the gap over the standard deviation is proportional to the root of a χ² with k = m − f₂ + 1 degrees
+    # of freedom. The mean of that root is close to √(k − ½).
+    inflation = f_across * m / (m - f2 + 0.5)
     f1, q1, q2, inflation = (array[:, None, None, None] for array in (f1, q1, q2, inflation))
 
     # The matrices have the shape (B, J, 2, 2). The number 1/s = λ/κ equals m − f₁.
