@@ -3,7 +3,7 @@
 # config/config.yaml             what is run, unless --configfile names another study
 # workflow/rules/                what each step reads, writes and runs; `snakemake -n -p` prints the commands
 # workflow/scripts/job.py        the program that each rule runs
-# src/pclda/pipeline/tasks.py    its tasks: a class for each rule, with the rule's name
+# src/pclda/pipeline/steps.py    what each rule does: a function with the rule's name
 
 
 include: "workflow/rules/common.smk"

@@ -80,7 +80,7 @@ def outline_for(split: dict[str, Any], folder: Path) -> Scenario:
     datasets = {name: {"table": "table.csv", "label": "y"} for name in ("own", "other")}
     config = {"datasets": datasets, "methods": METHODS, "scenarios": {"s": scenario}}
     (folder / "study.yaml").write_text(yaml.safe_dump(config))
-    return Study(folder / "study.yaml").outlines["s"]
+    return Study(folder / "study.yaml").scenarios["s"]
 
 
 def try_table(outline: Scenario, population: Population, seed: int, folder: Path) -> list[dict[str, Any]]:

@@ -7,4 +7,4 @@ from pclda.pipeline.study import Study
 from pclda.study.block import run_block
 
 plan = Plan(Study(Path("study.yaml")))
-run_block(plan.block(next(iter(plan.costs))).experiment, 1, plan.study.config.replicates).save(Path("block.npz"))
+run_block(plan.block(next(iter(plan.resources))).experiment, 1, plan.study.config.replicates).save(Path("block.npz"))

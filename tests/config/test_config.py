@@ -147,7 +147,7 @@ def test_numbers_mean_what_was_meant(work):
         "scenarios:\n  no:\n    model: {n: [100.0, 1e2, 0100], p: 1e9, K: [5, 5.0], eta: 1e-3, covariance: Identity}\n"
     )
     path = work.write("study.yaml", text + "    methods: PCLDA\n    sampler: reduced\n")
-    (cell,) = Study(path).outlines["no"].cells
+    (cell,) = Study(path).scenarios["no"].cells
     assert [cell.columns[key] for key in ("n", "p", "K", "eta", "covariance")] == [100, 10**9, 5, 0.001, "identity"]
     assert re.search(r"1 cell in 1 job of replicates, .* \d+ MB", work.pclda("check", "study.yaml"))
 
@@ -159,7 +159,7 @@ def test_names_that_look_like_numbers_stay_as_typed(work):
         f"  {name}: {{model: {{n: 30, p: 40, K: 2, eta: 8}}, methods: [1.10]}}\n" for name in ("1_1", "11", "01")
     )
     settings = Study(work.write("study.yaml", own + "".join(scenarios)))
-    assert (str(settings.output), list(settings.outlines)) == ("2026_12_25", ["1_1", "11", "01"])
+    assert (str(settings.output), list(settings.scenarios)) == ("2026_12_25", ["1_1", "11", "01"])
     assert settings.parts.methods["1.10"][0].params["n_components"] == 10
     assert settings.parts.methods["N"][0].params["n_components"] is None
 

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from workspace import ROOT, job_counts, study
 
-from pclda.pipeline.tasks import RULES
+from pclda.pipeline.steps import RULES
 
 pytestmark = pytest.mark.workflow
 

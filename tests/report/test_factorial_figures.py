@@ -11,8 +11,7 @@ from test_latex import compiled, needs_latex
 from workspace import MODEL, study
 
 from pclda.errors import InputError
-from pclda.report.brief import brief_of
-from pclda.report.checks import check_looks
+from pclda.report.figures.plot_keys import check_looks
 from pclda.report.tables.latex import latex_file
 from pclda.report.tables.means import joint_table, scenario_tables
 from pclda.report.text import Bold, spans
@@ -107,10 +106,10 @@ def test_a_wrong_key_is_refused_before_the_run(work, keys, message):
     path = {"Path": {"base": "Ridge-LOO", "sweep": {"alpha": [1, 10]}}}
     settings = work.settings(study(["Path"], {"p": [10, 20], "eta": list(range(1, 14))}, path, **keys))
     if message is None:
-        check_looks(brief_of(settings, "s"), settings.document)
+        check_looks(settings.scenarios["s"], settings.file)
         return
     with pytest.raises(InputError, match=rf"line \d+: scenarios.s.{message}"):
-        check_looks(brief_of(settings, "s"), settings.document)
+        check_looks(settings.scenarios["s"], settings.file)
 
 
 def test_a_table_has_a_column_for_each_key_and_medians_with_quartiles(stored):

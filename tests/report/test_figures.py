@@ -14,10 +14,9 @@ from stored import Stored
 from workspace import MODEL, study
 
 from pclda.errors import InputError
-from pclda.pipeline.plan import Plan
 from pclda.pipeline.study import Study
-from pclda.report.checks import check_looks
 from pclda.report.figures.figure import draw_figure, save_figure
+from pclda.report.figures.plot_keys import check_looks
 from pclda.report.figures.style import styled
 from pclda.report.looks import appearances
 from pclda.results.loading import read_csv
@@ -198,7 +197,7 @@ def checked(folder, method=None, plot=None, style=""):
     (folder / "study.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
     (folder / "my.mplstyle").write_text(style)
     settings = Study(folder / "study.yaml")
-    check_looks(Plan(settings).brief("s"), settings.document)
+    check_looks(settings.scenarios["s"], settings.file)
 
 
 @pytest.mark.parametrize(

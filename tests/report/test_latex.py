@@ -10,7 +10,7 @@ from functools import cache
 import pytest
 from matplotlib._mathtext_data import tex2uni
 
-from pclda.report.checks import check_label
+from pclda.report.figures.plot_keys import check_label
 from pclda.report.tables.latex import latex_file
 from pclda.report.tables.latex_characters import MATH_SYMBOLS
 from pclda.report.tables.latex_math import math_as_latex

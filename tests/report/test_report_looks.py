@@ -80,7 +80,7 @@ def test_the_table_has_its_own_metrics_and_a_share_is_in_percent(stored, work):
     assert headings == ["right (%)", "Area under the ROC curve"]
     assert words(axes.yaxis.label for axes in drawn(view).axes) == ["Exact risk (%)"]
     with pytest.raises(InputError, match=r"table\.metrics.*risk"):
-        work.settings(study(table={"metrics": ["rsik"]})).outlines  # noqa: B018
+        work.settings(study(table={"metrics": ["rsik"]})).scenarios  # noqa: B018
 
 
 def test_a_bold_mean_never_reads_as_a_plain_one(stored, monkeypatch):

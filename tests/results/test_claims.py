@@ -73,7 +73,7 @@ def test_scenario_claims_and_their_negative_controls(tmp_path):
         ("zero_intercept_fails", "intercepts", ("GLS-Plugin",)),
         ("holdout_is_consistent", "intercepts", ("GLS-Naive",)),
     ]:
-        results = Results(work.results, Study(work.folder / "study.yaml").outlines[scenario])
+        results = Results(work.results, Study(work.folder / "study.yaml").scenarios[scenario])
         assert not replace(SCENARIO_CLAIMS[name], methods=wrong_methods).judge(name, results)["holds"]
 
 

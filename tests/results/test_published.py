@@ -20,7 +20,7 @@ RIDGE = {"Ridge": {"base": "Ridge-LOO", "sweep": {"alpha": [1, 10]}}}
 def results(tmp_path_factory):
     work = Workspace(tmp_path_factory.mktemp("published"))
     plan = work.compute(study(["PCLDA", "Ridge"], {"n": [30, 1000]}, own=RIDGE))
-    return Results(work.results, plan.study.outlines["s"])
+    return Results(work.results, plan.study.scenarios["s"])
 
 
 def compared(results, path, content):
@@ -103,7 +103,7 @@ def test_a_summary_serves_as_a_table_with_its_swept_parameters(results):
 def test_every_row_of_the_slides_has_its_cell_in_the_default_study():
     settings = Study(ROOT / "config" / "config.yaml")
     sweeps = {"gls_dimension": "p", "gls_factors": "K", "gls_loadings": "sigma_A"}
-    matches = [(block, published._matches("gls_table", settings.outlines[name])) for name, block in sweeps.items()]
+    matches = [(block, published._matches("gls_table", settings.scenarios[name])) for name, block in sweeps.items()]
     assert sum(len(match.targets) for block, found in matches for match in found if match.block == block) == 39
     assert len(read_published(published.table_path("real_data"))) == 16
 
@@ -111,6 +111,6 @@ def test_every_row_of_the_slides_has_its_cell_in_the_default_study():
 def test_the_slides_row_is_from_the_scenarios_sweep_and_for_their_model_alone(work):
     model = {"n": 100, "p": 1000, "K": [3, 5], "eta": 8, "sigma_A": 0.3, "label_noise": [0, 0.1]}
     plan = work.compute(study(["GLS-Plugin"], model, replicates=2))
-    found = published.compare(Results(work.results, plan.study.outlines["s"]), "gls_table")
+    found = published.compare(Results(work.results, plan.study.scenarios["s"]), "gls_table")
     errors = [(c.columns["K"], c.columns["label_noise"], c.published) for c in found if c.metric == "test_error"]
     assert errors == [(3, 0, 0.152), (5, 0, 0.161)]

@@ -9,7 +9,7 @@ from workspace import study
 from pclda.results import exact_risk, ranking
 from pclda.results.replicates import Replicates
 from pclda.results.results import Results
-from pclda.results.scenario import write_results
+from pclda.simulation.summaries import summarize_simulation
 from pclda.study.block import Block, Remark, run_block
 from pclda.study.replicate import Experiment
 
@@ -47,15 +47,15 @@ def summarized(work, config):
     """The results of the scenario `s`, and what the run says of them."""
     work.write("own.py", OWN_CODE)
     settings = work.settings(config)
-    outline, blocks = settings.outlines["s"], {}
+    outline, blocks = settings.scenarios["s"], {}
     variants = tuple(competitor.variant for competitor in outline.competitors)
     for cell in outline.cells:
         experiment = Experiment(settings.config.seed, cell.source, variants, outline.metrics)
         run_block(experiment, 1, outline.replicates).save(work.folder / cell.id)
         blocks[cell.id] = [(range(len(variants)), [work.folder / cell.id])]
-    messages, errors = write_results(outline, blocks, {}, work.results / "s", [])
-    assert errors == []
-    return Results(work.results, outline), "\n".join(messages)
+    notices = summarize_simulation(outline, blocks, work.results / "s")
+    assert notices.errors == []
+    return Results(work.results, outline), "\n".join(notices.messages)
 
 
 def test_a_wrong_exact_risk_is_withheld_from_every_file_in_its_cell_alone(work):
@@ -83,13 +83,13 @@ def disputed(outline, risks, chances, rng):
 
 @pytest.mark.parametrize("replicates", [1, 3, 100])
 def test_a_right_risk_is_left_alone_over_many_seeds(work, replicates):
-    outline, rng = work.settings(study(model={"n": list(range(10, 1010))})).outlines["s"], np.random.default_rng(0)
+    outline, rng = work.settings(study(model={"n": list(range(10, 1010))})).scenarios["s"], np.random.default_rng(0)
     risks = 10 ** rng.uniform(-7, -0.31, size=(1000, 1)) * rng.uniform(0.5, 1.5, size=(1000, replicates))
     assert disputed(outline, risks, risks, rng) == {}
 
 
 def test_dependent_test_points_are_allowed_for_and_a_small_fault_shows_over_the_cells(work):
-    outline, rng = work.settings(study(model={"n": list(range(10, 210))})).outlines["s"], np.random.default_rng(0)
+    outline, rng = work.settings(study(model={"n": list(range(10, 210))})).scenarios["s"], np.random.default_rng(0)
     risks = np.full((200, 30), 0.2)
     assert disputed(outline, risks, rng.beta(2, 8, size=risks.shape), rng) == {}
     assert len(disputed(outline, risks, risks + 0.01, rng)) == 200
@@ -131,12 +131,12 @@ def test_the_test_over_a_whole_scenario(work, draws):
 
 
 def test_failing_on_the_hard_replicates_does_not_win(work):
-    outline = work.settings({"replicates": 5} | gaussian(["GLS-LOO", "Ridge-LOO"])).outlines["s"]
+    outline = work.settings({"replicates": 5} | gaussian(["GLS-LOO", "Ridge-LOO"])).scenarios["s"]
     errors = np.array([[0.1, 0.11], [0.1, 0.12], [0.1, 0.11], [0.4, np.nan], [0.4, np.nan]])
     values = np.repeat(errors[..., None], len(outline.metrics), axis=2)
     failures = [Remark(replicate, 1, "failure", "too hard") for replicate in (4, 5)]
     block = Block(1, list(outline.metrics), values, values[:, None][:, :0], {}, failures, [{}, {}])
     block.save(work.folder / "block")
-    write_results(outline, {outline.cells[0].id: [((0, 1), [work.folder / "block"])]}, {}, work.results / "s", [])
+    summarize_simulation(outline, {outline.cells[0].id: [((0, 1), [work.folder / "block"])]}, work.results / "s")
     gaps = ranking.gaps(Results(work.results, outline), 0, "risk")
     assert gaps == pytest.approx({"GLS-LOO": 0, "Ridge-LOO": 0.04 / 3})

@@ -12,11 +12,10 @@ from workspace import MODEL, study
 from pclda import load_results
 from pclda.cohort.datasets.description import Description
 from pclda.cohort.splits.splitter import Cohort
-from pclda.pipeline.tasks import SummarizeCohort, SummarizeSimulation
+from pclda.pipeline.plan import Plan
 from pclda.report.tables.markdown import markdown_file
 from pclda.report.tables.table import RowGroup, Table
 from pclda.report.text import Bold, Math
-from pclda.results.scenario import write_results
 from pclda.study.block import run_block
 from pclda.study.contracts import Rows
 from pclda.study.replicate import Experiment
@@ -118,7 +117,7 @@ def test_the_files_have_the_same_bytes_for_any_cut_into_blocks(work, monkeypatch
         data = Cohort(Rows(genes(frame).to_numpy(), np.arange(24) % 2))
         names = frame["sample"], frame["kind"], genes(frame).columns, ["ill", "well"]
         description = Description(24, *map(list, names), [], [], {})
-    outline = work.settings(config).outlines["s"]
+    outline = work.settings(config).scenarios["s"]
     descriptions = {outline.cells[0].id: description} if is_real else {}
 
     def written(name, teams, ends):
@@ -128,14 +127,16 @@ def test_the_files_have_the_same_bytes_for_any_cut_into_blocks(work, monkeypatch
                 variants = tuple(outline.competitors[at].variant for at in team)
                 files.append(work.folder / f"{name}-{cell.id}-{team}-{last}")
                 run_block(Experiment(1, cell.source, variants, outline.metrics), before + 1, last, data).save(files[-1])
-        write_results(outline, blocks, descriptions, work.folder / name / "s", [])
+        described = {cell: work.folder / f"{cell}.json" for cell in descriptions}
+        for cell, description in descriptions.items():
+            description.save(described[cell])
+        outline.kind.summarize(outline, blocks, described, work.folder / name / "s")
         return {file.name: file.read_bytes() for file in (work.folder / name / "s").iterdir()}
 
     whole = written("whole", [(0, 1)], [7])
-    declared = (SummarizeCohort if is_real else SummarizeSimulation).tables
-    assert set(whole) == {f"{name}.csv" for name in declared}
+    assert set(whole) == {file.name for file in Plan(work.settings(config)).jobs["s.summary"].outputs}
     assert is_real or whole["failures.csv"].count(b"\n") > 1
-    monkeypatch.setattr("pclda.results.replicates._BATCH_VALUES", 1)
+    monkeypatch.setattr("pclda.simulation.summaries._VALUES_AT_ONCE", 1)
     assert written("cut", [(1,), (0,)], [1, 5, 7]) == whole
 
 

@@ -53,7 +53,7 @@ def test_a_cell_keeps_its_law(work, sampler):
 def test_a_larger_sample_begins_with_the_smaller_one(work, model):
     config = study(["Bayes"], draws="common")
     config["scenarios"]["s"]["model"] = model | {"n": [20, 50], "label_noise": 0.2}
-    small, large = (next(cell.source.trials(1, 1)) for cell in work.settings(config).outlines["s"].cells)
+    small, large = (next(cell.source.trials(1, 1)) for cell in work.settings(config).scenarios["s"].cells)
     np.testing.assert_allclose(small.train.X, large.train.X[:20])
     assert small.train.y.tolist() == large.train.y[:20].tolist()
     samples = small.train, small.test, small.with_holdout(0.5, None)[1], small.with_auxiliary()[1]
@@ -72,7 +72,7 @@ def test_a_users_model_gets_the_same_generators_in_every_cell(work):
     config = study(["Majority"], draws="common") | {"models": {"M": {"generator": "scaled.py:M"}}}
     config["scenarios"]["s"]["model"] = {"use": "M", "n": 20, "sd": [1, 2]}
     one, two = (
-        [next(c.source.trials(1, r)).train.X for r in (1, 2)] for c in work.settings(config).outlines["s"].cells
+        [next(c.source.trials(1, r)).train.X for r in (1, 2)] for c in work.settings(config).scenarios["s"].cells
     )
     np.testing.assert_allclose(np.multiply(2, one), two)
     assert not np.allclose(*one)
@@ -80,7 +80,7 @@ def test_a_users_model_gets_the_same_generators_in_every_cell(work):
 
 def test_a_slope_is_as_uncertain_as_its_replicates_resampled_whole(work):
     plan = work.compute(study(["PCLDA"], {"K": [2, 3], "n": 40}, replicates=200, draws="common", sampler="reduced"))
-    (fitted,) = slopes(Results(work.results, plan.study.outlines["s"]), "K", None, None)
+    (fitted,) = slopes(Results(work.results, plan.study.scenarios["s"]), "K", None, None)
     excess = work.csv("replicates").pivot(index="replicate", columns="K", values="excess_risk").to_numpy()
     means = excess[np.random.default_rng(0).integers(200, size=(4000, 200))].mean(axis=1)
     assert (fitted.slope_high - fitted.slope) / 1.96 == pytest.approx(

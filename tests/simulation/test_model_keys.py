@@ -9,10 +9,10 @@ from scipy.spatial.distance import pdist
 from workspace import MODEL, study
 
 from pclda import FactorModel, GaussianModel, theory
-from pclda.config.rehearsal import rehearse
 from pclda.errors import InputError
 from pclda.models.reduced import ReducedModel
 from pclda.pipeline.plan import Plan
+from pclda.pipeline.trial_run import try_scenarios
 
 GAUSSIAN = {"use": "gaussian", "n": 30, "p": 40}
 each_model = pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def config_of(model, methods=("Ridge-LOO",), models=None, **scenario):
 
 
 def cells_of(work, *arguments, **keys):
-    return work.settings(config_of(*arguments, **keys)).outlines["s"].cells
+    return work.settings(config_of(*arguments, **keys)).scenarios["s"].cells
 
 
 @pytest.mark.parametrize("classes", [2, 3, 5])
@@ -180,9 +180,9 @@ def test_a_lone_value_still_names_the_streams_of_a_cell_that_it_does_not_change(
 
 @pytest.mark.parametrize(("key", "user"), [("n_holdout", "GLS-ERM"), ("n_auxiliary", "PCLDA-split")])
 def test_the_size_of_a_sample_that_no_method_uses_is_refused(work, key, user):
-    rehearse(work.settings(study(["PCLDA", user], **{key: 17})), ["s"])
+    try_scenarios(work.settings(study(["PCLDA", user], **{key: 17})), ["s"])
     with pytest.raises(InputError, match=f"s.{key}: this key needs a method that uses"):
-        rehearse(work.settings(study(["PCLDA", "GLS-LOO", "PAMR", "Bayes"], **{key: 17})), ["s"])
+        try_scenarios(work.settings(study(["PCLDA", "GLS-LOO", "PAMR", "Bayes"], **{key: 17})), ["s"])
 
 
 @pytest.mark.parametrize("keys", [{"classes": 3}, {"label_noise": 0.1}])
@@ -198,4 +198,4 @@ def test_a_users_method_uses_the_hold_out_sample_only_if_its_fit_asks(work, para
     settings = work.settings(study(["Own"], own={"Own": {"estimator": "own.py:Own"}}, n_holdout=17))
     refusal = pytest.raises(InputError, match="n_holdout: this key needs a method that uses")
     with nullcontext() if "X_holdout" in parameters else refusal:
-        rehearse(settings, ["s"])
+        try_scenarios(settings, ["s"])

@@ -6,8 +6,8 @@ from adapted import simulated, succeed, variant
 from scipy import stats
 from workspace import study
 
-from pclda.config.rehearsal import rehearse
 from pclda.errors import InputError
+from pclda.pipeline.trial_run import try_scenarios
 from pclda.study.sampling.probes import check_model
 
 MODELS = """
@@ -188,7 +188,7 @@ def drawing_settings(work, lines):
 @pytest.mark.parametrize(("lines", "message"), DISHONEST.values(), ids=DISHONEST)
 def test_a_model_that_ignores_its_generator_is_refused(work, lines, message):
     with pytest.raises(InputError, match=rf"line \d+: scenarios.s.model: .*{message}.*Draw from the `random_state`"):
-        rehearse(drawing_settings(work, lines), ["s"])
+        try_scenarios(drawing_settings(work, lines), ["s"])
 
 
 def test_every_faulty_model_is_named_at_once(work):
@@ -201,7 +201,7 @@ def test_every_faulty_model_is_named_at_once(work):
 
 @pytest.mark.parametrize("lines", HONEST.values(), ids=HONEST)
 def test_an_honest_model_is_left_alone_at_any_seed(work, lines):
-    simulation = drawing_settings(work, lines).outlines["s"].cells[0].source
+    simulation = drawing_settings(work, lines).scenarios["s"].cells[0].source
     assert [check_model(simulation, seed) for seed in range(25)] == [None] * 25
 
 
@@ -232,7 +232,7 @@ def test_rounding_in_a_bayes_rule_is_no_feature_in_any_units(work):
     config["scenarios"]["s"]["model"] = {"use": "M", "n": 50, "p": 50, "unit": [1, 1e12]}
     plan = work.compute(config)
     assert work.csv("summary").query("metric == 'selected'")["mean"].tolist() == [3, 3]
-    for cell in plan.study.outlines["s"].cells:
+    for cell in plan.study.scenarios["s"].cells:
         assert np.flatnonzero(next(cell.source.trials(1, 1)).true_features()).tolist() == [0, 1, 4]
 
 

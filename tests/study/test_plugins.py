@@ -282,7 +282,7 @@ def test_a_classifier_may_have_steps_and_compiled_code_and_leave_the_working_fol
     plan = work.compute(config + yaml.safe_dump({"scenarios": study("A")["scenarios"], "replicates": 1}))
     first, *others = work.csv("replicates")["test_error"]
     assert others == pytest.approx([1 - first] * 2)
-    assert str(compiled) in Receipt.load(plan.store, f"block-{next(iter(plan.costs))}").read
+    assert str(compiled) in Receipt.load(plan.store, f"block-{next(iter(plan.resources))}").read
 
 
 def test_a_users_name_goes_before_a_built_in_one(work):

@@ -31,7 +31,7 @@ def simulated(work, models=None, **model):
     """The source of a cell. Sample sizes may stand among the model's keys."""
     sizes = {key: model.pop(key) for key in ("n_test", "n_holdout", "n_auxiliary") if key in model}
     config = {"models": models or {}, "scenarios": {"s": {"model": model, "methods": ["Majority"], **sizes}}}
-    return work.settings(config).outlines["s"].cells[0].source
+    return work.settings(config).scenarios["s"].cells[0].source
 
 
 def noise(n=40, p=30, classes=2, each=None, seed=0, signal=0.0):

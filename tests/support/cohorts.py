@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from pclda.cohort.chains import chain_of
 from pclda.cohort.datasets.for_study import read_for_study
 from pclda.config.file import ConfigFile
-from pclda.config.parts import Parts
 from pclda.config.schema import Definitions
+from pclda.study.parts import Parts
 
 
 def cohort(patients=30, each=1, genes=40, signal=0.8, seed=0, classes=("ill", "well")):
@@ -46,5 +47,5 @@ def count_table(**keys):
 def read_entries(work, datasets, name="a", test=None):
     """The cohort and the description that a study with these `datasets` would have."""
     document = ConfigFile(work.write("entries.yaml", {"datasets": datasets}))
-    chains = Parts(Definitions.model_validate(document.data), document).datasets
-    return read_for_study(name, chains[name], test, chains.get(test))
+    parts = Parts(Definitions.model_validate(document.data), document)
+    return read_for_study(name, chain_of(name, parts), test, test and chain_of(test, parts))

@@ -2,7 +2,6 @@
 
 from stored import Page
 
-from pclda.report.brief import StudyBrief
 from pclda.report.page.html import render
 from pclda.report.page.html_text import as_html
 from pclda.report.page.overview import Overview
@@ -15,8 +14,8 @@ def plain(text):
 
 
 def overview(stored, *names, waiting=()):
-    briefs = [stored.view(name).brief for name in (*names, *waiting)]
-    return Overview(StudyBrief(None, 1, briefs, list(names), ""), stored.results, [], VERSIONS)
+    scenarios, others = ([stored.view(name).scenario for name in group] for group in (names, waiting))
+    return Overview(stored.results, scenarios, [], VERSIONS, 1, None, others)
 
 
 def page_of(stored, *names, waiting=()):

@@ -5,11 +5,9 @@ from html.parser import HTMLParser
 
 import yaml
 
-from pclda.config.presentation import TableStyle
-from pclda.pipeline import tasks
+from pclda.config.table import TableStyle
 from pclda.pipeline.plan import Plan
 from pclda.pipeline.study import Study
-from pclda.report.scenario_report import ScenarioReport
 
 
 class Stored:
@@ -19,14 +17,13 @@ class Stored:
         self.plan = Plan(Study(path))
         self.results, self.figures = self.plan.store.results, self.plan.store.figures
         for job in self.plan.jobs.values():
-            if isinstance(job.task, tasks.ReadDataset | tasks.RunBlock | tasks.SummarizeSimulation):
+            if job.name.startswith(("dataset-", "block-")) or job.name.endswith((".summary", ".curves")):
                 job.run(self.plan.store)
 
     def view(self, scenario, table=None, **plot):
-        brief = self.plan.brief(scenario)
-        return ScenarioReport(
-            self.results, replace(brief, plot=brief.plot.model_copy(update=plot), table=TableStyle(**table or {}))
-        )
+        scenario = self.plan.study.scenarios[scenario]
+        looks = {"plot": scenario.entry.plot.model_copy(update=plot), "table": TableStyle(**table or {})}
+        return scenario.kind.report(replace(scenario, entry=scenario.entry.model_copy(update=looks)), self.results)
 
 
 class Page(HTMLParser):

@@ -19,10 +19,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pclda.config.rehearsal import rehearse
 from pclda.pipeline.plan import Plan
 from pclda.pipeline.startup import ONE_THREAD
 from pclda.pipeline.study import Study
+from pclda.pipeline.trial_run import try_scenarios
 from pclda.results.loading import read_csv
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -127,7 +127,7 @@ class Workspace:
         """The jobs up to the summaries, in this process. It is the same code, without Snakemake's seconds."""
         settings = self.settings(config)
         plan = Plan(settings)
-        rehearse(settings, settings.outlines)
+        try_scenarios(settings, settings.scenarios)
         for name, job in plan.jobs.items():
             if name.startswith(("dataset-", "block-")) or name.endswith(".summary"):
                 job.run(plan.store)

@@ -34,12 +34,12 @@ rule run_block:
         receipt=RECEIPTS / "block-{key}.json",
     log:
         LOGS / "block-{key}.log",
-    priority: lambda job: study.plan.block_seconds(job.key)  # the longest first, so that no core waits at the end
+    priority: lambda job: study.plan.resources[job.key].seconds  # the longest first, so that no core waits at the end
     conda:
         "../envs/jobs.yaml"
     resources:
-        mem_mb=lambda job, attempt: study.plan.block_memory_mb(job.key) * 2 ** (attempt - 1),
-        runtime=lambda job, attempt: study.plan.block_minutes(job.key) * 4 ** (attempt - 1),
+        mem_mb=lambda job, attempt: study.plan.resources[job.key].memory_mb * 2 ** (attempt - 1),
+        runtime=lambda job, attempt: study.plan.resources[job.key].minutes_limit * 4 ** (attempt - 1),
     params:
         program=PROGRAM,
         config=CONFIG,

@@ -15,7 +15,7 @@ rule summarize_simulation:
     log:
         LOGS / "{scenario}.summary.log",
     wildcard_constraints:
-        scenario=study.pattern(is_real=False),
+        scenario=study.summarized_by("summarize_simulation"),
     localrule: True
     conda:
         "../envs/jobs.yaml"
@@ -48,7 +48,7 @@ rule summarize_cohort:
     log:
         LOGS / "{scenario}.summary.log",
     wildcard_constraints:
-        scenario=study.pattern(is_real=True),
+        scenario=study.summarized_by("summarize_cohort"),
     localrule: True
     conda:
         "../envs/jobs.yaml"

@@ -2,7 +2,7 @@
 
     python job.py TASK CONFIG [--set KEY=VALUE ...] [which job] --input FILE ... --output FILE ... --log FILE
 
-The tasks are in src/pclda/pipeline/tasks.py. This file only starts one, and says how it ended. During a run it hands
+The tasks are in src/pclda/pipeline/steps.py. This file only starts one, and says how it ended. During a run it hands
 the job to a process that has done the imports already (src/pclda/pipeline/warm.py), which changes nothing but the time.
 """
 

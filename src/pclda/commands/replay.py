@@ -10,10 +10,9 @@ from zipfile import ZipFile, is_zipfile
 
 import numpy as np
 
-from pclda.cohort.splits.trial import Resampling
+from pclda.cohort.cells import CohortCell
 from pclda.errors import InputError, abridge, suggest
 from pclda.files import atomic, refuse_to_replace
-from pclda.pipeline.plan import Plan
 from pclda.pipeline.study import Study
 from pclda.study.metrics.scorer import SCORER_FAILED
 from pclda.study.replicate import Experiment, Outcome, run_replicate
@@ -25,21 +24,20 @@ _MARK = b"saved by pclda replay"
 
 def replay(args: Namespace) -> int:
     """Print each method's metrics. The exit code is 1 if one fails."""
-    settings = Study(args.config, {} if args.seed is None else {"seed": args.seed})
-    outline, seed = settings.outline(args.scenario), settings.config.seed
-    known = settings.config.scenarios[args.scenario].methods
+    study = Study(args.config, {} if args.seed is None else {"seed": args.seed})
+    scenario, seed = study.scenario(args.scenario), study.config.seed
+    known = study.config.scenarios[args.scenario].methods
     if unknown := [name for name in args.method or [] if name not in known]:
         raise InputError(f"{args.scenario} has no method {unknown[0]!r}; {suggest(unknown[0], known)}")
     if args.save:
-        refuse_to_replace(args.save, settings.input_files(), _is_saved_replicate, "a replicate's data")
+        refuse_to_replace(args.save, study.input_files(), _is_saved_replicate, "a replicate's data")
     if args.replicate < 1:
         raise InputError("--replicate counts from 1")
-    cell, cohort = _find_cell(outline.cells, args.cell), None
-    if isinstance(cell.source, Resampling):
-        name = cell.columns["dataset"]
-        cohort, description = Plan(settings).dataset(name, cell.source.splitter.external).read()
+    cell, cohort = _find_cell(scenario.cells, args.cell), None
+    if isinstance(cell, CohortCell):
+        cohort, description = cell.stored_data.read()
         cohort = cell.source.prepare(cohort)
-        print(description.announcement(name))
+        print(description.announcement(cell.stored_data.name))
     if args.save:
         folds = [trial.arrays() for trial in cell.source.trials(seed, args.replicate, cohort)]
         arrays: dict[str, Any] = folds[0]
@@ -51,11 +49,11 @@ def replay(args: Namespace) -> int:
         with atomic(args.save, "wb") as file:
             file.write(saved.getbuffer())
         print(f"Saved {', '.join(arrays)} in {args.save}")
-    competitors = [c for name in args.method or known for c in outline.competitors if c.variant.name == name]
-    experiment = Experiment(seed, cell.source, tuple(c.variant for c in competitors), outline.metrics)
+    chosen = [at for name in args.method or known for at, variant in enumerate(cell.variants) if variant.name == name]
+    experiment = Experiment(seed, cell.source, tuple(cell.variants[at] for at in chosen), scenario.metrics)
     outcomes, _ = run_replicate(experiment, args.replicate, cohort)
-    for competitor, outcome in zip(competitors, outcomes, strict=True):
-        _show(competitor.title, outcome, outline)
+    for at, outcome in zip(chosen, outcomes, strict=True):
+        _show(scenario.competitors[at].title, outcome, scenario)
     return int(any(outcome.failure for outcome in outcomes))
 
 
@@ -66,15 +64,15 @@ def _is_saved_replicate(path: Path) -> bool:
         return archive.comment == _MARK
 
 
-def _show(title: str, outcome: Outcome, outline: Scenario) -> None:
+def _show(title: str, outcome: Outcome, scenario: Scenario) -> None:
     if outcome.error:
         print(f"{title} failed:\n{''.join(traceback.format_exception(outcome.error))}", file=sys.stderr)
     elif outcome.not_applicable:
         print(f"{title}: not applicable: {outcome.not_applicable}")
     else:
-        print(f"{title}:", ", ".join(f"{m} = {outcome.values[m]}" for m in outline.metrics if m in outcome.values))
+        print(f"{title}:", ", ".join(f"{m} = {outcome.values[m]}" for m in scenario.metrics if m in outcome.values))
     for metric, reason in outcome.reasons.items():
-        if metric in outline.asked or reason.startswith(SCORER_FAILED):
+        if metric in scenario.asked or reason.startswith(SCORER_FAILED):
             print(f"  {metric} is empty: {reason}")
     for warning in outcome.warnings:
         print(f"  warning: {warning}")

@@ -59,7 +59,7 @@ def _check_words(targets: list[str], overrides: list[str], config: Path) -> None
     """Snakemake would see these mistakes first, and say less about them."""
     with quick_imports():
         from pclda.config.file import ConfigFile, check_overrides
-        from pclda.pipeline.tasks import RULES
+        from pclda.pipeline.steps import RULES
 
     check_overrides([word.partition("=")[0] for word in overrides], config)
     scenarios = ConfigFile(config).data.get("scenarios")

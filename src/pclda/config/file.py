@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from pclda.config.formula import is_formula
 from pclda.errors import InputError, WrongKey
 from pclda.fields import explain, location
 
@@ -27,6 +28,7 @@ _NAMING_KEYS = (
     *("output", "title", "description", "methods", "datasets", "base", "joint_table", "use", "test"),
     *("table", "samples", "label", "sample_column", "worksheet", "samples_worksheet", "ignore"),
     *("groups", "classes", "keep", "metrics", "color", "marker", "depends_on", "published"),
+    *("curves", "versus", "metric"),
 )
 _MAPS_OF_NAMES = [("datasets", "where"), ("datasets", "relabel")]
 
@@ -102,8 +104,13 @@ class ConfigFile:
         return InputError(f"{where}: {key}{': ' if key else ''}{cause}")
 
     @contextmanager
-    def blaming(self, *place: str | int, elsewhere: Mapping[Any, Place] | None = None) -> Iterator[None]:
-        """Give a complaint about the keys at `place` its file and line. `elsewhere` has keys that stand apart."""
+    def locating_errors(
+        self, *place: str | int, elsewhere: Mapping[Any, Place] | None = None, ending: str = ""
+    ) -> Iterator[None]:
+        """Add the file and the line to an error about the keys at `place`, and `ending` to its end.
+
+        `elsewhere` gives the place of each key that the config has somewhere else.
+        """
         problems: list[tuple[Place, str]] = []
         try:
             yield
@@ -114,9 +121,9 @@ class ConfigFile:
         if problems:
             homes = [(elsewhere or {}).get(keys[0] if keys else None, place) for keys, _ in problems]
             errors = [self.error((*home, *keys), cause) for home, (keys, cause) in zip(homes, problems, strict=True)]
-            raise InputError("\n".join(map(str, errors)))
+            raise InputError("\n".join(map(str, errors)) + ending)
 
-    def file(self, name: str, *place: str | int) -> Path:
+    def named_file(self, name: str, *place: str | int) -> Path:
         """A file that the config names, relative to the config."""
         path = (self.path.parent / Path(name).expanduser()).absolute()
         if not path.is_file():
@@ -136,7 +143,12 @@ class ConfigFile:
         """Note the line of every entry, and refuse a key that would silently replace an earlier one."""
         if len(self._lines) > MAX_ENTRIES:
             raise InputError(f"{self.path}: the config is past the limit of {MAX_ENTRIES:,} entries")
-        if isinstance(node, yaml.SequenceNode):
+        if isinstance(node, yaml.ScalarNode):
+            is_cut_formula = is_formula(node.value) and node.value.count("(") > node.value.count(")")
+            if is_cut_formula and not node.style:
+                cause = f"the formula {node.value} ends before its closing bracket. If it has a comma, put it in quotes"
+                raise self.error(place, cause)
+        elif isinstance(node, yaml.SequenceNode):
             self._refuse_thousands(node, place)
             for position, item in enumerate(node.value):
                 self._lines[(*place, str(position))] = item.start_mark.line + 1

@@ -9,20 +9,21 @@ import numpy as np
 import yaml
 from pydantic import BaseModel
 
+from pclda.config.bundle import SLIDES_TABLES
 from pclda.config.file import STORED_CONFIGS
 from pclda.errors import InputError
 from pclda.files import digest, write_text
-from pclda.results.published import SLIDES_TABLES
 
 #: By section, the keys of an entry that name files.
 _FILE_KEYS = {
     "methods": ("estimator", "r", "depends_on"),
     "models": ("generator", "depends_on"),
     "metrics": ("scorer", "depends_on"),
+    "curves": ("function",),
     "datasets": ("table", "samples"),
     "scenarios": ("published",),
 }
-CODE_KEYS = ("estimator", "generator", "scorer")
+CODE_KEYS = ("estimator", "generator", "scorer", "function")
 
 
 def change_paths(config: dict[str, Any], change: Callable[[str], str]) -> None:

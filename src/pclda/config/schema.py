@@ -1,13 +1,16 @@
 """Every key of a config file, with its type and default. `pclda schema` prints this as a JSON Schema."""
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, create_model
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, WithJsonSchema, WrapValidator, create_model
 
 from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.splits.registry import SPLITTERS
-from pclda.config.presentation import Plot, TableStyle
+from pclda.config.formula import formulas_in, hint_for_missing_sign, is_formula
+from pclda.config.plot import Plot
+from pclda.config.table import TableStyle
 from pclda.fields import MISTYPED_KEY, Names, Positive, Section, as_list, is_mistyped_key, some, whole, word
 
 
@@ -32,17 +35,42 @@ def _well_typed_keys(keys: Any) -> Any:
     return keys
 
 
+def _with_valid_formulas(value: Any) -> Any:
+    formulas_in(value)
+    return value
+
+
+def _formula(value: Any) -> str:
+    """Return the text of a curve's formula, which may also be a number, or lack its `=`."""
+    return str(_with_valid_formulas(value if is_formula(value) else f"={value}"))
+
+
+def _size_or_formula(value: Any, validate_size: Callable[[Any], int], info: ValidationInfo) -> Any:
+    if is_formula(value):
+        return _with_valid_formulas(value)
+    hint = hint_for_missing_sign({str(info.field_name): value}, ("n", "p", "K"))
+    if hint and not str(value).isdecimal():
+        raise ValueError(f"this should be a whole number{hint}")
+    return validate_size(value)
+
+
+#: The keys of a scenario that give the sizes of its samples besides the training sample.
+SAMPLE_SIZES = ("n_test", "n_holdout", "n_auxiliary")
+
 Label = Annotated[str, AfterValidator(_label)]
 FolderName = Annotated[str, AfterValidator(_folder_name)]
 Replicates: Any = whole(1, 1e6)
 Seed: Any = whole(0, 1e30)
 Size: Any = whole(1, 1e7)
+SizeOrFormula: Any = Annotated[Size, WrapValidator(_size_or_formula), WithJsonSchema({"type": ["integer", "string"]})]
 Sampler: Any = word("full", "reduced")
 Standardize: Any = word("train", "all", "none")
 Draws: Any = word("independent", "common")
 Origin: Any = word("slides", "ours")
 Better: Any = word("lower", "higher")
-Values = Annotated[list[Any], BeforeValidator(as_list), WithJsonSchema({})]
+Value = Annotated[Any, AfterValidator(_with_valid_formulas)]
+Formula = Annotated[str, BeforeValidator(_formula), WithJsonSchema({"type": ["string", "number"]})]
+Values = Annotated[list[Value], BeforeValidator(as_list), WithJsonSchema({})]
 Keys = Annotated[dict[str, Values], BeforeValidator(_well_typed_keys)]
 Grids = Annotated[list[Keys], BeforeValidator(as_list), WithJsonSchema({"type": ["object", "array"]})]
 
@@ -62,11 +90,11 @@ class _ScenarioKeys(Section):
     """`reduced` has the same law at a cost that does not depend on p."""
     draws: Draws = "independent"
     """With `common`, all cells draw from the same random streams, which takes most of the noise out of a curve."""
-    n_test: Size = 200
+    n_test: SizeOrFormula = 200
     """Test points."""
-    n_holdout: Size | None = None
+    n_holdout: SizeOrFormula | None = None
     """Rows of the hold-out sample; n by default."""
-    n_auxiliary: Size | None = None
+    n_auxiliary: SizeOrFormula | None = None
     """Rows of the unlabelled sample; n by default."""
     standardize: Standardize = "train"
     """Which rows give each gene's mean and standard deviation."""
@@ -114,7 +142,7 @@ class MethodEntry(Section):
     """An import path, or file.py:Class."""
     r: str | None = None
     """An R file that defines fit and predict_labels."""
-    params: dict[str, Any] = {}
+    params: dict[str, Value] = {}
     """Its arguments."""
     sweep: dict[str, Values] = {}
     """Arguments to try several values of. The lists cross."""
@@ -126,6 +154,8 @@ class MethodEntry(Section):
     """A yardstick, which is never named the best. If its `fit` has a parameter `model`, it gets the true one."""
     label: str | None = None
     """Its name in figures and tables, with mathematics between dollar signs."""
+    description: str = ""
+    """What the method is, in a few words, for the report and for design.tex."""
     color: str | None = None
     """A Matplotlib colour."""
     marker: str | None = None
@@ -139,8 +169,10 @@ class ModelEntry(Section):
     """A built-in model."""
     generator: str | None = None
     """An import path, or file.py:Class."""
-    params: dict[str, Any] = {}
+    params: dict[str, Value] = {}
     """Its arguments. A list here is one value, and is not swept."""
+    description: str = ""
+    """What the model is, in a few words, for the report and for design.tex."""
     depends_on: Names = []
     """Files that it reads out of pclda's sight, say in compiled code or another process."""
     recheck: bool = True
@@ -162,6 +194,19 @@ class MetricEntry(Section):
     """Files that it reads out of pclda's sight, say in compiled code or another process."""
     recheck: bool = True
     """Whether each run redoes one stored replicate of it, to see that its results still hold."""
+
+
+class CurveEntry(Section):
+    """A theoretical curve, from a formula of a cell's keys or from a function of your own."""
+
+    formula: Formula | None = None
+    """A formula, such as =Phi(-sqrt(eta) / 2)."""
+    function: str | None = None
+    """An import path, or file.py:function. It gets the keys that it lists, by name, and returns a number."""
+    metric: str = "risk"
+    """The metric on whose panel the curve is drawn."""
+    label: str | None = None
+    """Its name in the figure, with mathematics between dollar signs."""
 
 
 _MAY_BE_EMPTY: Any = Field({}, json_schema_extra={"type": ["object", "null"]})
@@ -188,6 +233,10 @@ class Definitions(Section):
     """Built-in models with fixed values, and your own."""
     metrics: dict[Label, MetricEntry] = _MAY_BE_EMPTY
     """Your own metrics."""
+    curves: dict[Label, CurveEntry] = _MAY_BE_EMPTY
+    """Theoretical curves, which a scenario draws with `plot.curves`."""
+    labels: dict[str, str] = _MAY_BE_EMPTY
+    """How a key is written in figures, tables and the report, with mathematics between dollar signs."""
     datasets: dict[Label, DatasetEntry] = _MAY_BE_EMPTY
     """Your own tables."""
 

@@ -70,7 +70,7 @@ class Console(logging.Filter):
         if not self._is_attached:
             return
         os.environ[QUIET_VARIABLE] = "1"
-        _say(f"Running {self._total:,} jobs of {self._run().plan.study.document.name}")
+        _say(f"Running {self._total:,} jobs of {self._run().plan.study.file.name}")
         if sys.stderr.isatty() or BAR_VARIABLE in os.environ:
             self._bar = tqdm(total=self._total, unit="job", smoothing=0, dynamic_ncols=True)
 

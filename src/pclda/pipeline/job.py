@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import ClassVar, Protocol
 
 from pclda.pipeline.fingerprint import FileDigests
 from pclda.pipeline.receipts import Receipt
@@ -12,18 +12,23 @@ from pclda.pipeline.store import Store
 from pclda.study.plugins.watch import changed_during_run, content
 
 
-class Task(Protocol):
-    #: The Snakemake rule that runs it.
-    rule: ClassVar[str]
+@dataclass(frozen=True)
+class Running:
+    """A job while it runs. Its function writes the `outputs`, and adds to the `receipt` whatever it has to say."""
 
-    def run(self, store: Store, receipt: Receipt, announce: Callable[[int], None]) -> None:
-        """Write the job's outputs, and add to the receipt whatever there is to say. `announce` takes a replicate."""
+    store: Store
+    outputs: list[Path]
+    receipt: Receipt
+    #: It is called with the number of each replicate as that begins, and with 0 before a block is stored.
+    announce: Callable[[int], None]
 
 
 @dataclass(frozen=True)
 class Job:
     name: str
-    task: Task
+    #: The Snakemake rule that runs it, and a function of `steps.py` with all its arguments but the first.
+    rule: str
+    task: partial[None]
     #: The digest of the task, the files that it depends on and the package versions.
     key: str
     sources: FileDigests
@@ -42,7 +47,7 @@ class Job:
     def run(self, store: Store, announce: Callable[[int], None] = lambda replicate: None) -> None:
         started, receipt = time.monotonic(), Receipt(self.key, plugins=dict(self.plugins))
         self._check_upstream(store, receipt)
-        self.task.run(store, receipt, announce)
+        self.task(Running(store, self.outputs, receipt, announce))
         self.sources.check_unchanged()
         receipt.files = {store.name_of(file): content(file) for file in self.outputs}
         receipt.save(store, self.name)

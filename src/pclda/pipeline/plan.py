@@ -1,46 +1,43 @@
-"""The jobs of a study. Each has a key, a digest of all that it is told, and shared work is planned once."""
+"""The plan lists the jobs of a study. Work that several scenarios share is planned once.
+
+Each job has a key, which is a digest of its settings, its input files, its code and the versions of its packages.
+"""
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from pclda.cohort.entry import DatasetEntry
-from pclda.cohort.splits.trial import Resampling
+from pclda.config.bundle import SLIDES_TABLES
 from pclda.files import file_digest
-from pclda.pipeline import tasks
-from pclda.pipeline.batches import Batch, batches_of, job_cost
-from pclda.pipeline.cost import R_MB, SNAKEMAKE_MB, Cost
+from pclda.pipeline import steps
 from pclda.pipeline.fingerprint import FileDigests, fingerprint
-from pclda.pipeline.job import Job, Task
+from pclda.pipeline.job import Job
 from pclda.pipeline.plugins import plugins_of
 from pclda.pipeline.store import Store
 from pclda.pipeline.study import Study
-from pclda.report.brief import Brief, StudyBrief, brief_of
+from pclda.study.batches import Batch, Cost, batches_of
 from pclda.study.plugins.watch import version
 from pclda.study.replicate import Experiment
-from pclda.study.sampling.simulation import Simulation
-from pclda.study.scenario import Cell, Scenario
+from pclda.study.scenario import Cell, Scenario, StoredData
 
 MAX_JOBS = 50_000
+#: On a cluster's node a job also has two Snakemake processes. An R method has R, with packages such as glmnet.
+_SNAKEMAKE_MB, _R_MB = 350, 400
 
-#: The parts of this package that each kind of job runs.
-_COMMON = (
-    "errors.py",
-    "files.py",
-    "pipeline/tasks.py",
-    "cohort/datasets/description.py",
-    "cohort/splits",
-    "linear",
-    "models",
-    "study",
+# The parts of this package that each kind of job runs. An edit of any other part does not make that job run again.
+_FITTING = (
+    *("errors.py", "files.py", "pipeline/steps.py", "linear", "models", "study"),
+    *("cohort/cells.py", "cohort/datasets/description.py", "cohort/splits"),
 )
-_READING = (*_COMMON, "cohort", "spreadsheet", "fields.py")
-_LIBRARY = ("cohort", "estimators", "theory")  # which users' code may call
-_SUMMARIES = (*_READING, "results", "theory")
-_PRESENTATION = (*_SUMMARIES, "report", "__init__.py")
+_LIBRARY = ("cohort", "estimators", "theory")  # which the user's code may call
+_READING = (*_FITTING, "cohort", "spreadsheet", "fields.py")
+_SUMMARIES = (*_READING, "simulation", "results", "theory", "wording.py")
+_PRESENTATION = (*_SUMMARIES, "config", "report", "__init__.py")
+_PRESENTATION_PACKAGES = (*steps.REPORTED_PACKAGES, "jinja2", "latex2mathml", "pylatexenc")
+_TABLES_OF_EVERY_SCENARIO = ("summary", "replicates", "differences", "failures", "warnings")
 
 
 @dataclass
@@ -52,204 +49,186 @@ class ScenarioJobs:
     steps: list[str] = field(default_factory=list)
 
 
-class Plan:
-    """`jobs` by name. Those that span scenarios wait for `add_report`.
+@dataclass(frozen=True)
+class Resources:
+    """The estimated time of a block, and the limits to ask of a cluster for it."""
 
-    With `conda_file` the jobs run in the environment that it describes, and otherwise in this one.
+    seconds: int
+    minutes_limit: int
+    memory_mb: int
+
+
+class Plan:
+    """`jobs` has every job by its name. The jobs that cover several scenarios are added by `add_report`.
+
+    With a `conda_file`, the jobs run in the environment that it describes. Otherwise they run in this one.
     """
 
-    def __init__(self, settings: Study, conda_file: Path | None = None) -> None:
-        self.study, self.store, self.conda_file = settings, Store(settings.output), conda_file
+    def __init__(self, study: Study, conda_file: Path | None = None) -> None:
+        self.study, self.store, self.conda_file = study, Store(study.output), conda_file
         self._environment = file_digest(conda_file) if conda_file else None
-        self._digests, self.brief = cache(FileDigests.of), cache(self._brief)
-        self.plugins = plugins_of(settings)
+        self._digests = cache(FileDigests.of)
+        self.plugins = plugins_of(study)
         self.jobs: dict[str, Job] = {}
-        self.costs: dict[str, Cost] = {}
-        self.scenarios = {name: self._plan_scenario(outline) for name, outline in settings.outlines.items()}
-        seed, code = settings.config.seed, self._digests(*_COMMON, "results/claims", "theory")
-        self.theory = key = self._key(seed, code)
-        self._add(Job(f"theory-{key}", tasks.CheckTheory(key, seed), key, code, [self.store.theory(key)], "the theory"))
+        #: For each block, by its key.
+        self.resources: dict[str, Resources] = {}
+        self.scenarios = {name: self._plan_scenario(scenario) for name, scenario in study.scenarios.items()}
+        sources = self._digests(*_FITTING, "results/claims", "theory")
+        self.theory = key = self._key(study.config.seed, sources)
+        task = partial(steps.check_theory, seed=study.config.seed)
+        self._add(Job(f"theory-{key}", "check_theory", task, key, sources, [self.store.theory(key)], "the theory"))
 
-    def block(self, key: str) -> tasks.RunBlock:
-        task = self.jobs[f"block-{key}"].task
-        assert isinstance(task, tasks.RunBlock)
-        return task
+    def block(self, key: str) -> steps.BlockOfReplicates:
+        return self.jobs[f"block-{key}"].task.keywords["replicates"]
 
-    def block_seconds(self, key: str) -> int:
-        return math.ceil(self.costs[key].seconds * self._block_length(key))
+    def add_report(self, names: list[str], with_theory: bool, last: str = "verdict") -> list[str]:
+        """Plan the jobs that cover these scenarios, up to the job `last`. Return the names of those that write files."""
+        config, scenarios = self.study.config, [self.study.scenarios[name] for name in names]
+        theory, added = self.theory if with_theory else None, []
+        for step in steps.STUDY_STEPS:
+            judges_theory = with_theory and step.function is steps.judge_claims
+            members: dict[str, list[Scenario]] = {"claims": []} if judges_theory else {}
+            for scenario in filter(step.job_for, scenarios):
+                members.setdefault(step.job_for(scenario), []).append(scenario)
+            for name, covered in members.items():
+                coverage = steps.Coverage(covered, config.seed, theory if judges_theory else None)
+                self._add_study_step(step, name, coverage, [job for one in covered for job in self._results_of(one)])
+                added.append(name)
+        if last not in ("report", "verdict"):
+            return added
+        waiting = tuple(scenario for name, scenario in self.study.scenarios.items() if name not in names)
+        about_study = config.title, waiting, self.study.resolved(), self._digests(*_FITTING).key
+        coverage = steps.Coverage(scenarios, config.seed, theory, *about_study)
+        everything = [*(job for name in names for job in self.scenarios[name].steps), *added]
+        self._add_study_step(steps.REPORT, "report", coverage, everything)
+        self._add_study_step(steps.VERDICT, "verdict", steps.Coverage(scenarios, config.seed, theory), ["report"])
+        return [*added, "report"]
 
-    def block_minutes(self, key: str) -> int:
-        return self.costs[key].minutes(self._block_length(key))
+    def _add_study_step(self, step: steps.Step, name: str, coverage: steps.Coverage, upstream: list[str]) -> None:
+        checks = [f"theory-{coverage.theory}"] if coverage.theory else []
+        self._add_step(step, name, coverage.scenarios, [*upstream, *checks], coverage=coverage)
+        self.jobs[name].arguments.extend(["--theory"] if checks else [])
 
-    def block_memory_mb(self, key: str) -> int:
-        """What to ask of a cluster."""
-        uses_r = any(self.plugins[name].is_r for name in self.jobs[f"block-{key}"].plugins)
-        # R has its own copy of the data.
-        return self.costs[key].memory_mb * (1 + uses_r) + SNAKEMAKE_MB + R_MB * uses_r
-
-    def dataset(self, name: str, test_name: str | None = None) -> tasks.ReadDataset:
-        """The task that reads a data set. Its name is no part of its key, and neither is its files' folder."""
-        known = self.study.parts.datasets
-        chains = [known[name], *([known[test_name]] if test_name else [])]
-        files = [file for chain in chains for file in (chain[0].table, chain[0].samples) if file]
-        sources = self._digests(*_READING, *files)
-        told = [[_without_folders(entry) for entry in chain] for chain in chains], test_name
-        key = self._key(told, sources, ["pandas", "openpyxl" if files else "rdata"])
-        task = tasks.ReadDataset(key, name, known[name], test_name, known[test_name] if test_name else None)
-        outputs = [self.store.dataset(key), self.store.description(key)]
-        arguments = ["--dataset", name, *(["--test", test_name] if test_name else [])]
-        self._add(Job(f"dataset-{key}", task, key, sources, outputs, f"data set {name}", arguments))
-        return task
-
-    def study_brief(self, scenarios: list[str]) -> StudyBrief:
-        config = self.study.config
-        briefs = list(map(self.brief, config.scenarios))
-        return StudyBrief(config.title, config.seed, briefs, scenarios, self.study.resolved())
-
-    def add_report(self, scenarios: list[str], with_theory: bool, wanted: str = "verdict") -> list[str]:
-        """Plan the jobs that span these scenarios, as far as the `wanted` one, and return their names."""
-        results, theory = self.store.results, self.theory if with_theory else None
-        briefs, added = {name: self.brief(name) for name in scenarios}, list[str]()
-
-        def add(job: str, task: Any, covered: list[str], files: Iterable[str], upstream: Iterable[str] = ()) -> None:
-            before = [*(f"{name}.summary" for name in covered), *upstream]
-            published = [path for name in covered for path in self.study.published_files(name)]
-            self._add_step(job, task, [results / file for file in files], covered, before, published)
-            added.append(job)
-
-        def only(names: list[str]) -> StudyBrief:
-            return StudyBrief(None, self.study.config.seed, [briefs[name] for name in names], names, "")
-
-        checks = [f"theory-{theory}"] if theory else []
-        for table in dict.fromkeys(brief.joint_table for brief in briefs.values() if brief.joint_table):
-            parts = [name for name in scenarios if briefs[name].joint_table == table]
-            add(f"{table}.joint", tasks.JoinTables(only(parts)), parts, [f"{table}.md", f"{table}.tex"])
-        if parts := [name for name in scenarios if briefs[name].published]:
-            add("published", tasks.CollectPublished(only(parts)), parts, ["published.csv"])
-        if (parts := [name for name in scenarios if briefs[name].claims]) or theory:
-            add("claims", tasks.JudgeClaims(only(parts), theory), parts, ["claims.csv"], checks)
-        if wanted in ("report", "verdict"):
-            report = tasks.WriteReport(self.study_brief(scenarios), theory, self._digests(*_COMMON).key)
-            steps = [step for name in scenarios for step in self.scenarios[name].steps[1:]]
-            add("report", report, scenarios, report.files, [*steps, *checks, *added])
-            self._add_step("verdict", tasks.CheckResults(scenarios), [], scenarios, ["report"])
-        for job in {"claims", "report", "verdict"} & self.jobs.keys() if theory else ():
-            self.jobs[job].arguments.append("--theory")
-        return added
-
-    def _brief(self, name: str) -> Brief:
-        return brief_of(self.study, name)
-
-    def _block_length(self, key: str) -> int:
-        return self.block(key).last - self.block(key).first + 1
-
-    def _key(self, told: Any, sources: FileDigests, packages: Iterable[str] = ()) -> str:
-        versions = self._environment or [version(name) for name in (*tasks.ALWAYS_USED, *packages)]
-        return fingerprint([told, sources.key, versions])
+    def _key(self, settings: Any, sources: FileDigests, packages: Iterable[str] = ()) -> str:
+        versions = self._environment or [version(name) for name in (*steps.ALWAYS_USED, *packages)]
+        return fingerprint([settings, sources.key, versions])
 
     def _add(self, job: Job) -> None:
         self.jobs.setdefault(job.name, job)
 
-    def _add_step(
-        self,
-        name: str,
-        task: Task,
-        outputs: list[Path],
-        scenarios: list[str],
-        upstream: list[str],
-        files: Iterable[str | Path] = (),
-    ) -> None:
-        """A job that makes files for a reader. `files` are the user's that it reads."""
-        is_summary = isinstance(task, tasks.SummarizeSimulation)
-        sources = self._digests(*(_SUMMARIES if is_summary else _PRESENTATION), *files)
-        key = self._key(
-            task,
-            sources,
-            ["pandas"] if is_summary else [*tasks.WriteReport.packages, "jinja2", "latex2mathml", "pylatexenc"],
-        )
-        owner, _, step = name.rpartition(".")
-        title = f"{task.rule} for {owner}" if owner else task.rule
-        arguments = ["--scenario", *scenarios] if scenarios else []
-        scenario = owner if owner and step != "joint" else None
-        self._add(Job(name, task, key, sources, outputs, title, arguments, upstream, scenario))
-
-    def _plan_scenario(self, outline: Scenario) -> ScenarioJobs:
-        name, batches, planned = outline.name, batches_of(outline), ScenarioJobs()
-        if name in tasks.RULES:
-            raise self.study.document.error(("scenarios", name), "a rule has this name; give the scenario another")
-        blocks: dict[str, list[tuple[tuple[int, ...], list[str]]]] = {cell.id: [] for cell in outline.cells}
-        datasets: dict[str, str] = {}
-        retry: list[list[str]] = [[] for _ in outline.competitors]
-        models = {fingerprint(draft.source): draft.model for draft in self.study.drafts[name] if self.plugins}
-        for cell in outline.cells:
-            if isinstance(cell.source, Resampling):
-                datasets[cell.id] = self.dataset(cell.columns["dataset"], cell.source.splitter.external).key
-            model = models[fingerprint(cell.source)] if models else None
-            for batch in batches:
-                keys = self._plan_blocks(outline, cell, batch, model, datasets.get(cell.id))
-                blocks[cell.id].append((batch.competitors, keys))
-                planned.blocks += keys
-                for competitor in batch.competitors if batch.environment else ():
-                    retry[competitor] += [f"block-{key}" for key in keys]
-        planned.datasets = list(dict.fromkeys(datasets.values()))
-
-        kind = tasks.SummarizeCohort if outline.is_real else tasks.SummarizeSimulation
-        summarize = kind(outline, blocks, datasets, retry, self.study.replay_arguments(name))
-        upstream = [*(f"dataset-{key}" for key in planned.datasets), *(f"block-{key}" for key in planned.blocks)]
-        tables = [self.store.results / name / f"{table}.csv" for table in kind.tables]
-        self._add_step(f"{name}.summary", summarize, tables, [name], upstream)
-        planned.steps = [f"{name}.summary", *self._plan_presentation(name)]
+    def _plan_scenario(self, scenario: Scenario) -> ScenarioJobs:
+        planned, block_keys, data_keys = ScenarioJobs(), {}, {}
+        titles = [competitor.title for competitor in scenario.competitors]
+        batches: list[tuple[Batch, str]] = []
+        for cell, before in zip(scenario.cells, [None, *scenario.cells], strict=False):
+            if before is None or repr(cell.variants) != repr(before.variants):  # only formulas make them differ
+                in_cell = batches_of(cell.variants, titles, scenario.metrics)
+                batches = [(batch, fingerprint([batch.variants, batch.metrics])) for batch in in_cell]
+            if cell.stored_data:
+                data_keys[cell.id] = self._plan_data(cell.stored_data)
+            block_keys[cell.id] = [
+                (batch.competitors, self._plan_blocks(scenario, cell, batch, digest, data_keys.get(cell.id, "")))
+                for batch, digest in batches
+            ]
+        planned.blocks = [key for in_cell in block_keys.values() for _, keys in in_cell for key in keys]
+        planned.datasets = list(dict.fromkeys(data_keys.values()))
+        planned.steps = [self._plan_summary(scenario, planned, block_keys, data_keys)]
+        for step in steps.SCENARIO_STEPS:
+            name = step.job_for(scenario)
+            if name:
+                upstream = [job for job in self._results_of(scenario) if job != name]
+                self._add_step(step, name, [scenario], upstream, scenario=scenario)
+                planned.steps.append(name)
         return planned
 
-    def _plan_presentation(self, name: str) -> list[str]:
-        """The names of the jobs that read a scenario's summaries."""
-        brief, folder, figure = self.brief(name), self.store.results / name, self.store.figures / name
-        texts = [folder / file for file in ("table.md", "table.tex", "design.tex")]
-        steps: dict[str, tuple[Task, list[Path]]] = {
-            "figure": (tasks.DrawScenario(brief), [figure.with_suffix(".png"), figure.with_suffix(".pdf"), *texts])
-        }
-        if "svg" in (brief.plot.formats or []):
-            steps["svg"] = tasks.DrawSvg(brief), [figure.with_suffix(".svg")]
-        if brief.plot.rates:
-            steps["slopes"] = tasks.FitSlopes(brief), [folder / "slopes.csv"]
-        if brief.published:
-            steps["published"] = tasks.ComparePublished(brief), [folder / "published.csv"]
-        files = [*map(Path, filter(None, [brief.plot.style])), *self.study.published_files(name)]
-        for step, (task, outputs) in steps.items():
-            self._add_step(f"{name}.{step}", task, outputs, [name], [f"{name}.summary"], files)
-        return [f"{name}.{step}" for step in steps]
+    def _plan_data(self, data: StoredData) -> str:
+        sources = self._digests(*_READING, *data.files)
+        key = self._key(data.settings, sources, ["pandas", "openpyxl" if data.files else "rdata"])
+        task, outputs = partial(steps.read_dataset, data=data), [self.store.dataset(key), self.store.description(key)]
+        self._add(
+            Job(f"dataset-{key}", "read_dataset", task, key, sources, outputs, f"data set {data.name}", data.arguments)
+        )
+        return key
 
-    def _plan_blocks(
-        self, outline: Scenario, cell: Cell, batch: Batch, model: str | None, dataset: str | None
-    ) -> list[str]:
-        cost, total, source = job_cost(self.study, outline, cell, batch), outline.replicates, cell.source
-        if len(self.jobs) + total / cost.block_size > MAX_JOBS:
-            cause = f"{total:,} replicates, at {cost.block_size} a job, pass the limit of {MAX_JOBS:,} jobs"
-            raise self.study.document.error(("scenarios", outline.name), cause)
-        environment = batch.environment
-        if isinstance(source, Simulation) and not source.model.is_built_in:
-            environment = [*environment, source.model.environment()]
-        parts = [f"model {model}", *(f"method {m}" for m in batch.methods), *(f"metric {m}" for m in batch.metrics)]
+    def _plan_blocks(self, scenario: Scenario, cell: Cell, batch: Batch, batch_digest: str, data_key: str) -> list[str]:
+        cost, total = cell.cost(batch), scenario.replicates
+        self._check_limits(scenario, cost)
+        environment, parts = batch.environment, [f"method {name}" for name in batch.methods]
+        if cell.own_model:
+            environment, parts = [*environment, cell.own_model[1].environment()], [f"model {cell.own_model[0]}", *parts]
+        parts += [f"metric {name}" for name in batch.metrics]
         plugins = {part: self.plugins[part].code for part in parts if part in self.plugins}
-        sources = self._digests(*_COMMON, *(_LIBRARY if environment else ()))
-        experiment = Experiment(self.study.config.seed, source, batch.variants, batch.metrics)
-        stem = self._key([experiment.seed, source, batch.key, dataset, environment], sources)
-        alone = [] if batch.is_spectral else batch.methods
-        label = ", ".join([outline.name, *(f"{key} = {value}" for key, value in cell.position.items()), *alone])
-        place = ["--cell", *(f"{key}={value}" for key, value in cell.position.items())] if cell.position else []
-        which = ["--scenario", outline.name, *place, "--methods", *batch.methods, "--replicates"]
-        keys, upstream = [], [f"dataset-{dataset}"] if dataset else []
+        sources = self._digests(*_FITTING, *(_LIBRARY if environment else ()))
+        stem = self._key([scenario.seed, cell.source, batch_digest, data_key, environment], sources)
+
+        position = [f"{key}={value}" for key, value in cell.position.items()]
+        label = [scenario.name, *(word.replace("=", " = ", 1) for word in position)]
+        label += [] if batch.is_spectral else batch.methods
+        words = ["--scenario", scenario.name, *(["--cell", *position] if position else []), "--methods", *batch.methods]
+        experiment = Experiment(scenario.seed, cell.source, batch.variants, batch.metrics)
+        uses_r, keys = any(self.plugins[part].is_r for part in plugins), []
         for first in range(1, total + 1, cost.block_size):
             last = min(first + cost.block_size - 1, total)
-            key, title = f"{stem}-{first}-{last}", f"{label}: replicates {first}–{last}"
-            task, outputs = tasks.RunBlock(key, experiment, first, last, dataset), [self.store.block(key)]
-            arguments = [*which, str(first), str(last)]
-            self._add(Job(f"block-{key}", task, key, sources, outputs, title, arguments, upstream, plugins=plugins))
-            self.costs[key] = cost
+            key = f"{stem}-{first}-{last}"
+            replicates = steps.BlockOfReplicates(experiment, first, last, cell.stored_data, data_key)
+            job = Job(
+                f"block-{key}",
+                "run_block",
+                partial(steps.run_block, replicates=replicates),
+                key,
+                sources,
+                outputs=[self.store.block(key)],
+                title=f"{', '.join(label)}: replicates {first}–{last}",
+                arguments=[*words, "--replicates", str(first), str(last)],
+                upstream=[f"dataset-{data_key}"] if data_key else [],
+                plugins=plugins,
+            )
+            self._add(job)
+            self.resources[key] = _resources(cost, last - first + 1, uses_r)
             keys.append(key)
         return keys
 
+    def _check_limits(self, scenario: Scenario, cost: Cost) -> None:
+        limit, place = self.study.config.max_memory_gb, ("scenarios", scenario.name)
+        if cost.memory_bytes > limit * 1e9:
+            cause = f"{cost.job} needs about {cost.memory_bytes / 1e9:,.1f} GB, and max_memory_gb is {limit:g}"
+            raise self.study.file.error((*place, scenario.kind.key), cause + scenario.kind.how_to_save_memory(scenario))
+        if len(self.jobs) + scenario.replicates / cost.block_size > MAX_JOBS:
+            size = f"{scenario.replicates:,} replicates, at {cost.block_size} a job"
+            raise self.study.file.error(place, f"{size}, pass the limit of {MAX_JOBS:,} jobs")
 
-def _without_folders(entry: DatasetEntry) -> dict[str, Any]:
-    keys = entry.model_dump(exclude_defaults=True)
-    return keys | {key: Path(keys[key]).name for key in ("table", "samples") if key in keys}
+    def _plan_summary(self, scenario: Scenario, planned: ScenarioJobs, block_keys: Any, data_keys: Any) -> str:
+        name, rule, sources = f"{scenario.name}.summary", scenario.kind.summary_rule, self._digests(*_SUMMARIES)
+        task = partial(steps.summarize, scenario=scenario, block_keys=block_keys, data_keys=data_keys)
+        # How the results are shown is no part of the key, so that editing a figure does not summarize them again.
+        numbers = replace(scenario, entry=None, labels={}, curves=[])  # type: ignore[arg-type]
+        key = self._key([numbers, block_keys, data_keys], sources, ["pandas"])
+        tables = (*_TABLES_OF_EVERY_SCENARIO, *scenario.kind.own_tables)
+        outputs = [self.store.results / scenario.name / f"{table}.csv" for table in tables]
+        upstream = [*(f"dataset-{key}" for key in planned.datasets), *(f"block-{key}" for key in planned.blocks)]
+        title, arguments = f"{rule} for {scenario.name}", ["--scenario", scenario.name]
+        self._add(Job(name, rule, task, key, sources, outputs, title, arguments, upstream, scenario.name))
+        return name
+
+    def _results_of(self, scenario: Scenario) -> list[str]:
+        """Return the jobs that write the numbers from which a scenario's figure and tables are made."""
+        return [f"{scenario.name}.summary", *([f"{scenario.name}.curves"] if scenario.curves else [])]
+
+    def _add_step(
+        self, step: steps.Step, name: str, covered: list[Scenario], upstream: list[str], **given: Any
+    ) -> None:
+        owner, rule, task = name.rpartition(".")[0], step.function.__name__, partial(step.function, **given)
+        named_files = [file for scenario in covered for file in (scenario.entry.plot.style, scenario.entry.published)]
+        sources = self._digests(*_PRESENTATION, *(file for file in named_files if file and file not in SLIDES_TABLES))
+        key = self._key(task, sources, _PRESENTATION_PACKAGES)
+        outputs = [self.store.output / output.format(owner) for output in step.outputs]
+        arguments = ["--scenario", *(scenario.name for scenario in covered)] if covered else []
+        title, scenario = f"{rule} for {owner}" if owner else rule, owner if "scenario" in given else None
+        self._add(Job(name, rule, task, key, sources, outputs, title, arguments, upstream, scenario))
+
+
+def _resources(cost: Cost, replicates: int, uses_r: bool) -> Resources:
+    seconds = cost.seconds * replicates
+    # The time limit has room for a node that is ten times slower. R keeps its own copy of the data.
+    memory_mb = cost.memory_mb * (1 + uses_r) + _SNAKEMAKE_MB + _R_MB * uses_r
+    return Resources(math.ceil(seconds), 5 + math.ceil(10 * seconds / 60), memory_mb)

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,8 @@ import numpy as np
 from pclda.pipeline.freshness import Freshness
 from pclda.pipeline.plan import Plan
 from pclda.pipeline.receipts import Receipt
+from pclda.pipeline.steps import BlockOfReplicates
 from pclda.pipeline.store import Store
-from pclda.pipeline.tasks import RunBlock
 from pclda.study.block import Block
 
 _SAME = 42  # an exit code that no failure gives
@@ -28,7 +29,10 @@ def changed_plugins(plan: Plan, state: Freshness, cores: int) -> list[str]:
     context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     for first in range(0, len(blocks), cores):
         names = blocks[first : first + cores]
-        redoing = [context.Process(target=_redo, args=(plan.jobs[name].task, plan.store)) for name in names]
+        redoing = [
+            context.Process(target=_redo, args=(plan.block(plan.jobs[name].key), plan.jobs[name].key, plan.store))
+            for name in names
+        ]
         for process in redoing:
             process.start()
         for name, process in zip(names, redoing, strict=True):
@@ -54,12 +58,12 @@ def _choose_blocks(plan: Plan, state: Freshness) -> dict[str, str]:
     return {plugin: job.name for job in reversed(stored) for plugin in job.plugins}
 
 
-def _redo(task: RunBlock, store: Store) -> None:
+def _redo(task: BlockOfReplicates, key: str, store: Store) -> None:
     _print_to(store.log("recheck"))
-    stored = Block.load(store.block(task.key))
+    stored = Block.load(store.block(key))
     # One that worked, since two failures would agree. The last also shows state that one fit hands on to the next.
     at = max(np.flatnonzero(np.isfinite(stored.values).any(axis=(1, 2))).tolist(), default=0)
-    again = task.compute(store, stored.first + at, stored.first + at)
+    again = replace(task, first=stored.first + at, last=stored.first + at).compute(store)
     steady = [not task.experiment.metrics[metric].is_timing for metric in stored.metrics]
     pairs = [(stored.values[at][:, steady], again.values[0][:, steady])]
     for variant, calls in again.predictions.items():

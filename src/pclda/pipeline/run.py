@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Literal
 
-from pclda.config.rehearsal import rehearse
 from pclda.errors import InputError
 from pclda.files import PARTIAL_SUFFIX, write_text
 from pclda.pipeline import recheck
@@ -15,8 +14,7 @@ from pclda.pipeline.freshness import Freshness
 from pclda.pipeline.ledger import Ledger
 from pclda.pipeline.plan import Plan
 from pclda.pipeline.store import lock
-from pclda.report.checks import check_looks
-from pclda.results.published import check_table
+from pclda.pipeline.trial_run import check_presentation, try_scenarios
 
 
 @dataclass(frozen=True)
@@ -92,7 +90,7 @@ class Run:
         """Those with work to do for the scenarios that are reported."""
         steps = [step for name in self.reported for step in self.plan.scenarios[name].steps]
         names = {"verdict", *(job for step in [*steps, "report"] for job in self.plan.jobs[step].upstream)}
-        return {self.plan.jobs[name].task.rule for name in names if not self._state.is_done(name)}
+        return {self.plan.jobs[name].rule for name in names if not self._state.is_done(name)}
 
     def closing(self) -> tuple[list[str], list[str]]:
         """What the jobs have to say at the end of the run: messages, and errors."""
@@ -149,10 +147,10 @@ class Run:
         self._admitted |= set(scenarios)
         if self.request.mode in ("delete", "report"):
             return
-        rehearse(study, [name for name in scenarios if not self._is_computed(name)])
+        try_scenarios(study, [name for name in scenarios if not self._is_computed(name)])
         for name in scenarios:
             if not self._state.is_done(f"{name}.figure"):
-                check_presentation(plan, name)
+                check_presentation(study, name)
         if self.request.mode == "run":
             if not self._lock:
                 self._lock = lock(self.store)
@@ -165,11 +163,3 @@ class Run:
         for folder in (self.store.results, self.store.figures):
             for leftover in folder.rglob(f".*{PARTIAL_SUFFIX}"):
                 leftover.unlink(missing_ok=True)
-
-
-def check_presentation(plan: Plan, scenario: str) -> None:
-    """Raises an InputError for whatever would stop its figure or table after the replicates have been run."""
-    brief = plan.brief(scenario)
-    check_looks(brief, plan.study.document)
-    if brief.published:
-        check_table(brief.published, brief.scenario)

@@ -74,9 +74,9 @@ class StudyWorkflow:
         """The CSV files that summarize it."""
         return list(self._job(f"{scenario}.summary").outputs)
 
-    def pattern(self, is_real: bool) -> str:
-        """A regular expression for the scenarios on real data, or for the others."""
-        names = [name for name, outline in self.plan.study.outlines.items() if outline.is_real == is_real]
+    def summarized_by(self, rule: str) -> str:
+        """Return a regular expression for the scenarios that this rule summarizes."""
+        names = [name for name in self.scenarios if self.plan.jobs[f"{name}.summary"].rule == rule]
         return "|".join(map(re.escape, names)) or "(?!)"
 
     def _job(self, name: str) -> Any:

@@ -25,7 +25,7 @@ from pclda.pipeline.startup import quick_imports
 IMPORTS = {
     "computing": ["scipy.linalg", "numpy.random"],
     "reporting": [
-        *("pclda.results.scenario", "pclda.report.scenario", "pclda.report.page.html"),
+        *("pclda.simulation.summaries", "pclda.simulation.report", "pclda.report.scenario", "pclda.report.page.html"),
         *("matplotlib.backends.backend_agg", "matplotlib.backends.backend_pdf", "fontTools.subset"),
         "fontTools.ttLib.tables.otTables",
     ],

@@ -15,9 +15,9 @@ from pclda.pipeline.job import Job
 from pclda.pipeline.ledger import Ledger
 from pclda.pipeline.plan import Plan
 from pclda.pipeline.startup import RUN_VARIABLE, quick_imports
+from pclda.pipeline.steps import RULES
 from pclda.pipeline.store import Store, lock
 from pclda.pipeline.study import Study, read_overrides
-from pclda.pipeline.tasks import RULES
 
 #: The options that choose among a rule's jobs, in the order in which the plan writes them.
 _WHICH_JOB = ("dataset", "test", "scenario", "cell", "methods", "replicates")
@@ -78,7 +78,7 @@ def _find_job(plan: Plan, args: argparse.Namespace) -> Job:
     which += ["--theory"] if args.theory else []
     if job := plan.jobs.get(name):
         readable = {file for before in job.upstream for file in plan.jobs[before].outputs}
-        planned = job.task.rule, job.arguments, {*job.outputs, store.receipt(name)}
+        planned = job.rule, job.arguments, {*job.outputs, store.receipt(name)}
         if planned == (args.task, which, set(args.output)) and readable.issuperset(args.input):
             return job
     raise InputError(
@@ -103,7 +103,7 @@ def _prepare_by_hand(plan: Plan, job: Job) -> object:
     store, state = plan.store, Freshness(plan)
     if stale := [name for name in job.upstream if not state.is_done(name)]:
         before = plan.jobs[stale[0]]
-        raise InputError(f"{before.outputs[0]} is missing or out of date: run the rule {before.task.rule} first")
+        raise InputError(f"{before.outputs[0]} is missing or out of date: run the rule {before.rule} first")
     held, ledger = lock(store), Ledger(store, plan.study)
     if outputs := [path for path in job.outputs if store.cache not in path.parents]:
         ledger.check(outputs)

@@ -12,5 +12,5 @@ from pclda.report.tables.output import write_tables
 
 def write_scenario(report: ScenarioReport, figures: Path, versions: dict[str, str]) -> None:
     save_figure(report, figures, ["png", "pdf"])
-    write_tables(scenario_tables(report), report.folder / "table", report.brief)
+    write_tables(scenario_tables(report), report.folder / "table", report.entry)
     write_text(report.folder / "design.tex", design_latex(report, versions))

@@ -1,4 +1,4 @@
-"""A scenario's results, with the choices of its brief."""
+"""A scenario's results, with the choices of its `plot` and `table`."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -11,13 +11,13 @@ from typing import Any
 from pclda.cohort.splits.folds import Folds
 from pclda.cohort.splits.splitter import Splitter
 from pclda.cohort.splits.trial import Resampling
-from pclda.report.brief import Brief
 from pclda.report.text import Math, Text, from_label, spans
 from pclda.report.units import Unit
 from pclda.results import published, ranking, rates
 from pclda.results.results import Results
 from pclda.study.contracts import Need
 from pclda.study.metrics.registry import METRICS
+from pclda.study.scenario import Scenario
 from pclda.wording import counted, number
 
 #: The built-in metrics that change places when the other class is called positive.
@@ -25,17 +25,17 @@ _OF_POSITIVE_CLASS = ("sensitivity", "specificity")
 
 
 class ScenarioReport(Results):
-    def __init__(self, results: Path, brief: Brief) -> None:
-        super().__init__(results, brief.scenario)
-        self.brief, self.plot = brief, brief.plot
-        self.title, self.methods = brief.plot.title or self.name, list(self.competitors)
+    def __init__(self, results: Path, scenario: Scenario) -> None:
+        super().__init__(results, scenario)
+        self.entry, self.plot = scenario.entry, scenario.entry.plot
+        self.title, self.methods = self.plot.title or self.name, list(self.competitors)
         self.every_cell = range(len(self.positions))
         source = self.scenario.cells[0].source
         #: The first cell's. The others have the same kind.
         self.splitter: Splitter | None = source.splitter if isinstance(source, Resampling) else None
         self.fits_once = bool(self.splitter and self.splitter.fits_once)
         by_default = self.is_real or self.plot.kind == "gap"
-        self.percent = by_default if brief.table.percent is None else brief.table.percent
+        self.percent = by_default if self.entry.table.percent is None else self.entry.table.percent
         self._units: dict[str, Unit] = {}
 
     @cached_property
@@ -56,7 +56,7 @@ class ScenarioReport(Results):
     @property
     def spread(self) -> str:
         """What the table has in brackets: `table.spread` or its default, or "quartiles"."""
-        style = self.brief.table
+        style = self.entry.table
         if style.center == "median":
             return style.spread or "quartiles"
         return style.spread or ("interval" if self.fits_once or isinstance(self.splitter, Folds) else "sd")
@@ -81,12 +81,12 @@ class ScenarioReport(Results):
 
     @cached_property
     def published(self) -> list[published.Comparison]:
-        return published.compare(self, self.brief.published) if self.brief.published else []
+        return published.compare(self, self.entry.published) if self.entry.published else []
 
     def unit(self, metric: str) -> Unit:
         if metric not in self._units:
             sizes = [abs(mean) for mean in self.means(metric) if mean] or [1]
-            unit = Unit(self.scenario.metrics[metric], self.percent, self.brief.table.digits, max(sizes) <= 1)
+            unit = Unit(self.scenario.metrics[metric], self.percent, self.entry.table.digits, max(sizes) <= 1)
             self._units[metric] = with_positive_class(replace(unit, typical=median(sizes)), metric, [self])
         return self._units[metric]
 

@@ -10,12 +10,12 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pclda.config.bundle import SLIDES_TABLES
 from pclda.errors import InputError, abridge, suggest
 from pclda.results.published_file import PublishedRow, read_published
 from pclda.results.results import Estimate, Results
 from pclda.study.scenario import Scenario
 
-SLIDES_TABLES = ("gls_table", "real_data")
 #: Wide enough that some 50 comparisons of equal means all pass, 98 times in 100.
 AGREEMENT_LIMIT = 3.5
 

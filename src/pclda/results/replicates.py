@@ -3,22 +3,16 @@
 In every frame, `cell` and `competitor` are places in the scenario.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from pclda.study.block import Block
-from pclda.study.scenario import Scenario
+from pclda.study.scenario import CellBlocks, Scenario
 
-#: One cell's blocks: the competitors that ran together, and their files in the order of the replicates.
-CellBlocks = Sequence[tuple[Sequence[int], Sequence[Path]]]
-
-#: Small cells are read together up to this many values, since pandas costs more by the call than by the row.
-_BATCH_VALUES = 1_000_000
 REMARK_KINDS = ["failure", "warning", "not_applicable"]
 
 
@@ -45,13 +39,6 @@ class Replicates:
     @cached_property
     def succeeded(self) -> pd.Series:
         return self.first_remarks[["failure", "not_applicable"]].isna().all(axis=1)
-
-
-def batches(scenario: Scenario) -> list[range]:
-    """The cells, in runs that are read at one time. A real cell comes alone, since it brings its predictions."""
-    in_cell = scenario.replicates * len(scenario.competitors) * len(scenario.metrics)
-    size = 1 if scenario.is_real else max(_BATCH_VALUES // in_cell, 1)
-    return [range(len(scenario.cells))[start : start + size] for start in range(0, len(scenario.cells), size)]
 
 
 def load_blocks(blocks: CellBlocks) -> Iterator[tuple[list[int], Block]]:

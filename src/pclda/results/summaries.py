@@ -51,7 +51,8 @@ def paired_differences(replicates: Replicates, metrics: list[str]) -> pd.DataFra
 def mean_facts(replicates: Replicates) -> pd.DataFrame:
     """By cell, the mean of each fact that all its replicates have."""
     facts = replicates.facts.groupby("cell")
-    return facts.mean(skipna=False).clip(facts.min(), facts.max())
+    is_complete = facts.count().eq(facts.size(), axis=0)
+    return facts.mean().where(is_complete).clip(facts.min(), facts.max())
 
 
 def count_remarks(replicates: Replicates) -> pd.DataFrame:

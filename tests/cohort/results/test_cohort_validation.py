@@ -198,7 +198,7 @@ def test_intervals_allow_for_overlapping_splits(work, splitter, ratio):
         .pivot(index=["replicate", "sample"], columns="method")
     )
     gaps = calls["wrong", "Ridge-LOO"].astype(int) - calls["wrong", "Majority"]
-    source, data = plan.study.outlines["s"].cells[0].source, plan.dataset("d").read()[0]
+    source, data = plan.study.scenarios["s"].cells[0].source, plan.study.scenarios["s"].cells[0].stored_data.read()[0]
     splits = [(r, test) for r in range(1, 6) for _, test in source.splits(1, r, data)]
     parts = np.array([gaps[r][[f"s0x{i}" for i in test]].mean() for r, test in splits])
     error = np.sqrt((1 / len(parts) + ratio) * parts.var(ddof=1))

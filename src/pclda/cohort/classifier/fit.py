@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pclda import __version__
+from pclda.cohort.chains import chain_of
 from pclda.cohort.classifier.stored import Scaling, StoredRule, is_rule
 from pclda.cohort.datasets.description import Description, as_cohort
 from pclda.cohort.datasets.for_study import read_for_fit
@@ -18,7 +19,6 @@ from pclda.cohort.reading.gene_names import match_genes
 from pclda.cohort.splits.imputation import impute
 from pclda.cohort.splits.trial import SplitTrial
 from pclda.config.file import ConfigFile
-from pclda.config.parts import Parts
 from pclda.config.portable import input_files
 from pclda.config.schema import Config, Definitions, ScenarioEntry
 from pclda.errors import InputError, abridge, suggest
@@ -26,6 +26,7 @@ from pclda.files import refuse_to_replace
 from pclda.linear.rule import LinearRule
 from pclda.linear.scaling import means_and_sds
 from pclda.study.contracts import Need, NotApplicable, Variant
+from pclda.study.parts import Parts
 from pclda.study.replicate import fit_variant
 
 
@@ -42,13 +43,14 @@ class Setup(NamedTuple):
 
 
 def fit(args: Namespace) -> None:
-    document = ConfigFile(args.config)
-    with document.blaming():
-        keys = {key: value for key, value in document.data.items() if key != "scenarios" or value}
+    file = ConfigFile(args.config)
+    with file.locating_errors():
+        keys = {key: value for key, value in file.data.items() if key != "scenarios" or value}
         config = (Config if "scenarios" in keys else Definitions).model_validate(keys)
-    parts = Parts(config, document)
-    chain = parts.find("datasets", args.dataset, ())
+    parts = Parts(config, file)
+    chain = chain_of(args.dataset, parts)
     variant = _the_variant(parts.find("methods", args.method, ()), args.method)
+    variant = parts.computed_variant(variant, {})  # with no cell, a formula can use no key
     refuse_to_replace(args.output, input_files(args.config, config), is_rule, "a rule")
     scenarios = config.scenarios if isinstance(config, Config) else {}
     setup, data = _read_as_agreed(_setups(scenarios, args), parts, args)
@@ -123,10 +125,10 @@ def _with_flags(setup: Setup, args: Namespace) -> Setup:
 def _read_as_agreed(setups: list[Setup], parts: Parts, args: Namespace) -> tuple[Setup, Dataset]:
     """The first setup and its training samples, provided that all the others would give the same rule."""
     flagged = [_with_flags(setup, args) for setup in setups]
-    first, chain = flagged[0], parts.find("datasets", args.dataset, ())
+    first, chain = flagged[0], chain_of(args.dataset, parts)
 
     def read(test: str | None) -> Dataset:
-        return read_for_fit(args.dataset, chain, test, parts.find("datasets", test, ()) if test else None)
+        return read_for_fit(args.dataset, chain, test, chain_of(test, parts) if test else None)
 
     if all(setup.standardize == first.standardize for setup in flagged):
         data = read(first.test)

@@ -34,7 +34,7 @@ def dataset_sentences(report: ScenarioReport) -> Iterator[Text]:
     described = [_dataset(report, name, row) for name, row in rows.items()]
     yield sentence("We used the data set" + "s" * (len(rows) > 1) + " ", listing(described))
     steps: dict[str, list[str]] = {}
-    for name, chain in report.brief.datasets.items():
+    for name, chain in report.datasets.items():
         if done := ", and ".join(dict.fromkeys(step for entry in chain for step in _preparation(entry))):
             steps.setdefault(done, []).append(name)
     yield from (
@@ -50,7 +50,7 @@ def dataset_sentences(report: ScenarioReport) -> Iterator[Text]:
 
 
 def _dataset(report: ScenarioReport, name: str, row: dict[str, Any]) -> str:
-    public = PUBLIC.get(report.brief.datasets[name][0].get("base", ""))
+    public = PUBLIC.get(report.datasets[name][0].get("base", ""))
     # The genes that a cell keeps depend on its test cohort.
     features = alternatives(f"{int(other['p']):,}" for other in report.cell_records if other["dataset"] == name)
     facts = [public.credit if public else "", f"{features} features", _samples(report, row["cell"], is_external=False)]

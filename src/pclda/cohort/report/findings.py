@@ -168,7 +168,7 @@ def _sheets(report: ScenarioReport) -> dict[int, Sheet]:
         by_cell.setdefault(row["cell"], []).append(row)
     sheets = {}
     for cell, rows in by_cell.items():
-        chain = report.brief.datasets[report.cell_records[cell]["dataset"]]
+        chain = report.datasets[report.cell_records[cell]["dataset"]]
         roles = {str(entry.get(key, "")).casefold() for entry in chain for key in ("label", "groups")}
         ours = {*SAMPLE_COLUMNS, *report.scenario.cells[cell].columns, "cell"}
         columns = {name: [row[name] for row in rows] for name in rows[0].keys() - ours if rows[0][name] is not None}

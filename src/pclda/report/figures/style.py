@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib.colors import to_rgb
 
-from pclda.config.presentation import Plot
+from pclda.config.plot import Plot
 from pclda.report.looks import Appearance
 
 #: The size for which lengths in this package are given. They grow and shrink with the font.

@@ -117,7 +117,7 @@ def published_table(report: ScenarioReport) -> Table:
         rows.append([setting, report.label(found.method), unit.heading, *numbers, z, verdict])
     header: Row = ["Setting", "Method", "Metric", f"Published ({spread})", f"Ours ({spread})", "z", "Agrees"]
     note = (
-        f"The published numbers are those of {Path(str(report.brief.published)).name}. z is ours less the published "
+        f"The published numbers are those of {Path(str(report.entry.published)).name}. z is ours less the published "
         f"mean, over the standard error of that difference. The two agree if |z| ≤ {AGREEMENT_LIMIT}."
     )
     return Table(header, [RowGroup("", rows)], note, word_columns=3)

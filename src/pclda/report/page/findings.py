@@ -44,7 +44,7 @@ def finding(
 
 
 def is_majority(report: ScenarioReport, method: str) -> bool:
-    return report.brief.methods[report.competitors[method].variant.name].base == "Majority"
+    return report.competitors[method].base == "Majority"
 
 
 def _names(report: ScenarioReport, methods: list[str], conjunction: str = "and") -> Text:

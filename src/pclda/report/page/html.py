@@ -27,7 +27,7 @@ def render(overview: Overview, figures: Path) -> str:
     return template.render(
         overview=overview,
         sections=[_section(overview, report, figures) for report in overview.reports.values()],
-        waiting=[brief for brief in overview.brief.scenarios if brief.scenario.name not in overview.reports],
+        waiting=overview.waiting,
         AGREEMENT_LIMIT=published.AGREEMENT_LIMIT,
     )
 

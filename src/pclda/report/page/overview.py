@@ -1,11 +1,11 @@
 """The current results of a study, and what follows from them together."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pclda.errors import abridge
-from pclda.report.brief import StudyBrief
 from pclda.report.page.precision import precision_of
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.means import joint_table
@@ -13,18 +13,27 @@ from pclda.report.tables.table import Table
 from pclda.results.claims.evidence import SCENARIO_CLAIMS
 from pclda.results.notices import replay_command
 from pclda.results.published import Comparison, notices
+from pclda.study.scenario import Scenario
 
 #: Files that only some runs write. One that is there, and not from this run, may be taken for current.
 _OCCASIONAL = ("claims.csv", "published.csv", "*/slopes.csv", "*/published.csv")
 
 
 class Overview:
-    def __init__(self, brief: StudyBrief, folder: Path, claims: list[dict[str, Any]], versions: dict[str, str]) -> None:
-        """`claims` are those that need no scenario. All else is worked out when it is first asked for."""
-        self.brief, self.folder, self.versions, self._own_claims = brief, folder, versions, claims
-        self.reports = {
-            b.scenario.name: ScenarioReport(folder, b) for b in brief.scenarios if b.scenario.name in brief.reported
-        }
+    def __init__(
+        self,
+        folder: Path,
+        scenarios: list[Scenario],
+        claims: list[dict[str, Any]],
+        versions: dict[str, str],
+        seed: int,
+        title: str | None = None,
+        waiting: Sequence[Scenario] = (),
+    ) -> None:
+        """`claims` are those that need no scenario, and `waiting` are the scenarios that have no current results."""
+        self.folder, self.versions, self._own_claims = folder, versions, claims
+        self.seed, self.title, self.waiting = seed, title, waiting
+        self.reports: dict[str, ScenarioReport] = {s.name: s.kind.report(s, folder) for s in scenarios}
 
     @cached_property
     def published(self) -> list[Comparison]:
@@ -33,14 +42,14 @@ class Overview:
     @cached_property
     def unmatched(self) -> list[str]:
         """Sentences on the published rows that no scenario matches."""
-        return notices([(report, report.brief.published) for report in self.reports.values() if report.brief.published])
+        return notices([(report, report.entry.published) for report in self.reports.values() if report.entry.published])
 
     @cached_property
     def claims(self) -> list[dict[str, Any]]:
         judged = (
             SCENARIO_CLAIMS[name].judge(name, report)
             for report in self.reports.values()
-            for name in report.brief.claims
+            for name in report.entry.claims
         )
         return [*self._own_claims, *judged]
 
@@ -57,8 +66,8 @@ class Overview:
         """By name: the scenarios in it, and the table."""
         members: dict[str, list[ScenarioReport]] = {}
         for report in self.reports.values():
-            if report.brief.joint_table:
-                members.setdefault(report.brief.joint_table, []).append(report)
+            if report.entry.joint_table:
+                members.setdefault(report.entry.joint_table, []).append(report)
         return {name: (parts, joint_table(parts)) for name, parts in members.items()}
 
     def count(self, column: str) -> int:
@@ -88,7 +97,7 @@ class Overview:
         for name, report in self.reports.items():
             for row in report.records(f"{kind}s.csv"):
                 position = report.positions[row["cell"]]
-                replay = replay_command(report.brief.replay, position, row["method"], int(row["first_replicate"]))
+                replay = replay_command(report.scenario.replay, position, row["method"], int(row["first_replicate"]))
                 where = {"scenario": name, "setting": report.setting(position)}
                 what = {"method": report.label(row["variant"]), "fits": int(row["count"]), "text": row[kind]}
                 remarks.append(where | what | {"replay": replay})

@@ -123,4 +123,4 @@ def _abridged(names: list[str], most: int = 8) -> str:
 
 
 def precision_of(report: ScenarioReport) -> Precision | None:
-    return Precision(report, report.brief.target_mcse) if report.brief.target_mcse else None
+    return Precision(report, report.entry.target_mcse) if report.entry.target_mcse else None

@@ -16,7 +16,7 @@ class Entries:
     """Those of `report`, in the style of the scenario `first`."""
 
     def __init__(self, report: ScenarioReport, first: ScenarioReport) -> None:
-        self._view, self._style, self._spread = report, first.brief.table, first.spread
+        self._view, self._style, self._spread = report, first.entry.table, first.spread
         self._in_bold: dict[tuple[int, str], list[str]] = {}
 
     def of(self, cell: int, method: str, metric: str, unit: Unit) -> Text:

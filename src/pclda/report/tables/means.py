@@ -29,7 +29,7 @@ def joint_table(parts: list[ScenarioReport]) -> Table:
 
     The first scenario's `table` keys set the look of all.
     """
-    first, style = parts[0], parts[0].brief.table
+    first, style = parts[0], parts[0].entry.table
     columns = list(dict.fromkeys((m, metric) for part in parts for metric in part.table_metrics for m in part.methods))
     labels = {method: part.label(method) for part in parts for method in part.methods}
     percent = all(part.percent for part in parts) if style.percent is None else style.percent
@@ -70,7 +70,7 @@ def _methods_table(report: ScenarioReport) -> Table:
     has_classes = report.is_real and not report.scenario.tabled
     has_majority = has_classes and "Majority" not in report.methods
     for metric in dict.fromkeys([*report.table_metrics, *([_ERROR] if has_classes else [])]):
-        unit, rows = with_enough_digits(report.unit(metric), [report], metric, report.brief.table.bold), list[Row]()
+        unit, rows = with_enough_digits(report.unit(metric), [report], metric, report.entry.table.bold), list[Row]()
         for cell in report.every_cell:
             numbers = [entries.of(cell, method, metric, unit) for method in report.methods]
             majority = [_known(unit, report.majority_error(cell))] if has_majority and metric == _ERROR else []
@@ -135,7 +135,7 @@ def _gap_groups(report: ScenarioReport, metric: str, keys: KeyColumns) -> Iterat
             row.append(unit.write(combine(known), 1) + share if known else "–")
         return row
 
-    is_median = report.brief.table.center == "median"
+    is_median = report.entry.table.center == "median"
     if report.is_real and not is_median:
         whole = {m: [c for c in report.every_cell if not report.fits_left(c, m)] for m in report.methods}
         means = {method: [report.mean(cell, method, metric) for cell in cells] for method, cells in whole.items()}

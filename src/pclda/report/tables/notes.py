@@ -16,7 +16,7 @@ _IN_BRACKETS = {"sd": "sd", "se": "standard error", "interval": "95% interval", 
 
 def spread_note(parts: list[ScenarioReport]) -> str:
     """Such as "mean (sd)". The first scenario's keys hold for all."""
-    center, spread = parts[0].brief.table.center, parts[0].spread
+    center, spread = parts[0].entry.table.center, parts[0].spread
     if all(part.scenario.replicates == 1 for part in parts):
         return "value (95% interval)" if spread == "interval" and any(part.is_real for part in parts) else ""
     return f"{center} ({_IN_BRACKETS[spread]})" if spread in _IN_BRACKETS else str(center)
@@ -24,7 +24,7 @@ def spread_note(parts: list[ScenarioReport]) -> str:
 
 def explanations(parts: list[ScenarioReport], metrics: list[str], has_classes: bool = False) -> Text:
     """Each sentence comes with a space before it."""
-    style = parts[0].brief.table
+    style = parts[0].entry.table
     sentences: list[Text] = [*_what_brackets_mean(parts), *about_cohorts(parts, metrics)]
     if has_classes and "Majority" not in parts[0].methods:
         sentences.append("The last column is the rule that always says the training cohort's largest class.")

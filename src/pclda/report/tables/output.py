@@ -4,17 +4,17 @@ import math
 from pathlib import Path
 from typing import Any
 
+from pclda.config.schema import ScenarioEntry
 from pclda.files import write_csv, write_text
-from pclda.report.brief import Brief
 from pclda.report.tables.latex import latex_file
 from pclda.report.tables.markdown import markdown_file
 from pclda.report.tables.table import Table
 
 
-def write_tables(tables: list[Table], stem: Path, brief: Brief) -> list[Path]:
+def write_tables(tables: list[Table], stem: Path, entry: ScenarioEntry) -> list[Path]:
     markdown, latex = stem.with_suffix(".md"), stem.with_suffix(".tex")
     write_text(markdown, markdown_file(tables))
-    write_text(latex, latex_file(tables, brief.table.width, prints_notes=brief.plot.captions))
+    write_text(latex, latex_file(tables, entry.table.width, prints_notes=entry.plot.captions))
     return [markdown, latex]
 
 

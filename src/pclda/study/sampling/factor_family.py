@@ -66,6 +66,7 @@ class FactorFamily(BuiltInFamily):
 
     trial = FactorTrial
     checks_itself = True
+    keys_besides_arguments = ("n", "loading_norm")
     facts = ("delta_squared", "xi", "bayes_risk_z", "bayes_risk_x", "n_true_features")
     standing_columns = ("n", "p", "K", "eta", "sigma_A", "pi1", "covariance", "noise", "noise_df")
     conditions = {

@@ -21,8 +21,6 @@ Classes: Any = some(whole(2, MAX_CLASSES))
 
 QUANTITIES = {
     "model": Quantity("{}", "Model"),
-    "dataset": Quantity("{}", "Data set"),
-    "train_share": Quantity("training share {}", "Share of the samples trained on"),
     "n": Quantity("n = {}", "Sample size n"),
     "p": Quantity("p = {}", "Dimension p"),
     "pi1": Quantity("π₁ = {}", "Share of class 1, π₁"),
@@ -70,6 +68,8 @@ class ModelFamily:
     #: The columns of cells.csv, and those that the result files have even if no grid names them.
     facts: ClassVar[tuple[str, ...]] = ("bayes_risk_x", "n_true_features")
     standing_columns: ClassVar[tuple[str, ...]] = ("n",)
+    #: The keys that a grid may have besides the arguments of the constructor.
+    keys_besides_arguments: ClassVar[tuple[str, ...]] = ("n",)
     trial: ClassVar[type[SimulatedTrial]] = SimulatedTrial
     #: Whether `complete` finds every mistake, so that the model need not be tried before a run.
     checks_itself: ClassVar[bool] = False

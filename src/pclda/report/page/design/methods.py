@@ -47,7 +47,7 @@ _YARDSTICKS = {
 
 
 def method_sentences(report: ScenarioReport) -> Iterator[Text]:
-    names = list(report.brief.methods)
+    names = list(report.entry.methods)
     if len(names) > 1:
         yield f"We compared {len(names)} methods."
     for name in names:
@@ -66,7 +66,7 @@ def method_name(report: ScenarioReport, name: str) -> Text:
 
 
 def _method(report: ScenarioReport, name: str) -> Text:
-    definition, arguments = report.brief.methods[name], Arguments()
+    definition, arguments = next(c for c in report.scenario.competitors if c.variant.name == name), Arguments()
     for variant in (c.variant for c in report.competitors.values() if c.variant.name == name):
         for key, value in variant.params.items():
             if value not in arguments.setdefault(key, []):
@@ -98,7 +98,7 @@ def _built_in(base: str, arguments: Arguments, report: ScenarioReport) -> str:
     if base == "Adaptive-LDA":
         weights = _validation(arguments.pop("cv"), "5-fold cross-validation")
         return f"an average of component, ridge and sparse rules, weighted by {weights}"
-    if base == "Bayes" and any(grid.definition.base == "factor" for grid in report.brief.grids):
+    if base == "Bayes" and any(grid.model.base == "factor" for grid in report.grids):
         return _YARDSTICKS[base] + ", and in the factor model it sees the factors"
     if base in _YARDSTICKS:
         return _YARDSTICKS[base]

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from pclda.report.brief import ModelGrid
 from pclda.report.page.prose import alternatives, listing, sentence, value_in_words
 from pclda.report.text import Text, from_label
+from pclda.simulation.report import ModelGrid
 
 _MODELS = {
     "factor": (
@@ -86,9 +86,9 @@ Values = dict[str, list[Any]]
 
 def model_sentences(grids: list[ModelGrid]) -> Iterator[Text]:
     """For each kind of model: what it is, what its grids share, and then each grid."""
-    kinds = dict.fromkeys(grid.definition for grid in grids)
+    kinds = dict.fromkeys(grid.model for grid in grids)
     for at, definition in enumerate(kinds):
-        own = [grid for grid in grids if grid.definition == definition]
+        own = [grid for grid in grids if grid.model == definition]
         model: Text = f"the model {definition.base or definition.code}"
         if definition.base in _MODELS:
             model = from_label(_MODELS[definition.base])
@@ -101,7 +101,7 @@ def model_sentences(grids: list[ModelGrid]) -> Iterator[Text]:
 
 
 def _grid_sentences(grids: list[ModelGrid]) -> Iterator[Text]:
-    values, is_built_in = list(map(_values, grids)), bool(grids[0].definition.base)
+    values, is_built_in = list(map(_values, grids)), bool(grids[0].model.base)
     if len(grids) == 1:
         opening = f"For “{_own_name(grids[0])}” we took " if _own_name(grids[0]) else "We took "
         sizes, structure = _phrases(values[0], is_built_in)
@@ -126,17 +126,17 @@ def _grid_sentences(grids: list[ModelGrid]) -> Iterator[Text]:
 
 
 def _own_name(grid: ModelGrid) -> str:
-    return "" if grid.name == grid.definition.base else grid.name
+    return "" if grid.model.name == grid.model.base else grid.model.name
 
 
 def _values(grid: ModelGrid) -> Values:
     """By key, its distinct values in the cells to which it applies."""
     found: dict[str, dict[str, Any]] = {}
     for point in grid.points:
-        for key, value in (_as_told(point) if grid.definition.base else point).items():
+        for key, value in (_as_told(point) if grid.model.base else point).items():
             found.setdefault(key, {}).setdefault(value_in_words(value), value)
     values = {key: list(distinct.values()) for key, distinct in found.items()}
-    return {key: own for key, own in values.items() if not (grid.definition.base and own == [_UNSAID.get(key)])}
+    return {key: own for key, own in values.items() if not (grid.model.base and own == [_UNSAID.get(key)])}
 
 
 def _as_told(point: dict[str, Any]) -> dict[str, Any]:

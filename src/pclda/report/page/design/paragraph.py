@@ -41,7 +41,7 @@ _NOT_NUMERICAL += ("cloudpickle", "joblib", "narwhals", "psutil", "python-dateut
 
 
 def design_paragraph(report: ScenarioReport, versions: dict[str, str]) -> Text:
-    data = dataset_sentences(report) if report.is_real else model_sentences(report.brief.grids)
+    data = dataset_sentences(report) if report.is_real else model_sentences(report.grids)
     sentences = [*data, *method_sentences(report), *_further_samples(report), *_metrics(report), *_replicates(report)]
     return joined(" ", [*sentences, *_failures(report), _provenance(report, versions)])
 
@@ -142,7 +142,7 @@ def _failures(report: ScenarioReport) -> Iterator[Text]:
     ]
     yield sentence("We left out ", listing(told), ", which failed") if told else "No fit failed."
     idle = {(key[0], key[1]) for key, row in report.estimates.items() if row.note.startswith("not applicable")}
-    for name in report.brief.methods:
+    for name in report.entry.methods:
         if cells := {cell for cell, variant in idle if report.competitors[variant].variant.name == name}:
             yield sentence(method_name(report, name), f" did not apply in {counted(len(cells), 'setting')}")
     if warned := report.count("warned"):
@@ -158,4 +158,4 @@ def _provenance(report: ScenarioReport, versions: dict[str, str]) -> Text:
     software = joined(" with ", [f"pclda {versions.get('pclda', '')}".strip(), listing(used)])
     processor = versions.get("processor") if "seconds" in _reported(report) else None
     timing = f", and times were taken on {processor}" if processor else ""
-    return sentence(f"The seed was {report.brief.seed}. The study was run in ", software, timing)
+    return sentence(f"The seed was {report.scenario.seed}. The study was run in ", software, timing)

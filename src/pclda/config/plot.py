@@ -1,17 +1,13 @@
-"""The keys that change how a scenario's figure and table look, and no number in them."""
+"""The keys under a scenario's `plot`. They change how the figure looks, and no number in it."""
 
 from typing import Any
 
-from pclda.fields import Names, Positive, Scale, Section, real, some, whole, word
+from pclda.fields import Names, Positive, Scale, Section, real, some, word
 
 Kind: Any = word("mean", "box", "gap", "nested_loop")
 Inches: Any = real(ge=1, le=40)
 FontSize: Any = real(ge=3, le=40)
 Formats: Any = some(word("png", "pdf", "svg"))
-Center: Any = word("mean", "median")
-Spread: Any = word("sd", "se", "interval", "none")
-Digits: Any = whole(0, 12)
-Bold: Any = word("best", "none")
 
 
 class Rates(Section):
@@ -30,6 +26,12 @@ class Plot(Section):
     """Heading of the figure and of its section in the report."""
     x: str | None = None
     """The swept key or parameter on the x axis, or xi for the mean signal-to-noise ratio."""
+    y: str | None = None
+    """For a heat map, the swept key on the y axis."""
+    lines: str | None = None
+    """A swept key whose values each get a line in the same panel."""
+    curves: Names = []
+    """Theoretical curves to draw: `predicted`, or names from the top-level `curves`."""
     rows: str | None = None
     """A swept key whose values each get a row of panels."""
     columns: str | None = None
@@ -59,23 +61,3 @@ class Plot(Section):
     """With false, the figure has no title and no caption, and the LaTeX table's note is only a comment."""
     formats: Formats = None
     """Kinds of file to write beside the PNG and the PDF."""
-
-
-class TableStyle(Section):
-    """How the scenario's table looks."""
-
-    metrics: Names = None
-    """Each gets its own rows. By default the figure's, the scenario's, and on real data each class's error."""
-    center: Center = "mean"
-    """`median` shows medians over the replicates, with the quartiles in brackets."""
-    spread: Spread | None = None
-    """What stands in brackets beside a mean: `sd` over the replicates, its standard error `se`, or a 95% `interval`.
-    By default `interval` with `folds` or `test`, and otherwise `sd`."""
-    digits: Digits | None = None
-    """Digits after the decimal point."""
-    percent: bool | None = None
-    """Show shares in percent, in the table and the figure. By default on real data, and with `kind: gap`."""
-    bold: Bold = "none"
-    """`best` marks the best method, and those that a paired test at 5% cannot tell from it."""
-    width: Inches = 4.8
-    """The page's text width in inches. A LaTeX table that is wider is set smaller, and then cut into parts."""

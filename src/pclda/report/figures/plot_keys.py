@@ -6,35 +6,35 @@ from typing import Any
 
 from pclda.config.file import ConfigFile, Place
 from pclda.errors import suggest
-from pclda.report.brief import Brief
 from pclda.report.tables.latex_math import math_as_latex
 from pclda.report.text import Math, from_label, has_open_math, spans
 from pclda.results.ranking import contenders
+from pclda.study.scenario import Scenario
 
 #: Of panels, side by side.
 _MOST_COLUMNS = 12
 
 
-def check_looks(brief: Brief, document: ConfigFile) -> None:
+def check_looks(scenario: Scenario, file: ConfigFile) -> None:
     """Raises an InputError with the key and its line in the config."""
-    for place, check, value in _checks(brief):
+    for place, check, value in _checks(scenario):
         try:
             check(value)
         except ValueError as error:
-            raise document.error(place, str(error)) from None
+            raise file.error(place, str(error)) from None
 
 
-def _checks(brief: Brief) -> Iterator[tuple[Place, Callable[[Any], None], Any]]:
-    scenario, plot = brief.scenario, ("scenarios", brief.scenario.name, "plot")
-    yield (*plot, "kind"), _check_kind, brief
+def _checks(scenario: Scenario) -> Iterator[tuple[Place, Callable[[Any], None], Any]]:
+    plot = ("scenarios", scenario.name, "plot")
+    yield (*plot, "kind"), _check_kind, scenario
     for side in ("rows", "columns"):
-        if getattr(brief.plot, side) is not None:
-            yield (*plot, side), partial(_check_panels, side), brief
-    yield ("scenarios", scenario.name, "table", "spread"), _check_spread, brief
-    if brief.plot.xlabel:
-        yield (*plot, "xlabel"), _check_drawn_label, brief.plot.xlabel
-    if brief.plot.style:
-        yield (*plot, "style"), _check_style, brief.plot.style
+        if getattr(scenario.entry.plot, side) is not None:
+            yield (*plot, side), partial(_check_panels, side), scenario
+    yield ("scenarios", scenario.name, "table", "spread"), _check_spread, scenario
+    if scenario.entry.plot.xlabel:
+        yield (*plot, "xlabel"), _check_drawn_label, scenario.entry.plot.xlabel
+    if scenario.entry.plot.style:
+        yield (*plot, "style"), _check_style, scenario.entry.plot.style
     for name, own in {c.variant.name: c for c in scenario.competitors if c.own_number is not None}.items():
         look = own.variant.method.look
         given = (
@@ -48,24 +48,24 @@ def _checks(brief: Brief) -> Iterator[tuple[Place, Callable[[Any], None], Any]]:
             yield ("metrics", name, "label"), check_label, metric.label
 
 
-def _check_kind(brief: Brief) -> None:
-    scenario, kind = brief.scenario, brief.plot.kind
-    if brief.plot.rates and kind != "mean":
+def _check_kind(scenario: Scenario) -> None:
+    kind = scenario.entry.plot.kind
+    if scenario.entry.plot.rates and kind != "mean":
         raise ValueError(f"`rates` are drawn beside means; remove either it or `kind: {kind}`")
-    if kind == "gap" and brief.plot.xlabel:
+    if kind == "gap" and scenario.entry.plot.xlabel:
         raise ValueError("`gap` has no axis for `xlabel`; remove one of them")
     if kind == "gap" and len(contenders(scenario)) < 2:
         raise ValueError("`gap` compares methods, and needs two or more that are no oracles")
     if kind == "gap" and scenario.shown and not any(scenario.metrics[name].better for name in scenario.shown):
         raise ValueError("`gap` needs a metric in which lower or higher is better; add one to `plot.metrics`")
     if kind == "nested_loop":
-        _check_nested_loop(brief)
+        _check_nested_loop(scenario)
 
 
-def _check_nested_loop(brief: Brief) -> None:
-    plot = brief.plot
-    looped = [key for key in brief.scenario.swept if key not in (plot.rows, plot.columns)]
-    if len(brief.scenario.cells) < 2 or not looped:
+def _check_nested_loop(scenario: Scenario) -> None:
+    plot = scenario.entry.plot
+    looped = [key for key in scenario.swept if key not in (plot.rows, plot.columns)]
+    if len(scenario.cells) < 2 or not looped:
         raise ValueError("`nested_loop` needs a swept key that is not `rows` or `columns`; give some key a list")
     if plot.x and plot.x not in looped:
         raise ValueError(f"with `nested_loop`, `x` is the innermost loop; {suggest(plot.x, looped)}")
@@ -73,8 +73,8 @@ def _check_nested_loop(brief: Brief) -> None:
         raise ValueError(f"`nested_loop` has no axis for `{'xlabel' if plot.xlabel else 'xscale'}`; remove one of them")
 
 
-def _check_panels(side: str, brief: Brief) -> None:
-    scenario, plot = brief.scenario, brief.plot
+def _check_panels(side: str, scenario: Scenario) -> None:
+    plot = scenario.entry.plot
     key = getattr(plot, side)
     if plot.kind == "gap" or plot.rates:
         other = "`rates`" if plot.rates else "`kind: gap`"
@@ -93,8 +93,8 @@ def _check_panels(side: str, brief: Brief) -> None:
         raise ValueError(f"{key!r} has {count:,} values, and a figure at most {_MOST_COLUMNS} columns; make it `x`")
 
 
-def _check_spread(brief: Brief) -> None:
-    style = brief.table
+def _check_spread(scenario: Scenario) -> None:
+    style = scenario.entry.table
     if style.center == "median" and style.spread not in (None, "none"):
         raise ValueError(
             f"`{style.spread}` belongs to a mean, and a median has its quartiles; remove either it or `center: median`"

@@ -1,0 +1,1 @@
+"""The kind of scenario that simulates data from a model."""

@@ -1,0 +1,101 @@
+"""A simulation as a kind of scenario. Modules that import pandas are imported only by the jobs that need them."""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from pclda.config.formula import names_in
+from pclda.config.schema import SAMPLE_SIZES, ScenarioEntry
+from pclda.simulation.cells import SimulatedCell, cells_of, make_cells
+from pclda.simulation.checks import check_simulation, why_not_reduced
+from pclda.simulation.trial_run import faults_of_models, unused_samples
+from pclda.study.building import build_scenario
+from pclda.study.parts import Parts
+from pclda.study.sampling.family import QUANTITIES
+from pclda.study.sampling.registry import DEFAULT_MODEL, MODELS
+from pclda.study.scenario import CellBlocks, Notices, Scenario, ScenarioKind
+
+
+class SimulationKind(ScenarioKind):
+    key = "model"
+    own_keys = ("sampler", "draws", *SAMPLE_SIZES, "claims")
+    summary_rule = "summarize_simulation"
+    own_tables = ("cells",)
+
+    def count_cells(self, entry: ScenarioEntry) -> int:
+        return sum(math.prod(map(len, grid.values())) for grid in entry.model or [])
+
+    def build(self, name: str, parts: Parts) -> Scenario:
+        cells = make_cells(name, parts)
+        families = list(dict.fromkeys(cell.model.family for cell in cells))
+        quantities = QUANTITIES | {key: value for family in families for key, value in family.quantities.items()}
+        families.sort(key=lambda family: -len(family.facts))
+        facts = tuple(dict.fromkeys(fact for family in families for fact in family.facts))
+        scenario = replace(build_scenario(self, name, cells, parts, quantities), facts=facts)
+        scenario = _with_tied_keys(scenario)
+        check_simulation(scenario, parts.file)
+        return scenario
+
+    def with_defaults(self, keys: dict[str, Any]) -> dict[str, Any]:
+        grids = []
+        for grid in keys["model"]:
+            with suppress(ValidationError):  # a grid with formulas, or with keys of its own, stays as it was typed
+                grid = grid if "use" in grid else MODELS[DEFAULT_MODEL].complete(grid)
+            grids.append(grid)
+        return keys | {"model": grids if len(grids) > 1 else grids[0]}
+
+    def summarize(
+        self, scenario: Scenario, blocks: Mapping[str, CellBlocks], descriptions: Mapping[str, Path], folder: Path
+    ) -> Notices:
+        from pclda.simulation.summaries import summarize_simulation
+
+        return summarize_simulation(scenario, blocks, folder)
+
+    def report(self, scenario: Scenario, results: Path) -> Any:
+        from pclda.simulation.report import SimulationReport
+
+        return SimulationReport(results, scenario)
+
+    def trial_run(self, scenario: Scenario, parts: Parts) -> list[str]:
+        return [*faults_of_models(scenario, parts), *unused_samples(scenario, parts)]
+
+    def how_to_save_memory(self, scenario: Scenario) -> str:
+        if scenario.entry.sampler == "reduced":
+            return ""
+        obstacle = why_not_reduced(scenario)
+        return "; `sampler: reduced` has a cost that does not depend on p" + (f", but {obstacle}" if obstacle else "")
+
+
+def _with_tied_keys(scenario: Scenario) -> Scenario:
+    """Record each key that a formula ties to others: its value if that is constant, and otherwise its formula."""
+    cells, fixed, formulas, quantities = cells_of(scenario), dict(scenario.fixed), {}, dict(scenario.quantities)
+    for key in dict.fromkeys(key for cell in cells for key in cell.grid.tied):
+        tied = [cell for cell in cells if key in cell.grid.tied]
+        if len({repr(cell.values.get(key)) for cell in cells}) == 1:
+            fixed[key] = cells[0].values[key]
+            continue
+        texts = dict.fromkeys(str(cell.grid.formulas[key]).removeprefix("=").strip() for cell in tied)
+        formulas[key] = " or ".join(texts)
+        # It may then stand on the x axis in place of a swept key that it follows from.
+        sources = {source for cell in tied for source in _sources(key, cell)}
+        quantities[key] = replace(scenario.quantity(key), follows=tuple(k for k in scenario.swept if k in sources))
+    for key, quantity in scenario.quantities.items():
+        through_formulas = [k for tied in quantity.follows if tied in formulas for k in quantities[tied].follows]
+        if through_formulas:  # as ξ follows from sigma_A, which may follow from p
+            quantities[key] = replace(quantity, follows=tuple(dict.fromkeys([*quantity.follows, *through_formulas])))
+    return replace(scenario, fixed=fixed, formulas=formulas, quantities=quantities)
+
+
+def _sources(key: str, cell: SimulatedCell) -> set[str]:
+    """Return the keys that a key's formula uses, directly or through other formulas."""
+    found, waiting = set[str](), [key]
+    while waiting:
+        new = set(names_in(cell.grid.formulas.get(waiting.pop()))) - found
+        found |= new
+        waiting += new
+    return found
