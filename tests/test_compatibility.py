@@ -141,7 +141,7 @@ def test_released_result_files_open_whole(release, study):
 def test_a_released_runs_stored_config_is_the_same_study(work, config, stored):
     text = (config.parent / "expected" / stored).read_text(encoding="utf-8").replace("FOLDER", str(config.parent))
     original = Study(config, {"replicates": 3} if config.parent == SECOND else {})
-    assert Plan(work.settings(text)).costs.keys() == Plan(original).costs.keys()
+    assert Plan(work.settings(text)).resources.keys() == Plan(original).resources.keys()
 
 
 def test_the_comparison_notices_a_moved_number(tmp_path):

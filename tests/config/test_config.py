@@ -188,7 +188,7 @@ def test_loading_norm_names_the_same_cell_as_sigma_A(work):
     config = study(model={"p": 100, "sigma_A": 0.3})
     model = {"n": 30, "p": 100, "K": 2, "eta": 8, "loading_norm": 3}
     config["scenarios"]["t"] = {"model": model, "methods": ["PCLDA"]}
-    assert len(Plan(Study(work.write("study.yaml", config))).costs) == 1
+    assert len(Plan(Study(work.write("study.yaml", config))).resources) == 1
 
 
 def test_the_schema_is_current_documented_and_accepts_our_configs(work):

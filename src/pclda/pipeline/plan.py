@@ -82,7 +82,7 @@ class Plan:
         return self.jobs[f"block-{key}"].task.keywords["replicates"]
 
     def add_report(self, names: list[str], with_theory: bool, last: str = "verdict") -> list[str]:
-        """Plan the jobs that cover these scenarios, up to the job `last`. Return the names of those that write files."""
+        """Plan the jobs that cover these scenarios, up to the job `last`. Return those that write files."""
         config, scenarios = self.study.config, [self.study.scenarios[name] for name in names]
         theory, added = self.theory if with_theory else None, []
         for step in steps.STUDY_STEPS:

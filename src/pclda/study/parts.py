@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,7 @@ class NamedModel:
 
     name: str
     family: ModelFamily
-    params: Params
+    params: Params = field(hash=False)
     #: The built-in model that it is based on, or else its code, such as `m.py:Name`, without a folder.
     base: str | None = None
     code: str | None = None

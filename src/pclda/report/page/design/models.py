@@ -86,9 +86,9 @@ Values = dict[str, list[Any]]
 
 def model_sentences(grids: list[ModelGrid]) -> Iterator[Text]:
     """For each kind of model: what it is, what its grids share, and then each grid."""
-    kinds = dict.fromkeys(grid.model for grid in grids)
+    kinds = {(grid.model.base, grid.model.code): grid.model for grid in grids}.values()
     for at, definition in enumerate(kinds):
-        own = [grid for grid in grids if grid.model == definition]
+        own = [grid for grid in grids if (grid.model.base, grid.model.code) == (definition.base, definition.code)]
         model: Text = f"the model {definition.base or definition.code}"
         if definition.base in _MODELS:
             model = from_label(_MODELS[definition.base])
