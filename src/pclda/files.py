@@ -71,6 +71,11 @@ def write_text(path: Path, text: str) -> None:
         file.write(text)
 
 
+def rounded(value: float) -> float:
+    """Round a computed number to ten significant digits. Further digits differ between processors."""
+    return float(f"{value:.10g}")
+
+
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     with atomic(path) as file:
         writer = csv.writer(file, lineterminator="\n")

@@ -8,6 +8,7 @@ import pytest
 import yaml
 from workspace import ROOT, study
 
+from pclda.cohort.chains import chain_of
 from pclda.commands.check import check
 from pclda.config.file import ConfigFile
 from pclda.errors import InputError
@@ -170,7 +171,7 @@ def test_a_name_that_became_built_in_stays_the_users(work):
     config["datasets"]["scores"] = {"base": "breast", "transform": "normal_scores"}
     parts = work.settings(config).parts
     assert "n_components" in parts.methods["Majority"][0].params
-    assert parts.datasets["scores"][0].table.endswith("example.csv")
+    assert chain_of("scores", parts)[0].table.endswith("example.csv")
 
 
 def test_check_finds_what_only_reading_and_splitting_can(work):

@@ -96,7 +96,7 @@ def due_jobs(run, targets):
 
 
 def rule_of(job):
-    return getattr(job, "task", job).rule
+    return job.rule
 
 
 def main():

@@ -61,6 +61,27 @@ rule summarize_cohort:
         " --input - --output {output:q} --log {log:q}"
 
 
+# For a scenario with `plot.curves`: the values of its theoretical curves at its cells.
+rule trace_curves:
+    input:
+        tables=lambda job: study.tables(job.scenario),
+        stale=stale("{scenario}.curves"),
+    output:
+        curves=RESULTS / "{scenario}" / "curves.csv",
+        receipt=RECEIPTS / "{scenario}.curves.json",
+    log:
+        LOGS / "{scenario}.curves.log",
+    localrule: True
+    conda:
+        "../envs/jobs.yaml"
+    params:
+        program=PROGRAM,
+        config=CONFIG,
+    shell:
+        "{params.program:q} trace_curves {params.config:q} --scenario {wildcards.scenario}"
+        " --input {input.tables:q} --output {output:q} --log {log:q}"
+
+
 # For a scenario with `plot.rates`: the slopes of its excess risks on log axes.
 rule fit_slopes:
     input:

@@ -180,6 +180,11 @@ def computed(value: Any, known: Mapping[str, Any], is_whole: bool = False) -> An
     return round(result) if is_whole else result
 
 
+def as_typed(value: Any) -> Any:
+    """Return 5 for 5.0, as a user would type it, and any other value as it is."""
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+
+
 def resolve(values: Mapping[str, Any], whole_keys: Collection[str] = ()) -> dict[str, Any]:
     """Compute formulas that may use each other. A fault raises WrongKey."""
     needs = {key: [name for name in names_in(value) if name in values] for key, value in values.items()}

@@ -1,17 +1,27 @@
 """Every key of a config file, with its type and default. `pclda schema` prints this as a JSON Schema."""
 
 import re
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, WithJsonSchema, WrapValidator, create_model
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, WithJsonSchema, create_model
 
 from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.splits.registry import SPLITTERS
 from pclda.config.formula import formulas_in, hint_for_missing_sign, is_formula
 from pclda.config.plot import Plot
 from pclda.config.table import TableStyle
-from pclda.fields import MISTYPED_KEY, Names, Positive, Section, as_list, is_mistyped_key, some, whole, word
+from pclda.fields import (
+    MISTYPED_KEY,
+    Names,
+    Positive,
+    Section,
+    as_list,
+    is_mistyped_key,
+    some,
+    validate_key,
+    whole,
+    word,
+)
 
 
 def _label(name: str) -> str:
@@ -45,13 +55,13 @@ def _formula(value: Any) -> str:
     return str(_with_valid_formulas(value if is_formula(value) else f"={value}"))
 
 
-def _size_or_formula(value: Any, validate_size: Callable[[Any], int], info: ValidationInfo) -> Any:
-    if is_formula(value):
+def _size_or_formula(value: Any, info: ValidationInfo) -> Any:
+    if is_formula(value) or (value is None and info.field_name != "n_test"):
         return _with_valid_formulas(value)
     hint = hint_for_missing_sign({str(info.field_name): value}, ("n", "p", "K"))
     if hint and not str(value).isdecimal():
         raise ValueError(f"this should be a whole number{hint}")
-    return validate_size(value)
+    return validate_key(str(info.field_name), Size, value)
 
 
 #: The keys of a scenario that give the sizes of its samples besides the training sample.
@@ -62,7 +72,7 @@ FolderName = Annotated[str, AfterValidator(_folder_name)]
 Replicates: Any = whole(1, 1e6)
 Seed: Any = whole(0, 1e30)
 Size: Any = whole(1, 1e7)
-SizeOrFormula: Any = Annotated[Size, WrapValidator(_size_or_formula), WithJsonSchema({"type": ["integer", "string"]})]
+SizeOrFormula: Any = Annotated[Any, AfterValidator(_size_or_formula), WithJsonSchema({"type": ["integer", "string"]})]
 Sampler: Any = word("full", "reduced")
 Standardize: Any = word("train", "all", "none")
 Draws: Any = word("independent", "common")

@@ -92,7 +92,7 @@ class Plan:
                 members.setdefault(step.job_for(scenario), []).append(scenario)
             for name, covered in members.items():
                 coverage = steps.Coverage(covered, config.seed, theory if judges_theory else None)
-                self._add_study_step(step, name, coverage, [job for one in covered for job in self._results_of(one)])
+                self._add_study_step(step, name, coverage, [f"{one.name}.summary" for one in covered])
                 added.append(name)
         if last not in ("report", "verdict"):
             return added
@@ -136,8 +136,7 @@ class Plan:
         for step in steps.SCENARIO_STEPS:
             name = step.job_for(scenario)
             if name:
-                upstream = [job for job in self._results_of(scenario) if job != name]
-                self._add_step(step, name, [scenario], upstream, scenario=scenario)
+                self._add_step(step, name, [scenario], [f"{scenario.name}.summary"], scenario=scenario)
                 planned.steps.append(name)
         return planned
 
@@ -209,10 +208,6 @@ class Plan:
         title, arguments = f"{rule} for {scenario.name}", ["--scenario", scenario.name]
         self._add(Job(name, rule, task, key, sources, outputs, title, arguments, upstream, scenario.name))
         return name
-
-    def _results_of(self, scenario: Scenario) -> list[str]:
-        """Return the jobs that write the numbers from which a scenario's figure and tables are made."""
-        return [f"{scenario.name}.summary", *([f"{scenario.name}.curves"] if scenario.curves else [])]
 
     def _add_step(
         self, step: steps.Step, name: str, covered: list[Scenario], upstream: list[str], **given: Any

@@ -96,6 +96,8 @@ class Run:
         """What the jobs have to say at the end of the run: messages, and errors."""
         state = Freshness(self.plan)
         summaries = [state.receipt(f"{name}.summary") for name in self.wanted if state.was_run(f"{name}.summary")]
+        curves = [f"{name}.curves" for name in self.wanted if f"{name}.curves" in self.plan.jobs]
+        summaries += [state.receipt(job) for job in curves if state.was_run(job)]
         messages = [*dict.fromkeys(message for receipt in summaries for message in receipt.messages), *self.notices]
         errors = [error for receipt in summaries for error in receipt.errors]
         if state.was_run("report") and (errors or state.is_done("report")):

@@ -27,6 +27,7 @@ from pclda.study.scenario import Scenario, StoredData
 if TYPE_CHECKING:
     from pclda.report.page.overview import Overview
     from pclda.report.scenario_report import ScenarioReport
+    from pclda.results.curves import CurvePoint
 
 ALWAYS_USED = ("python", "numpy", "scipy")
 REPORTED_PACKAGES = (*ALWAYS_USED, "pandas", "matplotlib", "scikit-learn", "snakemake")
@@ -147,6 +148,25 @@ def _step(steps: list[Step], job_for: Callable[[Scenario], Any], *outputs: str) 
     return register
 
 
+@_step(SCENARIO_STEPS, lambda s: s.curves and f"{s.name}.curves", "results/{}/curves.csv")
+def trace_curves(job: Running, scenario: Scenario) -> None:
+    from pclda.results.curves import why_empty, write_curves
+
+    points = _curves_at_cells(job, scenario)
+    write_curves(job.outputs[0], scenario, points)
+    job.receipt.messages += why_empty(scenario, points)
+
+
+def _curves_at_cells(job: Running, scenario: Scenario) -> list[CurvePoint]:
+    """Evaluate the curves, and record the files that the user's functions read, so that an edit is noticed."""
+    from pclda.results import curves
+
+    WATCH.start()
+    points = curves.trace_curves(scenario)
+    _record_what_was_read(job.receipt)
+    return points
+
+
 @_step(SCENARIO_STEPS, lambda s: s.entry.plot.rates and f"{s.name}.slopes", "results/{}/slopes.csv")
 def fit_slopes(job: Running, scenario: Scenario) -> None:
     _write_records(job.outputs[0], list(map(asdict, _report(job, scenario).slopes)))
@@ -248,6 +268,8 @@ RULES = [
 
 
 def _report(job: Running, scenario: Scenario) -> ScenarioReport:
+    if any(curve.function for curve in scenario.curves) and not job.receipt.read:
+        _curves_at_cells(job, scenario)
     with quick_imports():
         return scenario.kind.report(scenario, job.store.results)
 

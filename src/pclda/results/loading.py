@@ -16,7 +16,7 @@ _TEXT = [*_NAMES, "truth", "predicted", "class", "positive_class", "failure", "w
 _TEXT += ["majority_class", "split_group"]
 _FILES = (
     *("summary", "replicates", "differences", "cells", "datasets", "samples", "predictions", "features"),
-    *("failures", "warnings", "slopes", "published"),
+    *("failures", "warnings", "slopes", "published", "curves"),
 )
 
 
@@ -45,7 +45,7 @@ class ScenarioResults:
         For a simulation.
     datasets, samples, predictions, features : DataFrame
         For real data.
-    slopes, published : DataFrame
+    slopes, published, curves : DataFrame
         Where the scenario has any. The frame of a file that it does not have is empty.
     """
 

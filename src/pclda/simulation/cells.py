@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pclda.config.formula import resolve
+from pclda.config.formula import formulas_in, resolve
 from pclda.config.schema import SAMPLE_SIZES, ScenarioEntry, Size
 from pclda.errors import WrongKey
 from pclda.fields import validate_key
+from pclda.models.reduced import ReducedModel
 from pclda.simulation.cost import simulation_cost
-from pclda.simulation.grids import PlainGrid, plain_grids
+from pclda.simulation.grids import PlainGrid, plain_grids, whole_keys_of
 from pclda.study.batches import Batch, Cost
 from pclda.study.building import cell_id, in_the_cell
 from pclda.study.contracts import Need
@@ -37,6 +38,32 @@ class SimulatedCell(Cell):
     def cost(self, batch: Batch) -> Cost:
         draws_test_rows = bool(batch.environment) or Need.GAUSSIAN_FACTORS not in self.offers
         return simulation_cost(self.source, self.model.family.hidden_dimension(self.point), batch, draws_test_rows)
+
+    def moved(self, changes: Mapping[str, float], scenario: Scenario) -> Cell | None:
+        grid, family, whole_keys = self.grid, self.model.family, whole_keys_of(self.model)
+        changes = {key: round(value) if key in whole_keys else value for key, value in changes.items()}
+        given = {key: value for key, value in self.point.columns.items() if key in grid.values and value is not None}
+        try:
+            results = resolve({**given, **grid.own_keys, **grid.formulas, **changes}, whole_keys)
+            own_keys = {key: results.pop(key) for key in grid.own_keys}
+            (point,) = family.points(family.complete({key: [value] for key, value in results.items()}))
+            values = _with_sample_sizes(_values(self.model, point, own_keys), scenario.entry)
+        except ValueError:  # such as K above p, which may happen between two valid cells
+            return None
+        source = _simulation(family, point, values, scenario.entry)
+        return replace(self, position={**self.position, **changes}, values=values, source=source, point=point)
+
+    def predicted_risks(self, method: str | None, params: Mapping[str, Any]) -> dict[str, float]:
+        from pclda.theory.prediction import bayes_risk_for, predict_for  # few jobs need it, and it is slow to import
+
+        if self.model.base != "factor":
+            return super().predicted_risks(method, params)
+        if method is None:
+            raise ValueError("the risk can be predicted only for a built-in method")
+        # The prediction reads only the model's parameters, and this form of it costs nothing to build.
+        source, model = self.source, ReducedModel(rows=0, **self.point.values, random_state=0)
+        risk = predict_for(method, params, source.n, model, source.n_holdout, source.n_auxiliary)
+        return {"risk": risk, "excess_risk": risk - bayes_risk_for(model)}
 
 
 def cells_of(scenario: Scenario) -> list[SimulatedCell]:
@@ -71,16 +98,15 @@ def cells_in(
             for key, value in point.columns.items()
             if key in grid.given or key in grid.formulas or family.is_standing_column(key, point)
         }
-        values = {**family.defaults, **columns, **point.values, **grid.own_keys, "n": point.n, "model": model.name}
-        values.pop("random_state", None)
-        sizes = _sample_sizes(values, position, scenario, entry, parts)
+        with parts.file.locating_errors("scenarios", scenario, ending=in_the_cell(position)):
+            values = _with_sample_sizes(_values(model, point, grid.own_keys), entry)
         yield SimulatedCell(
             # The scenario's own keys stay out of the id, so that it is the id of the same cell typed by hand.
             id=cell_id(named | _renamed(columns)),
             columns=named | _renamed(columns | dict(grid.own_keys)),
             position=named | _renamed(position),
-            values=sizes | values,
-            source=_simulation(family, point, sizes, entry),
+            values=values,
+            source=_simulation(family, point, values, entry),
             offers=frozenset(family.offers(point) | ({Need.FEATURES} if entry.sampler == "full" else set())),
             own_model=None if family.reference.is_built_in else (model.name, family.reference),
             grid=grid,
@@ -88,10 +114,10 @@ def cells_in(
         )
 
 
-def _simulation(family: ModelFamily, point: Point, sizes: Mapping[str, int], entry: ScenarioEntry) -> Simulation:
+def _simulation(family: ModelFamily, point: Point, values: Mapping[str, Any], entry: ScenarioEntry) -> Simulation:
     is_common = entry.draws == "common"
     seed_name = family.common_seed_name() if is_common else family.seed_name(point)
-    rows = point.n, sizes["n_test"], sizes["n_holdout"], sizes["n_auxiliary"]
+    rows = point.n, values["n_test"], values["n_holdout"], values["n_auxiliary"]
     return Simulation(family.reference, point.values, seed_name, *rows, entry.sampler, family.trial, is_common)
 
 
@@ -136,16 +162,20 @@ def _refuse_keys_without_effect(by_model: Mapping[str, list[PlainGrid]], parts: 
                     raise WrongKey(key, cause)
 
 
-def _sample_sizes(
-    values: Mapping[str, Any], position: Mapping[str, Any], scenario: str, entry: ScenarioEntry, parts: Parts
-) -> dict[str, int]:
-    """Return the sizes of the test, hold-out and unlabelled samples in a cell with these values."""
+def _values(model: NamedModel, point: Point, own_keys: Mapping[str, Any]) -> dict[str, Any]:
+    """Return all the values of a cell, with the model's defaults."""
+    columns = {key: value for key, value in point.columns.items() if value is not None}
+    values = {**model.family.defaults, **columns, **point.values, **own_keys, "n": point.n, "model": model.name}
+    return {key: value for key, value in values.items() if key != "random_state"}
+
+
+def _with_sample_sizes(values: Mapping[str, Any], entry: ScenarioEntry) -> dict[str, Any]:
+    """Add the sizes of the test, hold-out and unlabelled samples to a cell's values, or raise WrongKey."""
     sizes = {key: getattr(entry, key) or values["n"] for key in SAMPLE_SIZES}
-    if all(isinstance(size, int) for size in sizes.values()):
-        return sizes
-    with parts.file.locating_errors("scenarios", scenario, ending=in_the_cell(position)):
+    if formulas_in(sizes):
         results = resolve({**values, **sizes}, SAMPLE_SIZES)
-        return {key: validate_key(key, Size, results[key]) for key in SAMPLE_SIZES}
+        sizes = {key: validate_key(key, Size, results[key]) for key in SAMPLE_SIZES}
+    return {**values, **sizes}
 
 
 def _renamed(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from pclda.config.file import Place
-from pclda.config.formula import formulas_in, hint_for_missing_sign, names_in, resolve
+from pclda.config.formula import as_typed, formulas_in, hint_for_missing_sign, names_in, resolve
 from pclda.config.schema import SAMPLE_SIZES, ScenarioEntry
 from pclda.study.building import in_the_cell
 from pclda.study.parts import NamedModel, Parts
@@ -52,7 +52,7 @@ def plain_grids(grid: Grid, model: NamedModel, entry: ScenarioEntry, parts: Part
         if key in model.family.facts:
             raise parts.file.error((*place, key), "the results have a column of this name; give your key another")
     crossed = [key for key in typed if key in {*with_formula, *own, *names_in(typed)}]
-    whole_keys = ["n", "p", *arguments_of(model.family.reference).whole] if with_formula else []
+    whole_keys = whole_keys_of(model) if with_formula else []
     tied = [key for key in with_formula if len(typed[key]) == 1]
     for combination in product(*(typed[key] for key in crossed)):
         chosen = dict(zip(crossed, combination, strict=True))
@@ -60,7 +60,7 @@ def plain_grids(grid: Grid, model: NamedModel, entry: ScenarioEntry, parts: Part
         with PlainGrid(model, place, typed, given, where=in_the_cell(free)).locating_errors(parts):
             # The keys that are not crossed are there only so that an unknown name gets a suggestion.
             results = resolve(dict.fromkeys(typed) | chosen, whole_keys)
-        results = {key: free[key] if key in free else _as_typed(results[key]) for key in crossed}
+        results = {key: free[key] if key in free else as_typed(results[key]) for key in crossed}
         yield PlainGrid(
             model,
             place,
@@ -73,9 +73,9 @@ def plain_grids(grid: Grid, model: NamedModel, entry: ScenarioEntry, parts: Part
         )
 
 
-def _as_typed(result: Any) -> Any:
-    """Return 5 for 5.0, as a user would type it."""
-    return int(result) if isinstance(result, float) and result.is_integer() and abs(result) < 1e15 else result
+def whole_keys_of(model: NamedModel) -> list[str]:
+    """Return the keys that take whole numbers. A user's class marks them with the annotation `int`."""
+    return ["n", "p", *arguments_of(model.family.reference).whole]
 
 
 def _own_keys(grid: Grid, model: NamedModel, entry: ScenarioEntry, parts: Parts) -> list[str]:

@@ -161,13 +161,14 @@ def _title(variant: Variant, write: Callable[[Any], str]) -> str:
 def _check_needs(scenario: Scenario, parts: Parts) -> None:
     """Refuse a method or a metric if no cell has what it needs. If some cells do, it is left out of the others."""
     place = ("scenarios", scenario.name)
+    offered = scenario.offers | {Need.FEATURES}  # only the reduced sampler lacks those, and it has its own check
     for variant in scenario.cells[0].variants:
         for need, sentence in variant.method.needs_for(variant.params).items():
-            if need not in scenario.offers:
+            if need not in offered:
                 here = (*place, "methods", scenario.entry.methods.index(variant.name))
                 raise parts.file.error(here, f"{variant.name} {sentence}")
     for name, section in (dict.fromkeys(scenario.tabled, "table") | dict.fromkeys(scenario.shown, "plot")).items():
-        unmet = scenario.metrics[name].needs - scenario.offers
+        unmet = scenario.metrics[name].needs - offered
         if unmet and name not in scenario.asked:
             cause = f"{name} needs {min(need.value for need in unmet)}, which this scenario does not have"
             raise parts.file.error((*place, section, "metrics"), cause)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pclda.config.file import ConfigFile, Place
-from pclda.config.formula import computed, formulas_in, hint_for_missing_sign
+from pclda.config.formula import as_typed, computed, formulas_in, hint_for_missing_sign
 from pclda.config.schema import Config, CurveEntry, Definitions, MethodEntry, MetricEntry, ModelEntry, ScenarioEntry
 from pclda.errors import InputError, WrongKey, exhaustion, one_line, suggest
 from pclda.study.adapters.estimator import estimator_method
@@ -93,16 +93,12 @@ class Parts:
         """Return a variant with its formulas computed from a cell's values. `where` names that cell in an error."""
         if not formulas_in(dict(variant.params)):
             return variant
-        is_built_in, params = variant.method.params is not None, {}
-        for key, value in variant.params.items():
-            place = ("methods", variant.name, "sweep" if key in variant.swept else "params", key)
-            try:
-                params[key] = computed(value, values, is_whole=is_built_in and key in _WHOLE_PARAMETERS)
-            except ValueError as error:
-                raise self.file.error(place, f"{error}{where}") from None
-        if is_built_in:
-            params = {key: _whole_if_possible(value) for key, value in params.items()}
-            self._check_parameters(variant.method, params, ("methods", variant.name, "params"), where)
+        place = ("methods", variant.name, "params")
+        in_sweep = dict.fromkeys(variant.swept, ("methods", variant.name, "sweep"))
+        with self.file.locating_errors(*place, elsewhere=in_sweep, ending=where):
+            params = computed_params(variant, values)
+        if variant.method.params is not None:
+            self._check_parameters(variant.method, params, place, where)
         return replace(variant, params=params)
 
     @contextmanager
@@ -137,7 +133,7 @@ class Parts:
             swept = dict(zip(sweep, combination, strict=True))
             params = entry.params | swept
             if method.params is not None:
-                params = {**method.params, **{key: _whole_if_possible(value) for key, value in params.items()}}
+                params = {**method.params, **{key: as_typed(value) for key, value in params.items()}}
                 if not formulas_in(params):  # otherwise they are checked in each cell
                     self._check_parameters(method, params, (*place, "sweep" if swept else "params"))
             variants.append(Variant(name, method, params, swept))
@@ -206,9 +202,16 @@ class Parts:
         return Curve(name, entry.label, (self.metric_name(entry.metric, (*place, "metric")),), entry.formula, function)
 
 
+def computed_params(variant: Variant, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a variant's parameters with their formulas computed from a cell's values, or raise WrongKey."""
+    is_built_in, params = variant.method.params is not None, {}
+    for key, value in variant.params.items():
+        try:
+            params[key] = computed(value, values, is_whole=is_built_in and key in _WHOLE_PARAMETERS)
+        except ValueError as error:
+            raise WrongKey(key, str(error)) from None
+    return {key: as_typed(value) for key, value in params.items()} if is_built_in else params
+
+
 def _distinct_as_typed(values: list[Any]) -> list[Any]:
     return list({repr(value): value for value in values}.values())
-
-
-def _whole_if_possible(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value

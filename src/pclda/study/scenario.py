@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
@@ -75,6 +75,14 @@ class Cell(ABC):
     @abstractmethod
     def cost(self, batch: Batch) -> Cost:
         """Estimate the time and the memory that one replicate of these methods takes."""
+
+    def moved(self, changes: Mapping[str, float], scenario: Scenario) -> Cell | None:
+        """Return a cell with other values of some swept keys, for a point of a curve. None means that there is none."""
+        return replace(self, position={**self.position, **changes}, values={**self.values, **changes})
+
+    def predicted_risks(self, method: str | None, params: Mapping[str, Any]) -> dict[str, float]:
+        """Return the predicted `risk` and `excess_risk` of a built-in method, or raise a ValueError with the reason."""
+        raise ValueError("the risk can be predicted only under the factor model")
 
 
 @dataclass(frozen=True)

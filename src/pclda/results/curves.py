@@ -1,0 +1,167 @@
+"""Evaluate a scenario's theoretical curves: at its cells for curves.csv, and between them for its figure."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise, product
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pclda.config.formula import is_number, parse
+from pclda.errors import reason_for
+from pclda.files import rounded, write_csv
+from pclda.study.curve import Curve
+from pclda.study.parts import computed_params
+from pclda.study.scenario import Cell, Competitor, Scenario
+
+#: About this many points lie on a line, and along each side of a heat map.
+_POINTS_ON_A_LINE, _POINTS_ON_A_SIDE = 80, 24
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """One value of a curve. Where the curve has none, `value` is NaN and `note` says why."""
+
+    curve: Curve
+    #: The competitor's title, if the curve depends on the method. Along a swept parameter, it is the nearest below.
+    variant: str | None
+    metric: str
+    #: The position of the cell among the scenario's, or None for a point between the cells.
+    cell: int | None
+    #: The swept keys, and every value at this point: also the keys tied by formulas, and the swept parameters.
+    position: Mapping[str, Any]
+    values: Mapping[str, Any]
+    value: float
+    note: str = ""
+
+
+def trace_curves(scenario: Scenario, along: Sequence[str] = ()) -> list[CurvePoint]:
+    """Return the points of all curves at the cells, and on a fine grid along these swept keys or parameters."""
+    keys = [key for key in along if key in scenario.swept]
+    places: list[tuple[int | None, Cell]] = [*enumerate(scenario.cells)]
+    places += [(None, cell) for cell in _cells_between(scenario, keys)]
+    points = []
+    for curve in scenario.curves:
+        for competitor, is_real_variant in _competitors_of(curve, scenario, along):
+            for at, cell in places:
+                points += _points(curve, competitor, at if is_real_variant else None, cell)
+    return points
+
+
+def write_curves(path: Path, scenario: Scenario, points: list[CurvePoint]) -> None:
+    """Write curves.csv, whose columns follow those of summary.csv."""
+    competitors, swept = {c.title: c for c in scenario.competitors}, scenario.swept_parameters
+    header = [*scenario.cells[0].columns, "curve", "method", *swept, "metric", "value", "note", "cell"]
+    rows = []
+    for point in points:
+        assert point.cell is not None
+        cell, competitor = scenario.cells[point.cell], competitors.get(point.variant or "")
+        method = (
+            [competitor.variant.name, *map(competitor.columns.get, swept)]
+            if competitor
+            else [None, *map({}.get, swept)]
+        )
+        value = None if math.isnan(point.value) else rounded(point.value)
+        row = [*cell.columns.values(), point.curve.name, *method, point.metric, value, point.note, cell.id]
+        rows.append([*row, point.variant] if swept else row)
+    write_csv(path, [*header, "variant"] if swept else header, rows)
+
+
+def why_empty(scenario: Scenario, points: list[CurvePoint]) -> Iterator[str]:
+    """Yield a message for each curve that lacks a value in some cell, with the first reason."""
+    for curve in scenario.curves:
+        own = [point for point in points if point.curve == curve]
+        empty = [point for point in own if point.note]
+        # The prediction does not cover every method, which is worth a message only if it covers none.
+        if empty and (len(empty) == len(own) or not curve.is_predicted_risk):
+            extent = "has no value" if len(empty) == len(own) else f"lacks {len(empty):,} of its {len(own):,} values"
+            yield f"warning: in {scenario.name}, the curve {curve.name} {extent}: {empty[0].note}"
+
+
+def _competitors_of(curve: Curve, scenario: Scenario, along: Sequence[str]) -> Iterator[tuple[Competitor | None, bool]]:
+    """Yield each competitor for which the curve has a line, and whether the scenario really runs that competitor."""
+    needed = set(curve.keys()) & set(scenario.swept_parameters)
+    if not curve.is_predicted_risk and not needed:
+        yield None, True
+        return
+    competitors = [c for c in scenario.competitors if needed <= c.columns.keys()]
+    yield from ((competitor, True) for competitor in competitors)
+    for column in along:
+        series: dict[str, list[Competitor]] = {}
+        for competitor in competitors:
+            if is_number(competitor.columns.get(column)):
+                others = [competitor.variant.name, *(v for key, v in competitor.columns.items() if key != column)]
+                series.setdefault(repr(others), []).append(competitor)
+        for members in series.values():
+            yield from ((between, False) for between in _competitors_between(members, column))
+
+
+def _competitors_between(members: list[Competitor], column: str) -> Iterator[Competitor]:
+    ordered = sorted(members, key=lambda competitor: competitor.columns[column])
+    for below, above in pairwise(ordered):
+        parameter = dict(zip(below.columns, below.variant.swept, strict=True))[column]
+        for value in _values_between(below.columns[column], above.columns[column], _POINTS_ON_A_LINE // len(members)):
+            variant = replace(below.variant, params={**below.variant.params, parameter: value})
+            yield replace(below, variant=variant, columns={**below.columns, column: value})
+
+
+def _cells_between(scenario: Scenario, keys: list[str]) -> Iterator[Cell]:
+    """Yield cells on a fine grid along these keys, for each combination of the other swept keys."""
+    groups: dict[str, list[Cell]] = {}
+    for cell in scenario.cells:
+        if keys and all(is_number(cell.position.get(key)) for key in keys):
+            groups.setdefault(repr([item for item in cell.position.items() if item[0] not in keys]), []).append(cell)
+    for cells in groups.values():
+        simulated = {tuple(cell.position[key] for key in keys) for cell in cells}
+        axes = []
+        for values in map(sorted, map(set, zip(*simulated, strict=True))):
+            count = (_POINTS_ON_A_LINE if len(keys) == 1 else _POINTS_ON_A_SIDE) // len(values)
+            axes.append(sorted({*values, *(x for pair in pairwise(values) for x in _values_between(*pair, count))}))
+        seen = set(simulated)
+        for wanted in product(*axes):
+            # The nearest cell lends its formulas, which may differ between the grids of a union.
+            nearest = min(cells, key=lambda c: sum(abs(c.position[k] - x) for k, x in zip(keys, wanted, strict=True)))
+            moved = nearest.moved(dict(zip(keys, wanted, strict=True)), scenario)
+            reached = tuple(moved.position[key] for key in keys) if moved else None
+            if moved and reached not in seen:  # a key that takes whole numbers has been rounded
+                seen.add(reached)
+                yield moved
+
+
+def _values_between(low: float, high: float, count: int) -> list[float]:
+    """Return `count` numbers strictly between two, evenly spaced on a logarithmic scale if both are positive."""
+    return (np.geomspace if low > 0 else np.linspace)(float(low), float(high), count + 2)[1:-1].tolist()
+
+
+def _points(curve: Curve, competitor: Competitor | None, at: int | None, cell: Cell) -> list[CurvePoint]:
+    values, results, note = dict(cell.values), dict.fromkeys(curve.metrics, math.nan), ""
+    try:
+        params = computed_params(competitor.variant, values) if competitor else {}
+        if competitor:
+            values |= {
+                column: params[key] for column, key in zip(competitor.columns, competitor.variant.swept, strict=True)
+            }
+        if curve.is_predicted_risk:
+            assert competitor is not None
+            results = cell.predicted_risks(competitor.base, params)
+        else:
+            results = {curve.metrics[0]: _value(curve, values)}
+    except (Exception, SystemExit) as error:
+        is_our_reason = isinstance(error, ValueError) and curve.function is None
+        note = str(error) if is_our_reason else reason_for(error)
+    variant = competitor.title if competitor else None
+    return [CurvePoint(curve, variant, metric, at, cell.position, values, results[metric], note) for metric in results]
+
+
+def _value(curve: Curve, values: Mapping[str, Any]) -> float:
+    if curve.function is None:
+        return float(parse(str(curve.formula)).value(values))
+    function = curve.function.load()
+    with curve.function.scope():
+        result = function(**{key: values[key] for key in curve.keys() if key in values})  # noqa: SIM118
+    if isinstance(result, bool) or not isinstance(result, Real) or not math.isfinite(result):
+        raise ValueError(f"the function returned {result!r:.60}, and not a finite number")
+    return float(result)
