@@ -14,7 +14,7 @@ from pclda.cohort.splits.trial import Resampling
 from pclda.report.text import Math, Text, from_label, spans
 from pclda.report.units import Unit
 from pclda.results import published, ranking, rates
-from pclda.results.results import Results
+from pclda.results.results import Estimate, Results
 from pclda.study.contracts import Need
 from pclda.study.metrics.registry import METRICS
 from pclda.study.scenario import Scenario
@@ -25,6 +25,11 @@ _OF_POSITIVE_CLASS = ("sensitivity", "specificity")
 
 
 class ScenarioReport(Results):
+    #: The keys whose values are data sets. Data sets differ too much for their panels to share an axis or a scale.
+    data_set_keys: tuple[str, ...] = ()
+    #: Whether the error bars of a figure show the Monte Carlo error, as those of published means do.
+    has_monte_carlo_bars = True
+
     def __init__(self, results: Path, scenario: Scenario) -> None:
         super().__init__(results, scenario)
         self.entry, self.plot = scenario.entry, scenario.entry.plot
@@ -116,6 +121,20 @@ class ScenarioReport(Results):
         if unlike := self.unlike_training(cell):
             said.append(f"{unlike} samples unlike training")
         return f" [{'; '.join(said)}]" if said else ""
+
+    def error_bar(self, row: Estimate, metric: str) -> tuple[float, float]:
+        """Return the two ends of the error bar that a figure draws at a mean."""
+        least, most = self.scenario.metrics[metric].bounds
+        return max(row.mean - 2 * row.mcse, least), min(row.mean + 2 * row.mcse, most)
+
+    @property
+    def error_bars_are(self) -> str:
+        """What a caption calls the error bars. It is empty if there are none."""
+        return "mean ± 2 Monte Carlo standard errors" if self.scenario.replicates > 1 else ""
+
+    def baseline_error(self, cells: Collection[int]) -> float | None:
+        """Return the error of always predicting the largest class, if a panel of these cells should mark it."""
+        return None
 
     def fits_left(self, cell: int, variant: str) -> str:
         """Such as "5 of 20", if the method mostly failed in this cell but has some values."""
