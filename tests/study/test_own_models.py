@@ -310,3 +310,19 @@ def test_a_risk_that_was_written_for_another_sample_is_not_used(work, name, has_
         assert outcome.values["risk"] == pytest.approx(stats.norm.cdf(-1))
     else:
         assert all("inherits a `risk`" in outcome.reasons[metric] for metric in ("risk", "excess_risk"))
+
+
+def test_a_bayes_classifier_that_a_fit_beats_gives_no_excess_risk_in_any_cell_of_its_model(work):
+    slip = "class Slip(Known):\n    bayes = property(lambda self: Best(self.offset + 1.4))\n"
+    config = own_model(work, "Known", ["Ridge-LOO", "Bayes"], grid={"use": ["M", "Slip"], "n": [400, 8]})
+    config["models"]["Slip"] = {"generator": "models.py:Slip"}
+    work.write("models.py", MODELS + slip)
+    output = work.summarize(config)
+    assert "warning: the excess risk is left empty in s at (Slip, n = 400), (Slip, n = 8), because a fitted" in output
+    summary = work.csv("summary").set_index(["model", "metric"]).sort_index()
+    assert summary.loc[("Slip", "excess_risk"), "note"].str.contains("lower risk than the model's `bayes`").all()
+    assert summary.loc[("Slip", "risk"), "mean"].notna().all()
+    for name, column in (("replicates", "excess_risk"), ("cells", "bayes_risk_x")):
+        rows = work.csv(name)
+        assert rows.query("model == 'Slip'")[column].isna().all()
+        assert (rows.query("model == 'M'")[column] >= 0).all()
