@@ -8,7 +8,7 @@ from workspace import BIN, copy_checkout
 pytestmark = pytest.mark.workflow
 
 PARTS = {
-    "simulations": (
+    "study/sampling": (
         """
         class Line:
             def __init__(self, gap=1.0, random_state=None):
@@ -19,7 +19,7 @@ PARTS = {
         """,
         'MODELS["line"] = ModelFamily(Reference("pclda.study.sampling.new:Line"))',
     ),
-    "methods": (
+    "study/methods": (
         """
         import numpy as np
         from pclda.study.contracts import Fit
@@ -28,11 +28,11 @@ PARTS = {
         """,
         'from pclda.study.methods.new import cut; METHODS["Cut"] = Method(cut, {"at": 1})',
     ),
-    "metrics": (
-        "def tested(calls): return len(calls.y)",
+    "study/metrics": (
+        "def tested(predictions): return len(predictions.y)",
         'from pclda.study.metrics.new import tested; METRICS["tested"] = Metric("Rows tested", of_predictions=tested)',
     ),
-    "splits": (
+    "cohort/splits": (
         '''
         from dataclasses import dataclass
         import numpy as np
@@ -54,8 +54,8 @@ PARTS = {
 def test_four_new_parts_need_no_other_edit(work):
     copy_checkout(work.folder)
     for folder, (code, line) in PARTS.items():
-        work.write(f"src/pclda/study/{folder}/new.py", code)
-        with (work.folder / "src" / "pclda" / "study" / folder / "registry.py").open("a") as registry:
+        work.write(f"src/pclda/{folder}/new.py", code)
+        with (work.folder / "src" / "pclda" / folder / "registry.py").open("a") as registry:
             registry.write(line)
     shared = {"methods": ["Cut", "Ridge-LOO"], "metrics": "tested"}
     scenarios = {
@@ -74,7 +74,7 @@ def test_four_new_parts_need_no_other_edit(work):
 
 @pytest.mark.skipif(not (BIN / "lint-imports").exists(), reason="needs import-linter, of the extra `dev`")
 @pytest.mark.parametrize(
-    ("module", "imported"), [("study/outline", "report.brief"), ("report/page/overview", "report.page.html")]
+    ("module", "imported"), [("study/seeds", "commands.init"), ("study/contracts/fit", "study.contracts.trial")]
 )
 def test_the_import_check_catches_an_import_upwards_or_in_a_circle(work, module, imported):
     copy_checkout(work.folder)

@@ -181,8 +181,8 @@ def test_a_number_written_as_text_is_refused_unless_the_default_is_text(work):
     with pytest.raises(InputError, match=r"line \d+: methods.Cut.r: `cut` is the text '1/2', and not a number"):
         work.compute(study(methods, own=methods))
     with pytest.raises(InputError, match=r"`cut` is the text 'log\(p\)/n'"):
-        variant(work, "cut.R", cut="log(p)/n")
-    assert variant(work, "cut.R", cut="lambda.min", note="1/2", formula="y ~ x")
+        variant(work, "cut.R", check=True, cut="log(p)/n")
+    assert variant(work, "cut.R", check=True, cut="lambda.min", note="1/2", formula="y ~ x")
 
 
 @pytest.mark.parametrize(

@@ -194,7 +194,7 @@ def test_an_r_file_keeps_the_generator_that_it_chooses_and_its_s4_classes(work):
         """
     work.write("s4.R", code)
     cohort = noise()
-    outcome = succeed(work, variant(work, "s4.R"), cohort, Folds(3))
+    outcome = succeed(work, variant(work, "s4.R", check=True), cohort, Folds(3))
     assert outcome.values["test_error"] == ((cohort.rows.X[:, 2] > 0) != cohort.rows.y).mean()
 
 

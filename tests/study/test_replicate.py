@@ -1,5 +1,6 @@
 """One replicate: its random streams, its metrics, and the reduced sampler's law."""
 
+from contextlib import suppress
 from functools import cache
 from types import SimpleNamespace
 
@@ -14,6 +15,7 @@ import pclda
 from pclda.cohort.splits.random_split import RandomSplit
 from pclda.cohort.splits.splitter import Cohort
 from pclda.cohort.splits.trial import Resampling
+from pclda.errors import FitError
 from pclda.models import reduced
 from pclda.study.contracts import Need, Rows, Variant
 from pclda.study.methods.registry import METHODS
@@ -166,10 +168,12 @@ def draws(sampler, p, count=1200):
     rows = []
     for replicate in range(count):
         one = trial(replicate, 1 + (sampler == "full"), sampler, n=12, p=p, K=2, pi1=0.5, sigma_A=0.8, n_test=1)
-        outcomes = {name: outcome(one, name) for name in COMPARED}
-        if all(result.is_success for result in outcomes.values()):
-            lengths = [np.sum(sample.X[-1] ** 2) for sample in (one.train, one._holdout, one._auxiliary)]
-            rows.append([outcomes[name].values[metric] for name in COMPARED for metric in COMPARED[name]] + lengths)
+        with suppress(FitError):  # A sample this small may lack a class.
+            row = []
+            for name, metrics in COMPARED.items():
+                fitted = SimpleNamespace(trial=one, fit=METHODS[name].fit(one, name, **METHODS[name].params))
+                row += [METRICS[metric].of_fit(fitted) for metric in metrics]
+            rows.append(row + [np.sum(sample.X[-1] ** 2) for sample in (one.train, one._holdout, one._auxiliary)])
     return np.array(rows)
 
 

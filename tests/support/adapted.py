@@ -14,8 +14,11 @@ from pclda.study.plugins.loading import Reference
 from pclda.study.replicate import Experiment, run_replicate
 
 
-def variant(work, text, oracle=False, **params):
-    """`text` is a built-in method, an R file, file.py:Name or an import path. The method's check is run."""
+def variant(work, text, oracle=False, check=None, **params):
+    """Return the variant for a built-in method, an R file, file.py:Name or an import path.
+
+    The method's check is run first. For R that starts one more process, so it needs `check=True`.
+    """
     file, _, name = text.rpartition(":")
     if text in METHODS:
         return Variant(text, METHODS[text], METHODS[text].params | params)
@@ -23,7 +26,8 @@ def variant(work, text, oracle=False, **params):
         method = r_method(Reference("fit", work.folder / text), oracle)
     else:
         method = estimator_method(Reference(name, work.folder / file if file else None), oracle)
-    method.check(params)
+    if check or not text.endswith(".R"):
+        method.check(params)
     return Variant("M", method, params)
 
 
