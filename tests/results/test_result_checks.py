@@ -6,9 +6,10 @@ import pytest
 from scipy import stats
 from workspace import study
 
-from pclda.results import exact_risk, ranking
+from pclda.results import ranking
 from pclda.results.replicates import Replicates
 from pclda.results.results import Results
+from pclda.simulation import exact_risk
 from pclda.simulation.summaries import summarize_simulation
 from pclda.study.block import Block, Remark, run_block
 from pclda.study.replicate import Experiment

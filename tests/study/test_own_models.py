@@ -8,7 +8,7 @@ from workspace import study
 
 from pclda.errors import InputError
 from pclda.pipeline.trial_run import try_scenarios
-from pclda.study.sampling.probes import check_model
+from pclda.study.sampling.model_checks import check_model
 
 MODELS = """
 import numpy as np
@@ -326,3 +326,10 @@ def test_a_bayes_classifier_that_a_fit_beats_gives_no_excess_risk_in_any_cell_of
         rows = work.csv(name)
         assert rows.query("model == 'Slip'")[column].isna().all()
         assert (rows.query("model == 'M'")[column] >= 0).all()
+
+
+def test_the_run_says_why_an_inherited_risk_is_left_out(work):
+    work.write("heavy.py", INHERITING)
+    scenario = {"model": {"use": "M", "n": 20, "p": 10}, "methods": ["Bayes"], "replicates": 2}
+    output = work.summarize({"models": {"M": {"generator": "heavy.py:Overriding"}}, "scenarios": {"s": scenario}})
+    assert "warning: the exact risk is left empty in s, because the model has its own `sample`" in output

@@ -38,7 +38,7 @@ def appearances(competitors: list[Competitor]) -> list[Appearance]:
     found = []
     for competitor in competitors:
         family = [other.title for other in competitors if other.variant.name == competitor.variant.name]
-        look, own, step = competitor.variant.method.look, competitor.own_number or 0, family.index(competitor.title)
+        look, own, step = competitor.variant.method.style, competitor.own_number or 0, family.index(competitor.title)
         color = look.color or _OWN_COLOURS[own % len(_OWN_COLOURS)]
         marker = look.marker or _OWN_MARKERS[(own + step) % len(_OWN_MARKERS)]
         dashes = DASHES[look.dashes or list(DASHES)[(own + step) % len(DASHES)]]

@@ -158,7 +158,7 @@ class ScenarioReport(Results):
         """Whether a user's label or marker has any."""
         texts = [*map(self.label, self.methods), *(self.unit(metric).name for metric in self.metrics)]
         texts.append(from_label(self.plot.xlabel or ""))
-        markers = [competitor.variant.method.look.marker or "" for competitor in self.scenario.competitors]
+        markers = [competitor.variant.method.style.marker or "" for competitor in self.scenario.competitors]
         return any(isinstance(span, Math) for span in spans(*texts)) or any("$" in marker for marker in markers)
 
     def class_counts(self, cell: int, is_external: bool = False) -> Counter[str]:

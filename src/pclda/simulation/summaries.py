@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from pclda.errors import abridge
-from pclda.results import exact_risk, summaries
+from pclda.results import summaries
 from pclda.results.notices import closing_notices
 from pclda.results.replicates import Replicates, read_replicates
 from pclda.results.scenario import Summaries, write_replicates, write_summaries
 from pclda.results.writing import write_table
+from pclda.simulation import exact_risk
 from pclda.study.scenario import CellBlocks, Notices, Scenario
 
 #: Small cells are read together up to this many values, because pandas costs more by the call than by the row.
@@ -33,7 +33,8 @@ def summarize_simulation(scenario: Scenario, blocks: Mapping[str, CellBlocks], f
     write_summaries(folder, scenario, tables)
     write_table(folder / "cells.csv", scenario, 0, scenario.facts, [tables.facts])
     write_replicates(folder, scenario, map(replicates_of, groups))
-    return closing_notices(scenario, tables, folder, _withheld_risks(scenario, disputed))
+    warnings = list(exact_risk.warn_of_withheld(scenario, disputed, tables.summary))
+    return closing_notices(scenario, tables, folder, warnings)
 
 
 def groups_of_cells(scenario: Scenario) -> list[range]:
@@ -49,12 +50,3 @@ def _summaries(scenario: Scenario, replicates: Replicates) -> Summaries:
         summary=summaries.with_mean_intervals(tables.summary, scenario.metrics),
         differences=summaries.with_paired_tests(tables.differences, scenario.metrics),
     )
-
-
-def _withheld_risks(scenario: Scenario, disputed: Mapping[int, str]) -> list[str]:
-    if not disputed:
-        return []
-    settings = abridge((f"({scenario.setting(scenario.cells[cell].position)})" for cell in disputed), 3)
-    where = scenario.name if len(disputed) == len(scenario.cells) else f"{scenario.name} at {settings}"
-    reason = next(iter(disputed.values()))
-    return [f"warning: the exact risk, and what rests on it, is left empty in {where}, because {reason}."]

@@ -7,7 +7,7 @@ from pclda.config.formula import hint_for_missing_sign
 from pclda.errors import InputError
 from pclda.simulation.cells import SimulatedCell, cells_of
 from pclda.study.parts import Parts
-from pclda.study.sampling import probes
+from pclda.study.sampling import model_checks
 from pclda.study.scenario import Scenario
 from pclda.study.seeds import seed_text
 
@@ -37,7 +37,7 @@ def unused_samples(scenario: Scenario, parts: Parts) -> Iterator[str]:
     """Yield a message for each sample size that the scenario sets, and that none of its methods uses."""
     for key, (purpose, use) in _FURTHER_SAMPLES.items():
         variants = scenario.cells[0].variants
-        if getattr(scenario.entry, key) and not any(probes.may_draw(variant, purpose) for variant in variants):
+        if getattr(scenario.entry, key) and not any(model_checks.may_draw(variant, purpose) for variant in variants):
             cause = f"this key needs a method that uses {use}. It changes nothing here, so remove it"
             yield str(parts.file.error(("scenarios", scenario.name, key), cause))
 
@@ -51,7 +51,7 @@ def _try_model(cells: list[SimulatedCell], seed: int, parts: Parts) -> None:
             model.family.check_keys(cell.source.values)
         ending = cell.grid.where + hint_for_missing_sign(cell.source.values, cell.values)
         with parts.trying_code(cell.grid.place, ending), warnings.catch_warnings(action="ignore"):
-            probes.check_model(cell.source, seed)  # its warnings are left to the jobs, which record them
+            model_checks.check_model(cell.source, seed)  # its warnings are left to the jobs, which record them
 
 
 def _with_new_values(cells: list[SimulatedCell]) -> list[SimulatedCell]:

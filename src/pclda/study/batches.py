@@ -70,4 +70,4 @@ def batches_of(variants: Sequence[Variant], titles: Sequence[str], metrics: Mapp
 
 
 def _without_style(variant: Variant) -> Variant:
-    return replace(variant, method=replace(variant.method, look=LineStyle()))
+    return replace(variant, method=replace(variant.method, style=LineStyle()))

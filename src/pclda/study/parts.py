@@ -119,7 +119,7 @@ class Parts:
 
     def _variants(self, name: str, entry: MethodEntry) -> list[Variant]:
         place = ("methods", name)
-        method = replace(self._method(entry, place), look=LineStyle(entry.color, entry.marker))
+        method = replace(self._method(entry, place), style=LineStyle(entry.color, entry.marker))
         self._check_parameter_names(method, entry, place)
         # To a user's class, 1 and 1.0 may be different values: one feature, and all of them.
         without_repeats = distinct if method.params is not None else _distinct_as_typed

@@ -36,7 +36,7 @@ def _checks(scenario: Scenario) -> Iterator[tuple[Place, Callable[[Any], None], 
     if scenario.entry.plot.style:
         yield (*plot, "style"), _check_style, scenario.entry.plot.style
     for name, own in {c.variant.name: c for c in scenario.competitors if c.own_number is not None}.items():
-        look = own.variant.method.look
+        look = own.variant.method.style
         given = (
             ("label", check_label, own.label),
             ("color", _check_colour, look.color),

@@ -38,7 +38,7 @@ class Method:
     reset: Callable[[], None] | None = None
     #: The name under which `theory.rate_terms` has a bound for this method.
     theorem: str | None = None
-    look: LineStyle = LineStyle()
+    style: LineStyle = LineStyle()
     #: The report and design.tex print this to say what the method is.
     description: str = ""
 

@@ -8,8 +8,8 @@ from pclda.study.contracts import Fit, LineStyle, Method, Trial
 from pclda.study.methods.arguments import check_built_in, needs_features
 
 
-def adaptive(look: LineStyle) -> Method:
-    return Method(_fit, {"cv": 5, "priors": None, "random_state": None}, needs_features, check_built_in, look=look)
+def adaptive(style: LineStyle) -> Method:
+    return Method(_fit, {"cv": 5, "priors": None, "random_state": None}, needs_features, check_built_in, style=style)
 
 
 def _fit(trial: Trial, name: str, /, cv: Any, priors: Priors, random_state: int | None) -> Fit:

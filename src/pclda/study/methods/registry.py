@@ -13,8 +13,8 @@ from pclda.study.methods.sparse import sparse
 from pclda.study.methods.spectral import gls, pclda, pclda_split, ridge
 
 
-def _penalized_lda(alphas: str | None, look: LineStyle) -> Method:
-    return sparse(fit_penalized, {"alpha": None, "alphas": alphas}, look, PENALIZED_WORDS)
+def _penalized_lda(alphas: str | None, style: LineStyle) -> Method:
+    return sparse(fit_penalized, {"alpha": None, "alphas": alphas}, style, PENALIZED_WORDS)
 
 
 METHODS: dict[str, Method] = {
@@ -36,8 +36,8 @@ METHODS: dict[str, Method] = {
     "PenalizedLDA-R": _penalized_lda("R", LineStyle("#DD77CC", "8", "dashed")),
     "DSDA": sparse(fit_dsda, {"alpha": None}, LineStyle("#117733", "d", "dotted"), two_classes_only=True),
     "Elastic-Net": sparse(fit_elastic_net, {"alpha": None}, LineStyle("#6699CC", "^", "dashed")),
-    "Oracle-LS": Method(baselines.oracle_ls, needs=needs_factors, look=LineStyle("#777777", "x", "dashed")),
-    "Bayes": Method(baselines.bayes, needs=needs_model, look=LineStyle("#000000", "+", "dotted")),
-    "Bayes-X": Method(baselines.bayes_on_X, needs=needs_model, look=LineStyle("#444444", "1", "dashdot")),
-    "Majority": Method(baselines.majority, look=LineStyle("#999999", "2", "dotted")),
+    "Oracle-LS": Method(baselines.oracle_ls, needs=needs_factors, style=LineStyle("#777777", "x", "dashed")),
+    "Bayes": Method(baselines.bayes, needs=needs_model, style=LineStyle("#000000", "+", "dotted")),
+    "Bayes-X": Method(baselines.bayes_on_X, needs=needs_model, style=LineStyle("#444444", "1", "dashdot")),
+    "Majority": Method(baselines.majority, style=LineStyle("#999999", "2", "dotted")),
 }

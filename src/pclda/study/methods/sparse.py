@@ -18,14 +18,14 @@ _FORMER_NAMES = {"PenalizedLDA-R": "PenalizedLDA"}
 def sparse(
     fit: Callable[..., Tuned],
     own: Params,
-    look: LineStyle,
+    style: LineStyle,
     words: Words = HOLDOUT_WORDS,
     two_classes_only: bool = False,
 ) -> Method:
     """`own` has the parameters that the other sparse methods lack, with their defaults."""
     params = {**own, "cv": None, "priors": None, "random_state": None}
     check = partial(check_built_in, words=words)
-    return Method(_SparseFitter(fit, two_classes_only), params, needs_features, check, look=look)
+    return Method(_SparseFitter(fit, two_classes_only), params, needs_features, check, style=style)
 
 
 @dataclass(frozen=True)

@@ -15,24 +15,24 @@ from pclda.study.methods.arguments import TRUTH, check_built_in, needs_factors
 from pclda.study.sampling.factor_trial import of_factor_model
 
 
-def pclda(n_components: Any, look: LineStyle, scores: str = "training", theorem: str | None = None) -> Method:
+def pclda(n_components: Any, style: LineStyle, scores: str = "training", theorem: str | None = None) -> Method:
     params = {"n_components": n_components, "center": True, "scores": scores, "priors": None}
-    return Method(partial(_fit_pclda, False), params, _pclda_needs, check_built_in, theorem=theorem, look=look)
+    return Method(partial(_fit_pclda, False), params, _pclda_needs, check_built_in, theorem=theorem, style=style)
 
 
-def pclda_split(look: LineStyle) -> Method:
+def pclda_split(style: LineStyle) -> Method:
     params = {"n_components": TRUTH, "center": True, "priors": None}
-    return Method(partial(_fit_pclda, True), params, _pclda_needs, check_built_in, theorem="PCLDA-split", look=look)
+    return Method(partial(_fit_pclda, True), params, _pclda_needs, check_built_in, theorem="PCLDA-split", style=style)
 
 
-def gls(intercept: str | float, look: LineStyle, theorem: str | None = None) -> Method:
+def gls(intercept: str | float, style: LineStyle, theorem: str | None = None) -> Method:
     params: dict[str, Any] = {"intercept": intercept, "center": "auto", "coding": "zero_one"}
     params |= {"holdout_size": HOLDOUT_SHARE, "priors": None, "random_state": None}
-    return Method(_fit_gls, params, _gls_needs, _check_gls, theorem=theorem, look=look)
+    return Method(_fit_gls, params, _gls_needs, _check_gls, theorem=theorem, style=style)
 
 
-def ridge(look: LineStyle) -> Method:
-    return Method(_fit_ridge, {"alpha": None, "alphas": None, "priors": None}, check=check_built_in, look=look)
+def ridge(style: LineStyle) -> Method:
+    return Method(_fit_ridge, {"alpha": None, "alphas": None, "priors": None}, check=check_built_in, style=style)
 
 
 def _fit_pclda(split: bool, trial: Trial, name: str, /, n_components: Any, center: bool, **options: Any) -> Fit:

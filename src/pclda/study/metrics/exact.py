@@ -9,7 +9,7 @@ from pclda.study.metrics.fitted import selected_features
 from pclda.study.sampling.factor_trial import of_factor_model
 from pclda.study.sampling.simulation import NO_CLOSED_FORM, of_model
 
-#: After one fit with this reason, `results.exact_risk` empties the excess risk of every fit to that model.
+#: After one fit with this reason, `simulation.exact_risk` empties the excess risk of every fit to that model.
 BAYES_IS_BEATEN = "a fitted classifier has a lower risk than the model's `bayes`, so that is not the Bayes classifier"
 #: A risk may be this share below the Bayes risk through the error of a numerical integration.
 _INTEGRATION_ERROR = 1e-4

@@ -21,7 +21,7 @@ from pclda.study.seeds import random_stream, seed_global_generators
 
 NO_CLOSED_FORM = "no closed form"
 MAX_CLASSES = 1000
-_INHERITED_RISK = (
+INHERITED_RISK = (
     "the model has its own `sample`, but inherits a `risk` that was written for another one. "
     "If that formula still holds, add a line such as `risk = GaussianModel.risk` to the class"
 )
@@ -108,7 +108,7 @@ class SimulatedTrial(Trial):
         if fit.rule is None or not hasattr(self.model, "risk") or len(contrasts(fit.rule)) != self.n_classes - 1:
             raise NotApplicable(NO_CLOSED_FORM)
         if self._has_inherited_risk:
-            raise NotApplicable(_INHERITED_RISK)
+            raise NotApplicable(INHERITED_RISK)
         if self.n_classes > 2 and not self._risk_takes_many_classes:
             raise NotApplicable(f"{NO_CLOSED_FORM}: the model's `risk` does not work for {self.n_classes} classes")
         with self._calling("risk"):

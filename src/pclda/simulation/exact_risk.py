@@ -14,7 +14,7 @@ from scipy.special import rel_entr
 from pclda.errors import abridge
 from pclda.results.replicates import Replicates
 from pclda.study.metrics.exact import BAYES_IS_BEATEN
-from pclda.study.sampling.simulation import Simulation
+from pclda.study.sampling.simulation import INHERITED_RISK, Simulation
 from pclda.study.scenario import Scenario
 
 #: These metrics depend on the formula. So do the facts whose names start with `_BAYES_RISK`.
@@ -74,15 +74,17 @@ def withhold(replicates: Replicates, disputed: Mapping[int, str]) -> Replicates:
     return replace(replicates, values=values, facts=facts, reasons=reasons)
 
 
-def describe_disputes(scenario: Scenario, disputed: Mapping[int, str]) -> Iterator[str]:
-    """Yield a warning for the end of the run if a `risk` is wrong, and one if a `bayes` is wrong."""
+def warn_of_withheld(scenario: Scenario, disputed: Mapping[int, str], summary: pd.DataFrame) -> Iterator[str]:
+    """Yield a warning for the end of the run for each kind of mistake in a model's `risk` or `bayes`."""
+    inherited_risk = summary.index[summary["note"] == INHERITED_RISK].unique("cell").tolist()
     wrong_bayes = [cell for cell, reason in disputed.items() if reason == BAYES_IS_BEATEN]
     wrong_risk = [cell for cell, reason in disputed.items() if reason != BAYES_IS_BEATEN]
-    for cells, what in ((wrong_risk, "every exact risk"), (wrong_bayes, "the excess risk")):
+    for cells, what in ((inherited_risk, "exact risk"), (wrong_risk, "exact risk"), (wrong_bayes, "excess risk")):
         if cells:
             positions = abridge((f"({scenario.setting(scenario.cells[cell].position)})" for cell in cells), 3)
             where = scenario.name if len(cells) == len(scenario.cells) else f"{scenario.name} at {positions}"
-            yield f"warning: {what} is left empty in {where}, because {disputed[cells[0]]}."
+            reason = INHERITED_RISK if cells is inherited_risk else disputed[cells[0]]
+            yield f"warning: the {what} is left empty in {where}, because {reason}."
 
 
 def _cells_with_wrong_risk(scenario: Scenario, errors: pd.DataFrame) -> dict[int, str]:
