@@ -1,10 +1,10 @@
-"""Values, written for a reader."""
+"""Write values for a reader."""
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
 def number(value: object, digits: int = 6) -> str:
-    """A value of the config, written briefly: 0.3, 4000, 5×10⁷, 10⁹."""
+    """Write a value of the config briefly: 0.3, 4000, 5×10⁷, 10⁹."""
     if isinstance(value, bool):
         return str(value).lower()
     if not isinstance(value, int | float):
@@ -19,6 +19,6 @@ def number(value: object, digits: int = 6) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """Such as "1 cell" and "1,000 cells". The noun may be given in either number."""
+    """Write a count, such as "1 cell" or "1,000 cells". The noun may be singular or plural."""
     singular = noun.removesuffix("s")
     return f"1 {singular}" if count == 1 else f"{count:,} {singular}s"

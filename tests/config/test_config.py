@@ -196,7 +196,9 @@ def test_the_schema_is_current_documented_and_accepts_our_configs(work):
     schema = json.loads(work.pclda("schema"))
     assert json.loads((ROOT / "config" / "schema.json").read_text()) == schema, "pclda schema > config/schema.json"
     manual = (ROOT / "config" / "README.md").read_text()
-    manual += (ROOT / "docs" / "figures-and-tables.md").read_text() + (ROOT / "docs" / "tables.md").read_text()
+    manual += "".join(
+        next(ROOT.glob(f"docs/**/{page}.md")).read_text() for page in ("figures", "tables", "input-files")
+    )
     keys = {key for section in [schema, *schema["$defs"].values()] for key in section["properties"]}
     assert [key for key in keys if f"`{key}`" not in manual] == []
     for path in (ROOT / "config").glob("*.yaml"):

@@ -1,4 +1,4 @@
-"""`pclda replay`: one replicate again, in this process, with its tracebacks."""
+"""`pclda replay` repeats one replicate in this process, and shows the traceback of any error."""
 
 import sys
 import traceback
@@ -18,7 +18,7 @@ from pclda.study.metrics.scorer import SCORER_FAILED
 from pclda.study.replicate import Experiment, Outcome, run_replicate
 from pclda.study.scenario import Cell, Scenario
 
-#: The archive's comment, which tells it from a user's own file of X and y.
+#: This comment in the archive tells it from a user's own file of X and y.
 _MARK = b"saved by pclda replay"
 
 

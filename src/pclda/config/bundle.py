@@ -1,4 +1,4 @@
-"""Where the Snakefile and its folders are: inside the package in a wheel, and above it in a checkout."""
+"""Find the Snakefile and its folders. A wheel has them inside the package, and a checkout has them above it."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A YAML file read as its writer meant it, and errors that point into it."""
+"""Read a config file as its writer meant it, and make errors that name its line."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,16 +14,17 @@ from pclda.config.formula import is_formula
 from pclda.errors import InputError, WrongKey
 from pclda.fields import explain, location
 
-#: Under the working folder. Each config that was given as a dict gets a folder here, named by its content.
+#: Each config that was given as a dict is stored in this part of the working folder, under a digest of its content.
 STORED_CONFIGS = Path(".snakemake", "pclda", "configs")
 DICT_NAME = "the config"
 MAX_BYTES = 1_000_000
 MAX_ENTRIES = 200_000  # after aliases are expanded
 
+#: The keys, and the positions in lists, that lead to a value of the config.
 Place = tuple[str | int, ...]
 
 _FLOAT, _TEXT, _BOOL, _NULL, _MERGE = (f"tag:yaml.org,2002:{tag}" for tag in ("float", "str", "bool", "null", "merge"))
-# Their values stay as typed, even 2026_12_25 or 1.10.
+# The values of these keys are names, so they stay as they were typed, even 2026_12_25 or 1.10.
 _NAMING_KEYS = (
     *("output", "title", "description", "methods", "datasets", "base", "joint_table", "use", "test"),
     *("table", "samples", "label", "sample_column", "worksheet", "samples_worksheet", "ignore"),
@@ -54,22 +55,22 @@ _Loader.add_constructor(_FLOAT, _Loader.construct_number)
 
 
 def read_value(text: str) -> Any:
-    """A number as a config would have it; any other text as it is."""
+    """Read a number as a config would, and return any other text as it is."""
     return yaml.load(text, _Loader) if _NUMBER.match(text) else text
 
 
 def check_overrides(keys: Iterable[str], path: Path) -> None:
-    """The keys of `--config`."""
+    """Refuse a key of `--config` that cannot be overridden."""
     if unknown := set(keys) - {"seed", "replicates", "output"}:
         raise InputError(f"--config {min(unknown)}: only seed, replicates, output can be overridden; edit {path}")
 
 
 class ConfigFile:
-    """`data` is the file's content."""
+    """A YAML file, with its content in `data`. It remembers the line of each key."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        #: For messages. The file of a dict, and its lines, would mean nothing to the user.
+        #: Messages use this name, because the file that stores a dict would mean nothing to the user.
         self.name = DICT_NAME if STORED_CONFIGS in path.parents else str(path)
         self._lines: dict[Place, int] = {}
         if not path.is_file():
@@ -96,7 +97,7 @@ class ConfigFile:
             raise InputError(f"{path}: the YAML is nested too deeply, or an alias contains itself") from None
 
     def error(self, place: Place, cause: str) -> InputError:
-        """An error at a key, on the line of the nearest enclosing key that the file has."""
+        """Return an error about a key. It names the line of that key, or of the nearest key around it."""
         known = (self._lines.get(tuple(map(str, place[:end]))) for end in range(len(place), 0, -1))
         line = next(filter(None, known), None)
         key = ".".join(part for part in place if isinstance(part, str))
@@ -124,14 +125,14 @@ class ConfigFile:
             raise InputError("\n".join(map(str, errors)) + ending)
 
     def named_file(self, name: str, *place: str | int) -> Path:
-        """A file that the config names, relative to the config."""
+        """Return the absolute path of a file that the config names at `place`, or raise an error if it is missing."""
         path = (self.path.parent / Path(name).expanduser()).absolute()
         if not path.is_file():
             raise self.error(place, f"there is no file {path} (paths are relative to the config file)")
         return path
 
     def _refuse_thousands(self, node: yaml.SequenceNode, place: Place) -> None:
-        """In [500, 1,500] the spacing shows that two items were meant as one."""
+        """Refuse a list such as [500, 1,500], whose spacing shows that two items were meant as one."""
         pairs = [(a, b, b.start_mark.index - a.end_mark.index) for a, b in pairwise(node.value) if a.tag == _FLOAT]
         is_spaced = any(gap > 1 for _, _, gap in pairs)
         for a, b, gap in pairs:
@@ -140,7 +141,7 @@ class ConfigFile:
                 raise self.error(place, f"is {typed} one number or two? Remove the comma, or put a space after it")
 
     def _index(self, node: yaml.Node, place: Place) -> None:
-        """Note the line of every entry, and refuse a key that would silently replace an earlier one."""
+        """Record the line of every entry, and refuse a key that would silently replace an earlier one."""
         if len(self._lines) > MAX_ENTRIES:
             raise InputError(f"{self.path}: the config is past the limit of {MAX_ENTRIES:,} entries")
         if isinstance(node, yaml.ScalarNode):

@@ -1,4 +1,4 @@
-"""A config's paths as seen from another folder, and a file for a config that was given as a dict."""
+"""Rewrite a config's paths for another folder, and store a config that was given as a dict."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -14,7 +14,7 @@ from pclda.config.file import STORED_CONFIGS
 from pclda.errors import InputError
 from pclda.files import digest, write_text
 
-#: By section, the keys of an entry that name files.
+#: For each section, these keys of an entry name files.
 _FILE_KEYS = {
     "methods": ("estimator", "r", "depends_on"),
     "models": ("generator", "depends_on"),
@@ -49,7 +49,7 @@ def change_paths(config: dict[str, Any], change: Callable[[str], str]) -> None:
 
 
 def input_files(path: Path, config: BaseModel) -> list[Path]:
-    """A config's own file, and every file that it names."""
+    """Return a config's own file, and every file that it names."""
     files = [path]
 
     def note(name: str) -> str:
@@ -61,7 +61,7 @@ def input_files(path: Path, config: BaseModel) -> list[Path]:
 
 
 def store_config(given: Mapping[str, Any]) -> Path:
-    """A file with this config, which the jobs can read. The dict's paths start from the working folder."""
+    """Write this config to a file that the jobs can read. The dict's paths start from the working folder."""
     config = _plain(given, ())
     change_paths(config, lambda path: str(Path(path).expanduser().absolute()))
     text = yaml.dump(config, Dumper=Dumper, sort_keys=False, allow_unicode=True)
@@ -72,18 +72,18 @@ def store_config(given: Mapping[str, Any]) -> Path:
 
 
 class Dumper(yaml.SafeDumper):
-    """It quotes the text that pclda would read as something else, such as 1e9 or None."""
+    """This dumper quotes the text that pclda would read as something else, such as 1e9 or None."""
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
-        is_doubtful = text == "None" or text.lstrip("+-.")[:1].isdigit()
-        return self.represent_scalar("tag:yaml.org,2002:str", text, "'" if is_doubtful else None)
+        needs_quotes = text == "None" or text.lstrip("+-.")[:1].isdigit()
+        return self.represent_scalar("tag:yaml.org,2002:str", text, "'" if needs_quotes else None)
 
 
 Dumper.add_representer(str, Dumper.represent_text)
 
 
 def _plain(value: Any, place: tuple[str, ...]) -> Any:
-    """A copy in YAML's types."""
+    """Return a copy that has only the types of YAML."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):

@@ -1,4 +1,4 @@
-"""Every key of a config file, with its type and default. `pclda schema` prints this as a JSON Schema."""
+"""This module lists every key of a config file, with its type and default. `pclda schema` prints it."""
 
 import re
 from typing import TYPE_CHECKING, Annotated, Any
@@ -87,7 +87,8 @@ Grids = Annotated[list[Keys], BeforeValidator(as_list), WithJsonSchema({"type": 
 
 class _ScenarioKeys(Section):
     model: Grids | None = None
-    """The grid to simulate: `use`, `n` and the model's keys, whose lists cross. A list of grids is their union."""
+    """The grid to simulate: `use`, `n` and the model's keys, whose lists cross.
+    A value may be a formula, such as =2 * n. A list of grids is their union."""
     datasets: Names = None
     """Public data sets, or names from the top-level `datasets`."""
     methods: Names
@@ -101,11 +102,11 @@ class _ScenarioKeys(Section):
     draws: Draws = "independent"
     """With `common`, all cells draw from the same random streams, which takes most of the noise out of a curve."""
     n_test: SizeOrFormula = 200
-    """Test points."""
+    """The number of test points, or a formula."""
     n_holdout: SizeOrFormula | None = None
-    """Rows of the hold-out sample; n by default."""
+    """The number of rows in the hold-out sample, or a formula. The default is n."""
     n_auxiliary: SizeOrFormula | None = None
-    """Rows of the unlabelled sample; n by default."""
+    """The number of rows in the unlabelled sample, or a formula. The default is n."""
     standardize: Standardize = "train"
     """Which rows give each gene's mean and standard deviation."""
     plot: Plot = Plot()
@@ -157,11 +158,11 @@ class MethodEntry(Section):
     sweep: dict[str, Values] = {}
     """Arguments to try several values of. The lists cross."""
     depends_on: Names = []
-    """Files that it reads out of pclda's sight, say in compiled code or another process."""
+    """Files that it reads where pclda cannot see that, such as in compiled code or in another process."""
     recheck: bool = True
-    """Whether each run redoes one stored replicate of it, to see that its results still hold."""
+    """Whether each run repeats one stored replicate of each of its cells, to see that its results still hold."""
     oracle: bool = False
-    """A yardstick, which is never named the best. If its `fit` has a parameter `model`, it gets the true one."""
+    """An oracle is never named the best. If its `fit` has a parameter `model`, it gets the true one."""
     label: str | None = None
     """Its name in figures and tables, with mathematics between dollar signs."""
     description: str = ""
@@ -184,9 +185,9 @@ class ModelEntry(Section):
     description: str = ""
     """What the model is, in a few words, for the report and for design.tex."""
     depends_on: Names = []
-    """Files that it reads out of pclda's sight, say in compiled code or another process."""
+    """Files that it reads where pclda cannot see that, such as in compiled code or in another process."""
     recheck: bool = True
-    """Whether each run redoes one stored replicate of it, to see that its results still hold."""
+    """Whether each run repeats one stored replicate of each of its cells, to see that its results still hold."""
 
 
 class MetricEntry(Section):
@@ -201,9 +202,9 @@ class MetricEntry(Section):
     share: bool = False
     """Whether it is a share, such as an error rate, and so goes into percent with the others."""
     depends_on: Names = []
-    """Files that it reads out of pclda's sight, say in compiled code or another process."""
+    """Files that it reads where pclda cannot see that, such as in compiled code or in another process."""
     recheck: bool = True
-    """Whether each run redoes one stored replicate of it, to see that its results still hold."""
+    """Whether each run repeats one stored replicate of each of its cells, to see that its results still hold."""
 
 
 class CurveEntry(Section):

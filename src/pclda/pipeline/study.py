@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,7 @@ class Study:
         kinds = {name: self._kind_of(name, entry) for name, entry in self.config.scenarios.items()}
         self._check_names_and_size(kinds)
         self.scenarios = {name: self._build(name, kind) for name, kind in kinds.items()}
+        self._check_labels()
 
     def scenario(self, name: str) -> Scenario:
         """Return the scenario whose name the user typed, or suggest the nearest name."""
@@ -124,6 +126,15 @@ class Study:
         scenario = replace(kind.build(name, self.parts), replay=[str(self.path), name, *seed])
         check_x_axis(scenario, self.parts)
         return scenario
+
+    def _check_labels(self) -> None:
+        """Refuse a label that is close to the name of a key. Any other may be for a scenario that is commented out."""
+        known = {*self.parts.metrics} if self.config.labels else set()
+        for scenario in self.scenarios.values() if self.config.labels else ():
+            known |= {*scenario.quantities, *scenario.swept_parameters, *(k for c in scenario.cells for k in c.values)}
+        for key in self.config.labels.keys() - known:
+            if get_close_matches(key.lower(), map(str.lower, known), cutoff=0.8):
+                raise self.file.error(("labels", key), f"no scenario has this key; {suggest(key, sorted(known))}")
 
     def _published_table(self, name: str, scenario: str) -> str:
         """Return the name of one of the slides' tables, or else the absolute path of the user's file."""

@@ -83,7 +83,7 @@ def why_empty(scenario: Scenario, points: list[CurvePoint]) -> Iterator[str]:
 
 def _competitors_of(curve: Curve, scenario: Scenario, along: Sequence[str]) -> Iterator[tuple[Competitor | None, bool]]:
     """Yield each competitor for which the curve has a line, and whether the scenario really runs that competitor."""
-    needed = set(curve.keys()) & set(scenario.swept_parameters)
+    needed = set(curve.needs()) & set(scenario.swept_parameters)
     if not curve.is_predicted_risk and not needed:
         yield None, True
         return
@@ -161,7 +161,7 @@ def _value(curve: Curve, values: Mapping[str, Any]) -> float:
         return float(parse(str(curve.formula)).value(values))
     function = curve.function.load()
     with curve.function.scope():
-        result = function(**{key: values[key] for key in curve.keys() if key in values})  # noqa: SIM118
+        result = function(**{key: values[key] for key in curve.needs() if key in values})
     if isinstance(result, bool) or not isinstance(result, Real) or not math.isfinite(result):
         raise ValueError(f"the function returned {result!r:.60}, and not a finite number")
     return float(result)

@@ -1,4 +1,4 @@
-"""Tidy frames as a scenario's CSV files."""
+"""Write data frames as a scenario's CSV files, with the values of the cell and the method in each row."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,23 +8,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pclda.files import write_csv
+from pclda.files import rounded, write_csv
 from pclda.study.scenario import Scenario
 
-#: Rows become Python objects this many at a time.
+#: This many rows are turned into Python objects at a time, which bounds the memory.
 _ROWS = 20_000
 
 
 def write_table(
     path: Path, scenario: Scenario, methods: int, columns: Sequence[str], frames: Iterable[pd.DataFrame]
 ) -> None:
-    """Every row starts with its cell's values and its methods, and ends with the ids of those.
+    """Write the frames as one file. Each row starts with its cell's values and its methods, and ends with their ids.
 
-    The frames' index has the level `cell`, and for as many `methods` as a row names, `competitor` and `versus`.
+    A row names 0, 1 or 2 `methods`. The frames' index has the level `cell`, and then `competitor` and `versus`.
     A column that a frame lacks is left empty.
     """
     cells, swept = scenario.cells, scenario.swept_parameters
-    #: Each column that names a row: its heading, the level that it follows from, and its value at each place.
+    # A column that names a row has a heading, a level of the index, and a value for each position in that level.
     before = [(key, "cell", [cell.columns[key] for cell in cells]) for key in cells[0].columns]
     after = [("cell", "cell", [cell.id for cell in cells])]
     for level, name, prefix in [("competitor", "method", ""), ("versus", "versus", "versus_")][:methods]:
@@ -36,7 +36,7 @@ def write_table(
 
     def rows(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
         named = [values[frame.index.get_level_values(level)] for level, values in names]
-        own = [frame[c].to_numpy(object, na_value=None) if c in frame else [None] * len(frame) for c in columns]
+        own = [_as_written(frame[column]) if column in frame else [None] * len(frame) for column in columns]
         return zip(*named[: len(before)], *own, *named[len(before) :], strict=True)
 
     header = [*(heading for heading, _, _ in before), *columns, *(heading for heading, _, _ in after)]
@@ -44,11 +44,16 @@ def write_table(
     write_csv(path, header, (row for part in parts for row in rows(part)))
 
 
+def _as_written(column: pd.Series) -> list[Any]:
+    """Return a column's values with their numbers rounded, and with None for a missing value."""
+    return [rounded(value) if isinstance(value, float) else value for value in column.to_numpy(object, na_value=None)]
+
+
 def whole_where_possible(column: pd.Series) -> pd.Series:
-    """So that 5.0 is written as 5."""
+    """Return a column in which 5.0 is the integer 5, so that it is written without a decimal point."""
     return column.astype(object).mask(column % 1 == 0, column.fillna(0).astype(int).astype(object))
 
 
 def _plain(value: Any) -> Any:
-    """A list or a mapping of the config goes into its column as JSON."""
+    """Return a value of the config as its column has it. A list or a mapping is written as JSON."""
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value

@@ -61,6 +61,6 @@ def _why_no_evidence(scenario: Scenario, name: str) -> str | None:
         return f"{name} needs the exact risk under the theory's conditions: {_THEORY}"
     claim = SCENARIO_CLAIMS[name]
     built_in = {competitor.title for competitor in scenario.competitors if competitor.own_number is None}
-    if not set(claim.methods) <= built_in or claim.sweep not in scenario.swept:
+    if not set(claim.methods) <= built_in or claim.sweep not in [*scenario.swept, None]:
         return f"{name} needs the methods {', '.join(claim.methods)}, as built in, and a sweep over {claim.sweep}"
     return None

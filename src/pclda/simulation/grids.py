@@ -96,4 +96,4 @@ def _own_keys(grid: Grid, model: NamedModel, entry: ScenarioEntry, parts: Parts)
     arguments = arguments_of(model.family.reference)
     known = {*arguments.names, *model.family.keys_besides_arguments}
     unknown = [] if arguments.takes_any else [key for key in grid if key not in known]
-    return [key for key in unknown if key in used or any(key in curve.keys() for curve in curves)]  # noqa: SIM118
+    return [key for key in unknown if key in used or any(key in curve.needs() for curve in curves)]

@@ -23,7 +23,7 @@ class Curve:
     def is_predicted_risk(self) -> bool:
         return self.formula is None and self.function is None
 
-    def keys(self) -> list[str]:
+    def needs(self) -> list[str]:
         """Return the keys that its formula uses, or that its function lists."""
         if self.function:
             return list(arguments_of(self.function).names)

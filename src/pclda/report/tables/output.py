@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pclda.config.schema import ScenarioEntry
-from pclda.files import write_csv, write_text
+from pclda.files import rounded, write_csv, write_text
 from pclda.report.tables.latex import latex_file
 from pclda.report.tables.markdown import markdown_file
 from pclda.report.tables.table import Table
@@ -23,9 +23,11 @@ def write_records(path: Path, records: list[dict[str, Any]]) -> list[Path]:
     if not records:
         return []
     header = list(dict.fromkeys(column for record in records for column in record))
-    write_csv(path, header, ([_empty_if_nan(record.get(column)) for column in header] for record in records))
+    write_csv(path, header, ([_as_written(record.get(column)) for column in header] for record in records))
     return [path]
 
 
-def _empty_if_nan(value: Any) -> Any:
-    return None if isinstance(value, float) and math.isnan(value) else value
+def _as_written(value: Any) -> Any:
+    if not isinstance(value, float):
+        return value
+    return None if math.isnan(value) else rounded(value)

@@ -1,4 +1,4 @@
-"""The Monte Carlo error of a number that combines cells, such as a slope or a step along a curve."""
+"""Compute the Monte Carlo error of a number that combines cells, such as a slope or a step along a curve."""
 
 import math
 from collections import defaultdict
@@ -11,7 +11,7 @@ Series = dict[int, float]
 
 
 def series_of(results: Results, metric: str) -> dict[tuple[int, str], Series]:
-    """By cell and variant, the metric in the replicates that have it."""
+    """Return the values of a metric by cell and variant, for the replicates that have one."""
     series: dict[tuple[int, str], Series] = {}
     for row in results.records("replicates.csv"):
         if row[metric]:
@@ -20,7 +20,7 @@ def series_of(results: Results, metric: str) -> dict[tuple[int, str], Series]:
 
 
 def combined_mcse(terms: Sequence[tuple[float, Series]], has_common_draws: bool) -> float:
-    """Of Σ weight · mean(series), with each term from another cell. NaN if some series has fewer than two values.
+    """Return the MCSE of Σ weight · mean(series), with a term for each cell, or NaN if a series has under two values.
 
     With common draws, the cells' deviations are added within each replicate before they are squared.
     """

@@ -1,4 +1,4 @@
-"""Statements about the Bayes rules and their risks."""
+"""Check the statements about the Bayes classifiers and their risks."""
 
 import math
 from collections.abc import Callable
@@ -9,7 +9,7 @@ import numpy as np
 
 from pclda import theory
 from pclda.models.factor import FactorModel
-from pclda.results.claims import Verdict
+from pclda.results.claims import Verdict, at_most
 
 Risk = Callable[[float, float], float]
 Rule = Callable[[FactorModel], tuple[np.ndarray, float]]
@@ -63,7 +63,7 @@ def regression_is_bayes(rng: Any, rule: Rule = theory.regression_rule) -> Verdic
     for pi1, eta in product(_SHARES, (1, 8)):
         model = FactorModel(5, 5, eta, pi1=pi1, covariance="correlated", random_state=rng)
         Z, (beta, beta0) = model.sample(10_000).Z, rule(model)
-        # The Bayes rule from the two densities themselves, so that it shares no algebra with β.
+        # The Bayes classifier is taken from the two densities themselves, so that it shares no algebra with β.
         distance0, distance1 = (np.sum((Z - a) @ np.linalg.inv(model.Sigma_ZY) * (Z - a), axis=1) for a in model.alpha)
         log_odds = (distance0 - distance1) / 2 + math.log(pi1 / (1 - pi1))
         differences += np.sum((log_odds > 0) != (Z @ beta + beta0 > 0))
@@ -85,6 +85,6 @@ def intercept_sign_and_size(rng: Any, rule: Rule = theory.regression_rule) -> Ve
         "β₀ has the sign of ½ − π₀, and |β₀| ≤ |½ − π₀|.",
         "β₀/(½ − π₀) lies in (0, 1] in every unbalanced model, and |β₀| < 1e-12 in every balanced one.",
         f"In {len(cases)} models the ratio runs from {ratios.min():.3f} to {ratios.max():.4f}; "
-        f"when balanced, |β₀| ≤ {balanced:.0e}.",
+        f"when balanced, |β₀| is {at_most(balanced)}.",
         ratios.min() > 0 and ratios.max() <= 1 and balanced < 1e-12,
     )

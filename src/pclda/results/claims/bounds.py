@@ -1,4 +1,4 @@
-"""The general bound on the excess risk, and the four regimes of its P(t)."""
+"""Check the general bound on the excess risk, and the four regimes of its P(t)."""
 
 import math
 from collections.abc import Callable
@@ -39,7 +39,7 @@ def excess_risk_bound(rng: Any, bound: Callable[..., float] = theory.excess_risk
 
 
 def _order(statement: str, paths: dict[str, list[float]], remark: str = "") -> Verdict:
-    """Whether P(t) over its bound stays bounded along each path to the limit."""
+    """Judge whether P(t) over its bound stays bounded along each path to the limit."""
     halves = {name: [max(half) for half in np.array_split(ratios, 2)] for name, ratios in paths.items()}
     return Verdict(
         statement,

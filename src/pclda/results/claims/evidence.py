@@ -1,16 +1,19 @@
-"""Statements whose evidence is an ordinary scenario, which names them under `claims`."""
+"""Check the statements whose evidence is an ordinary scenario. The scenario names them under `claims`."""
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
+from statistics import median
 from types import SimpleNamespace
 from typing import Any
 
 from pclda.results.claims import Verdict
 from pclda.results.claims.across_cells import Series, combined_mcse, series_of
+from pclda.results.curves import trace_curves
 from pclda.results.results import Results
+from pclda.study.curve import PREDICTED
 
 #: The evidence of one sweep, and whether it meets the criterion.
 Finding = tuple[str, bool]
@@ -18,12 +21,12 @@ Finding = tuple[str, bool]
 
 @dataclass(frozen=True)
 class ScenarioClaim:
-    """`findings(results, *methods)` judges each sweep over `sweep` that bears on the statement."""
+    """`findings(results, *methods)` judges each sweep over the key `sweep` that bears on the statement."""
 
     statement: str
     criterion: str
     methods: tuple[str, ...]
-    sweep: str
+    sweep: str | None
     findings: Callable[..., Iterator[Finding]]
 
     def judge(self, name: str, results: Results) -> dict[str, Any]:
@@ -34,7 +37,7 @@ class ScenarioClaim:
 
 
 def _ends(results: Results, key: str) -> Iterator[tuple[str, Any, Any]]:
-    """For each sweep over `key`: the other swept values, and its first and last cells' columns and mean ξ."""
+    """Yield for each sweep over `key` the other swept values, and its first and last cells with their mean ξ."""
     sweeps: dict[str, list[Any]] = {}
     xis = results.values_of("xi")
     every = [SimpleNamespace(cell=at, xi=xis[at], **cell.columns) for at, cell in enumerate(results.scenario.cells)]
@@ -80,6 +83,29 @@ def _gain(results: Results, plain: str, split: str) -> Iterator[Finding]:
         )
 
 
+#: These are the limits, in percentage points, that the prediction was designed to keep on cells that it had not seen.
+_MEDIAN_GAP, _LARGEST_GAP = 0.2, 2.0
+
+
+def _prediction_gaps(results: Results) -> Iterator[Finding]:
+    points = trace_curves(replace(results.scenario, curves=[PREDICTED]))
+    pairs = [
+        (point.value, results.row(point.cell or 0, str(point.variant), "risk"))
+        for point in points
+        if point.metric == "risk"
+    ]
+    compared = [(predicted, row) for predicted, row in pairs if not math.isnan(predicted) and row and row.mcse >= 0]
+    if compared:
+        gaps = [100 * abs(predicted - row.mean) for predicted, row in compared]
+        errors = [100 * row.mcse for _, row in compared]
+        is_near = all(gap <= _LARGEST_GAP + 3 * error for gap, error in zip(gaps, errors, strict=True))
+        yield (
+            f"{len(compared)} of {len(pairs)} means have a prediction. The median gap is {median(gaps):.2f} points, "
+            f"and the largest is {max(gaps):.2f}. The median MCSE is {median(errors):.2f}.",
+            is_near and median(gaps) <= _MEDIAN_GAP + median(errors),
+        )
+
+
 _DECAY = "From the least n to the greatest, the excess risk falls {} than n^(−1/2), by more than 3 MCSE."
 
 SCENARIO_CLAIMS = {
@@ -110,5 +136,13 @@ SCENARIO_CLAIMS = {
         ("GLS-Plugin",),
         "n",
         partial(_decay, vanishes=True),
+    ),
+    "prediction_agrees": ScenarioClaim(
+        "The predicted risk agrees with the simulated mean risk.",
+        f"The median gap is at most {_MEDIAN_GAP:g} points plus the median MCSE, "
+        f"and no gap exceeds {_LARGEST_GAP:g} points by more than 3 MCSE.",
+        (),
+        None,
+        _prediction_gaps,
     ),
 }

@@ -1,4 +1,4 @@
-"""Statements about the uncentred minimum-norm fit when p ≫ n."""
+"""Check the statements about the uncentred minimum-norm fit when p ≫ n."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -10,7 +10,7 @@ from pclda.linear.gls import INTERPOLATION_TOLERANCE, fit_gls
 from pclda.linear.rule import LinearRule
 from pclda.linear.spectrum import Spectrum
 from pclda.models.factor import FactorModel
-from pclda.results.claims import Verdict
+from pclda.results.claims import Verdict, at_most
 
 Fitter = Callable[..., LinearRule]
 
@@ -55,7 +55,7 @@ def interpolates(rng: Any, fit: Fitter = fit_gls) -> Verdict:
     return Verdict(
         "θ̂ = X⁺y interpolates once p/n is large.",
         "At p/n = 10, no training label is missed by more than 1e-8.",
-        f"The largest |Xθ̂ − y| in {_DRAWS} draws is {above:.0e} at p/n = 10, and {below:.2f} at p/n = ½.",
+        f"The largest |Xθ̂ − y| in {_DRAWS} draws is {at_most(above)} at p/n = 10, and {below:.2f} at p/n = ½.",
         above <= INTERPOLATION_TOLERANCE,
     )
 
@@ -97,6 +97,7 @@ def naive_intercept(rng: Any, fit: Fitter = fit_gls) -> Verdict:
     return Verdict(
         "Under interpolation the naive intercept is −½, whatever β₀ is.",
         "It is within 1e-8 of −½ in every draw.",
-        f"In {len(draws)} draws it is at most {worst:.0e} away, with β₀ from {min(truths):.2f} to {max(truths):.2f}.",
+        f"In {len(draws)} draws its distance from −½ is {at_most(worst)}, "
+        f"with β₀ from {min(truths):.2f} to {max(truths):.2f}.",
         worst <= INTERPOLATION_TOLERANCE,
     )

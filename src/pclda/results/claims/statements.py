@@ -1,11 +1,11 @@
-"""The statements that need no scenario."""
+"""Check the statements that need no scenario."""
 
 from collections.abc import Callable
 
 from pclda.results.claims import Verdict, bayes_rule, bounds, interpolation
 from pclda.study.seeds import random_stream
 
-#: In the order of the slides.
+#: These are in the order of the slides.
 CHECKS: list[Callable[..., Verdict]] = [
     bayes_rule.bayes_gap,
     bayes_rule.limit_far_apart,
@@ -27,5 +27,5 @@ CHECKS: list[Callable[..., Verdict]] = [
 
 
 def check_statements(seed: int) -> list[dict[str, str | bool]]:
-    """Their rows of claims.csv."""
+    """Return their rows of claims.csv."""
     return [check(random_stream(seed, "claim", check.__name__)).row(check.__name__) for check in CHECKS]
