@@ -32,11 +32,11 @@ class DatasetEntry(Section):
     samples: str | None = None
     """A sample sheet, joined to the table by sample name, or a .cls file."""
     sample_column: str | None = None
-    """The column of sample names, where it cannot be told."""
+    """The column of sample names, if the file leaves it ambiguous."""
     groups: str | None = None
     """The column, such as the patient, whose samples stay on one side of every split."""
     independent: bool = False
-    """No two samples share a patient, whatever their names suggest."""
+    """No two samples share a patient, whatever their names and values suggest."""
     where: dict[str, Classes] = {}
     """The samples to use: for a column of the sheet or the table, the values to keep."""
     classes: Classes | None = None
@@ -50,15 +50,15 @@ class DatasetEntry(Section):
     samples_worksheet: str | None = None
     """The sample sheet's worksheet in a workbook."""
     header: bool | None = None
-    """Whether the table's first row names its columns, where it cannot be told."""
+    """Whether the table's first row names its columns, if the file leaves it ambiguous."""
     orientation: Orientation | None = None
-    """What the table's rows are, where it cannot be told."""
+    """What the table's rows are, if the file leaves it ambiguous."""
     ignore: Names = []
     """Columns or rows of the table to leave out, by name or by a pattern such as `clinical_*`."""
     keep: Names = []
-    """Genes to read, whatever they look like, by name or by a pattern."""
+    """Columns or rows that are features, by name or by a pattern. `"*"` says that every column of numbers is one."""
     decimal: Decimal | None = None
-    """The decimal mark, where it cannot be told."""
+    """The decimal mark, if the file leaves it ambiguous."""
     missing: Missing = "refuse"
     """What to do about missing values."""
     base: str | None = None
@@ -68,11 +68,15 @@ class DatasetEntry(Section):
     transform: Transform | None = None
     """Applied after `min_count`, and before any standardization."""
 
+    @property
+    def keeps_all(self) -> bool:
+        return "*" in self.keep
+
     def has_cls(self) -> bool:
         return (self.samples or "").lower().endswith(".cls")
 
     def columns(self) -> list[str]:
-        """Those that `label`, `groups` and `where` name."""
+        """Return the columns that `label`, `groups` and `where` name."""
         return [name for name in (self.label, self.groups, *self.where) if name]
 
     @model_validator(mode="after")
@@ -80,7 +84,8 @@ class DatasetEntry(Section):
         if (self.table is None) == (self.base is None):
             raise ValueError("give either `table` or `base`")
         given = set(self.model_dump(exclude_defaults=True))
-        if self.base and (extra := given - {"base", "classes", "min_count", "transform", "where", "independent"}):
+        extra = given - {"base", "classes", "min_count", "transform", "where", "independent"}
+        if self.base and extra:
             allowed = "`classes`, `where`, `independent`, `min_count` and `transform`"
             raise ValueError(f"`{min(extra)}` goes with `table`; `base` takes {allowed}")
         if self.classes and len(self.classes) < 2:
@@ -89,6 +94,7 @@ class DatasetEntry(Section):
             raise ValueError("`classes` needs `label`, the column that holds them")
         if self.label and self.label.casefold() == (self.sample_column or "").casefold():
             raise ValueError("`label` and `sample_column` name the same column")
-        if both := set(self.keep) & set(self.ignore):
+        both = set(self.keep) & set(self.ignore)
+        if both:
             raise ValueError(f"{min(both)!r} is under both `keep` and `ignore`")
         return self

@@ -1,4 +1,4 @@
-"""Any file that we read, as UTF-8 text within the limits."""
+"""Reading any supported file as rows of UTF-8 text, within the limits on its size."""
 
 import csv
 import gzip
@@ -21,29 +21,29 @@ from pclda.spreadsheet.workbook import worksheet_as_text
 MAX_CHARACTERS = 2_000_000_000
 MAX_LINE = 50_000_000
 TOP = 50  # how many rows are searched for a separator, a header or a decimal mark
-_TOP_CELLS, _TOP_LEAST = 100_000, 10  # fewer rows do for a wide table, whose cells as text would outweigh its numbers
+_TOP_CELLS, _TOP_LEAST = 100_000, 10  # a wide table gets fewer rows, as text takes more memory than numbers
 
-_CURE = "save the table as xlsx, or as CSV or TSV in UTF-8 (in Excel, 'CSV UTF-8')"
+_FIX = "save the table as xlsx, or as CSV or TSV in UTF-8 (in Excel, 'CSV UTF-8')"
 
 
 class Row(NamedTuple):
-    number: int  # of its first line
-    end: int  # of its last line
+    number: int  # the number of its first line
+    end: int  # the number of its last line
     cells: list[str]  # without the empty ones at its end
-    fields: int  # with them
+    fields: int  # the number of cells, with the empty ones
 
 
 class TextFile:
-    """It is read again for each use, since holding it could take more memory than its numbers do."""
+    """A text file or a worksheet. It is read again for each use, since its text could fill the memory."""
 
     def __init__(self, path: Path, worksheet: str | None) -> None:
         self.path, self.opener = path, gzip.open if path.suffix.lower() == ".gz" else open
         self.is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
-        with self._explaining():
+        with self._plain_errors():
             self._worksheet = worksheet_as_text(path, worksheet) if self.is_workbook else b""
         lines = list(islice(filter(str.strip, self.lines()), TOP))
         if re.match(r"\s*@relation\s", next((line for line in lines if line[0] != "%"), ""), re.I):
-            raise InputError(f"{path}: an ARFF file has no header row; {_CURE}")
+            raise InputError(f"{path}: an ARFF file has no header row; {_FIX}")
         self.is_gct = any(re.match(r'\s*"?#1\.[23]', line) for line in lines[:1])
         self.is_geo = any(re.match(r'"?!(Series_|Sample_|series_matrix)', line) for line in lines[:5])
         csv.field_size_limit(MAX_LINE)
@@ -58,8 +58,8 @@ class TextFile:
 
     @contextmanager
     def stream(self, after: int) -> Iterator[TextIO]:
-        """The text below this many lines."""
-        with self._explaining():
+        """Open the text below this many lines."""
+        with self._plain_errors():
             raw: Any = io.BytesIO(self._worksheet) if self.is_workbook else self.opener(self.path, "rb")
             with io.TextIOWrapper(raw, encoding="utf-8-sig") as file:
                 while after and file.readline(MAX_LINE):
@@ -75,7 +75,7 @@ class TextFile:
                     limits = f"{MAX_LINE:,} characters in a line, or {MAX_CHARACTERS:,} in all"
                     raise InputError(f"{self.path}, row {number}: the file is past the limit of {limits}")
                 if "\0" in line:  # pandas would end a cell there
-                    raise InputError(f"{self.path}, row {number}: the file is damaged, or is not UTF-8 text; {_CURE}")
+                    raise InputError(f"{self.path}, row {number}: the file is damaged, or is not UTF-8 text; {_FIX}")
                 yield line
 
     def rows(self, after: int = 0) -> Iterator[Row]:
@@ -93,7 +93,7 @@ class TextFile:
             raise InputError(f"{self.path}, row {start}: a quotation mark is unmatched or misplaced") from error
 
     def first_rows(self, after: int = 0, without: Container[int] = ()) -> list[Row]:
-        """The first rows that have any cell, but for those that start on the lines `without`."""
+        """Return the first rows that are not empty, except those that start on the lines `without`."""
         found: list[Row] = []
         for row in (row for row in self.rows(after) if row.cells and row.number not in without):
             found.append(row)
@@ -106,14 +106,14 @@ class TextFile:
         return cell if cell.isascii() else unicodedata.normalize("NFC", cell)
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _plain_errors(self) -> Iterator[None]:
         try:
             yield
         except UnicodeDecodeError:
-            raise InputError(f"{self.path}: the file is not UTF-8 text; {_CURE}") from None
+            raise InputError(f"{self.path}: the file is not UTF-8 text; {_FIX}") from None
         except (EOFError, gzip.BadGzipFile, zlib.error, zipfile.BadZipFile, KeyError, SyntaxError) as error:
-            fault = f"the file is damaged, or is no {self.path.suffix} file ({error})"
-            raise InputError(f"{self.path}: {fault}; {_CURE}") from None
+            fault = f"the file is damaged, or is not a {self.path.suffix} file ({error})"
+            raise InputError(f"{self.path}: {fault}; {_FIX}") from None
         except OSError as error:
             raise InputError(f"{self.path}: the file cannot be opened ({error.strerror or error})") from None
 
@@ -123,7 +123,7 @@ def usual_width(rows: list[Row]) -> int:
 
 
 def _separator(lines: list[str]) -> str:
-    """The one that gives the most rows a common width. Decimal commas lose, because the header has none."""
+    """Return the separator that gives the most rows a common width. A decimal comma loses, as no header has one."""
 
     def regular_rows(separator: str) -> int:
         widths = [len(cells) for cells in csv.reader(lines, delimiter=separator)]

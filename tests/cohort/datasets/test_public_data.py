@@ -3,7 +3,7 @@
 import hashlib
 import os
 import threading
-from functools import partial
+from functools import cache, partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
@@ -28,6 +28,14 @@ needs_files = pytest.mark.skipif(
     not all((FOLDER / entry.file).exists() for entry in PUBLIC.values()),
     reason="PCLDA_DATA_DIR does not hold the public data files",
 )
+
+
+read_once = cache(public.read_public)  # parsing an R file takes seconds
+
+
+@pytest.fixture
+def parsed_once(monkeypatch):
+    monkeypatch.setattr(public, "read_public", lambda name: read_once(name).with_notes())
 
 
 @pytest.fixture
@@ -95,14 +103,29 @@ def test_a_failure_says_what_to_fetch_from_where_and_where_to_put_it(served, tmp
     ],
 )
 def test_the_real_files(name, p, counts):
-    data = public.read_public(name)
+    data = read_once(name)
     assert (data.X.shape, list(map(data.labels.count, data.classes))) == ((sum(counts), p), counts)
     assert (len(set(data.samples)), len(data.genes)) == data.X.shape
     assert np.isfinite(data.X).all()
 
 
+@pytest.mark.slow
 @needs_files
-def test_load_dataset_has_the_files_names_and_takes_keys():
+@pytest.mark.parametrize("name", PUBLIC)
+def test_the_public_sets_as_csv_meet_no_refusal_in_either_orientation(work, parsed_once, name):
+    data = load_dataset(name)
+    data.X.join(data.y.rename("kind")).to_csv(work.folder / "wide.csv")
+    data.X.T.to_csv(work.folder / "tall.csv", index_label="gene")
+    data.y.rename("kind").to_csv(work.folder / "sheet.csv")
+    for keys in ({"table": "wide.csv"}, {"table": "tall.csv", "samples": "sheet.csv"}):
+        cohort, description = read_entries(work, {"a": keys | {"label": "kind"}})
+        assert (description.genes, description.labels) == (data.X.columns.tolist(), data.y.tolist())
+        assert description.warnings == []
+        assert np.array_equal(cohort.rows.X, data.X)
+
+
+@needs_files
+def test_load_dataset_has_the_files_names_and_takes_keys(parsed_once):
     assert load_dataset("leukemia").X.columns[0] == "AFFX-BioB-5_at"
     data = load_dataset("srbct", classes=["RMS", "EWS"], transform="normal_scores")
     assert (data.X.shape, data.classes, data.groups) == ((43, 2308), ["RMS", "EWS"], None)
@@ -121,7 +144,7 @@ def test_colon_and_leukemia_as_normal_scores_agree_with_the_slides(work):
 
 @pytest.mark.slow
 @needs_files
-def test_the_public_sets_meet_no_refusal_and_their_held_out_samples_are_called(work):
+def test_the_public_sets_meet_no_refusal_and_their_held_out_samples_are_classified(work, parsed_once):
     flags, with_copies = [], []
     for name in PUBLIC:
         data, description = read_entries(work, {}, name)

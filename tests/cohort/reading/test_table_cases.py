@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from numpy.testing import assert_array_equal
@@ -12,6 +13,7 @@ from pclda.errors import InputError
 CASES = Path(__file__).with_name("cases")
 AB = list("aaabbb")
 FIRST = [765, 67, 453, 503, 354]
+FEATURES = np.loadtxt(CASES / "features-named-like-ids" / "x.csv", delimiter=",", skiprows=1, usecols=range(1, 6))[0]
 QUARTERS = [value + 0.25 for value in FIRST]
 
 # The shape, the labels, the first sample's first values, and what the notes must say.
@@ -20,6 +22,7 @@ READ = {
     "empty-notes-column": ((6, 5), AB, QUARTERS, "not read as genes: column 1 (sample), column 3 (notes)"),
     "featurecounts": ((6, 5), AB, FIRST, "(Chr), column 3 (Start), column 4 (End), column 5 (Strand), column 6 (Len"),
     "featurecounts-bam-paths": ((6, 5), AB, FIRST, "out/s1.bam to s1"),
+    "features-named-like-ids": ((12, 5), list("ab" * 6), FEATURES, "NO, Ki67_index, copy_number"),
     "gct-cls": ((6, 5), AB, FIRST, "0 is a, 1 is b"),
     "gene-name-as-date-serial": ((6, 5), AB, FIRST, "read as genes: TP53, 44256, 44257, EGFR, MYC"),
     "geo-key-status": ((6, 5), ["case"] * 3 + ["control"] * 3, FIRST, "genes in rows"),
@@ -29,15 +32,10 @@ READ = {
     "thousands-and-decimals": ((6, 5), AB, [7652.5, 672.5, 4532.5, 5032.5, 3542.5], "thousands separator"),
     "total-row": ((6, 5), AB, QUARTERS, "totals: rows 8"),
 }
-# The message, and the keys that it offers as a cure with the labels that they give.
+# The message, and the keys that it offers as a fix with the labels that they give.
 REFUSED = {
     "arff": (r"x.arff: an ARFF file has no header row; save", None, None),
     "mat": (r"not UTF-8 text; save the table as xlsx, or as CSV", None, None),
-    "features-named-like-ids": (
-        r"keep=\['NO', 'Ki67_index', 'copy_number'\]",
-        {"keep": ["NO", "Ki67_index", "copy_number"]},
-        "ab" * 6,
-    ),
     "gct-666-label": (r"(?s)label is missing \(2 in all: s3, s6\).*unlabelled='drop'", {"unlabelled": "drop"}, "aabb"),
     "unlabelled-samples": (r"(?s)missing \(2 in all: s3, s6\).*unlabelled='drop'", {"unlabelled": "drop"}, "aabb"),
     "geo-key-twice": (r"2 values .* treatment_ch1, treatment_ch1_2", {"label": "treatment_ch1_2"}, "aaabbb"),
@@ -45,9 +43,9 @@ REFUSED = {
 }
 
 
-def read_case(name, **cure):
+def read_case(name, **fix):
     keys = yaml.safe_load((CASES / name / "study.yaml").read_text())["datasets"]["d"]
-    return read_table(**keys | {key: CASES / name / keys[key] for key in ("table", "samples") if key in keys} | cure)
+    return read_table(**keys | {key: CASES / name / keys[key] for key in ("table", "samples") if key in keys} | fix)
 
 
 def test_no_case_is_forgotten():
@@ -66,9 +64,9 @@ def test_read(name):
 
 
 @pytest.mark.parametrize("name", REFUSED)
-def test_refused_with_a_cure_that_works(name):
-    message, cure, labels = REFUSED[name]
+def test_refused_with_a_fix_that_works(name):
+    message, fix, labels = REFUSED[name]
     with pytest.raises(InputError, match=message):
         read_case(name)
-    if cure:
-        assert read_case(name, **cure).y.tolist() == list(labels)
+    if fix:
+        assert read_case(name, **fix).y.tolist() == list(labels)

@@ -14,10 +14,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from test_tables import CLEAN, GCT, GENES, GEO, LABELS, NAMES, SHEET, TALL, WIDE, X, assert_clean, read, read_file
+from test_tables import (
+    CLEAN,
+    GCT,
+    GENES,
+    GEO,
+    LABELS,
+    NAMES,
+    SHEET,
+    TALL,
+    WIDE,
+    X,
+    assert_clean,
+    load_chain,
+    read,
+    read_file,
+    written_genes,
+)
 
 from pclda import read_table
-from pclda.cohort.datasets.load import load
 from pclda.cohort.entry import DatasetEntry
 from pclda.errors import InputError
 
@@ -27,7 +42,7 @@ COUNTS = (100 * TALL).round().astype(int)
 def test_names_and_the_sheets_other_columns_follow_the_tables_order(tmp_path):
     sheet = SHEET.assign(patient=[f"P{i // 2}" for i in SHEET.index])
     data = read(tmp_path, TALL.to_csv(), sheet=sheet, groups="patient")
-    assert (data.samples, data.genes, data.classes) == (NAMES, GENES, ["normal", "tumour"])
+    assert (data.samples, written_genes(data), data.classes) == (NAMES, GENES, ["normal", "tumour"])
     assert data.groups == data.annotations["patient"] == [f"P{i // 2}" for i in range(12)]
     assert data.annotations["age"] == [str(age) for age in range(40, 52)]
 
@@ -41,7 +56,8 @@ def test_names_keep_their_spelling(tmp_path):
 def test_read_table_gives_frames_and_needs_no_label(tmp_path):
     WIDE.assign(patient=np.arange(12) // 2).to_csv(tmp_path / "wide.csv")
     data = read_table(tmp_path / "wide.csv", label="group", groups="patient")
-    pd.testing.assert_frame_equal(data.X, WIDE.drop(columns="group").rename_axis("sample"))
+    distinct = ["TP53", "MYC (column 3)", "MYC (column 4)", "EGFR", "ID1"]
+    pd.testing.assert_frame_equal(data.X, pd.DataFrame(X, NAMES, distinct).rename_axis("sample"))
     assert (data.y["s2"], data.groups["s3"], data.annotations["patient"]["s12"]) == ("normal", "1", "5")
     with pytest.warns(UserWarning, match="patient"):
         assert read_table(tmp_path / "wide.csv").y is None
@@ -152,7 +168,7 @@ def test_cbioportal_annotations_are_left_out_and_an_unlisted_sample_is_not(tmp_p
     table.insert(1, "Entrez_Gene_Id", ["7157", "4609", "", "1956", "3397"])
     data = read(tmp_path, table.to_csv(sep="\t", index=False), sheet=SHEET)
     assert_clean(data)
-    assert data.genes == GENES
+    assert written_genes(data) == GENES
     with pytest.raises(InputError, match=r"2 in all: 'A', 'B'"):
         read(tmp_path, table.assign(A=1, B=2).to_csv(index=False), sheet=SHEET)
     with pytest.raises(InputError, match="the sample 's1' is not in"):
@@ -165,6 +181,12 @@ def test_cbioportal_annotations_are_left_out_and_an_unlisted_sample_is_not(tmp_p
         ("bam/{}Aligned.sortedByCoord.out.bam", "{}"),
         ("star/{}/Aligned.sortedByCoord.out.bam", "{}"),
         ("{}", "{}.CEL.gz"),
+        ("{}.genes.results", "{}"),
+        ("quant/{}/abundance.tsv", "{}"),
+        ("runs/{}", "{}"),
+        ("{}_S1_sorted.bam", "{}"),
+        (r"D:\ms data\run 3\{}.raw.dia", "{}"),
+        (r"D:\ms data\run 3\{}.wiff", "{}.wiff"),
         ("X1.{}", "1-{}"),
         ("TCGA.{}", "tcga-{}"),
     ],
@@ -178,7 +200,22 @@ def test_names_that_a_tool_changed_are_joined(tmp_path, in_table, in_sheet):
         assert f"{in_table.format('s1')} to {in_sheet.format('s1')}" in "".join(data.notes)
 
 
-@pytest.mark.parametrize(("ours", "its"), [(["a/t.bam", "b/t.bam"], ["t", "u"]), (["CD4+", "u"], ["CD4-", "u"])])
+def test_files_with_different_endings_are_joined(tmp_path):
+    endings = [".d", ".mzML", ".raw"] * 4
+    assert_clean(read(tmp_path, TALL.set_axis(list(map(str.__add__, NAMES, endings)), axis=1).to_csv(), sheet=SHEET))
+
+
+@pytest.mark.parametrize(
+    ("ours", "its"),
+    [
+        (["a/t.bam", "b/t.bam"], ["t", "u"]),
+        (["CD4+", "u"], ["CD4-", "u"]),
+        (["t10.bam", "u20.bam"], ["t1", "u20"]),
+        (["t1.2.bam", "u.bam"], ["t1", "u"]),
+        (["t1b.bam", "u.bam"], ["t1", "u"]),
+        (["t.pre", "u"], ["t.post", "u"]),
+    ],
+)
 def test_names_that_do_not_match_one_to_one_are_shown_both_ways(tmp_path, ours, its):
     table = TALL.rename(columns=dict(zip(NAMES, ours, strict=False)))
     with pytest.raises(InputError) as refusal:
@@ -190,7 +227,7 @@ def test_names_that_do_not_match_one_to_one_are_shown_both_ways(tmp_path, ours, 
 def test_values_are_never_taken_for_names(tmp_path):
     sheet = pd.DataFrame({"patient": range(1, 101), "group": ["a", "b"] * 50})
     table = pd.DataFrame(np.arange(1, 61).reshape(5, 12), GENES, NAMES)
-    with pytest.raises(InputError, match="has the sample names; the table has s1"):
+    with pytest.raises(InputError, match=r"has the sample names. The table's header ends with s10"):
         read(tmp_path, table.to_csv(), sheet=sheet)
 
 
@@ -234,7 +271,7 @@ def test_classes_as_yaml_reads_them(tmp_path, labels, classes):
 def test_a_derived_entry_chooses_classes(tmp_path):
     WIDE.assign(group=list("abc") * 4).to_csv(tmp_path / "t.csv")
     chain = [DatasetEntry(table=str(tmp_path / "t.csv"), label="group"), DatasetEntry(base="t", classes=["c", "a"])]
-    data = load(chain)
+    data = load_chain(*chain)
     assert (data.classes, data.samples[:3]) == (["c", "a"], ["s1", "s3", "s4"])
 
 
@@ -287,7 +324,7 @@ def test_a_geo_key_in_two_letter_cases_or_in_either_channel_is_one(tmp_path):
     ("name", "content", "message"),
     [
         ("t.dat", b"\x89HDF\r\n\x1a\n", "not UTF-8 text; save the table as xlsx, or as CSV"),
-        ("t.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1", "is no .xlsx file .*; save the table as xlsx"),
+        ("t.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1", "is not a .xlsx file .*; save the table as xlsx"),
         ("t.xlsx", CLEAN, "damaged"),
         ("t.csv", CLEAN.replace(".", "\0", 1), "row 2: the file is damaged"),
     ],
@@ -313,7 +350,7 @@ def test_a_formula_needs_its_stored_value(tmp_path):
 @pytest.mark.parametrize(("thousands", "decimal"), [(",", "."), (".", ",")])
 def test_decimal_settles_thousands_separators(tmp_path, thousands, decimal):
     text = COUNTS.map(lambda count: f"{count:,}".replace(",", thousands)).to_csv(sep="\t")
-    with pytest.raises(InputError, match=f'decimal: "{decimal}"$'):
+    with pytest.raises(InputError, match=f'thousands separator: `decimal: "{decimal}"`'):
         read(tmp_path, text, sheet=SHEET)
     assert_array_equal(read(tmp_path, text, sheet=SHEET, decimal=decimal).X, COUNTS.T)
 
@@ -346,7 +383,7 @@ def test_a_cell_far_below_the_first_rows(tmp_path, cell, outcome):
 
 
 def test_many_titles_above_a_very_wide_table(tmp_path):
-    values = np.tile(X, 4000)
+    values = np.tile(X, 2100)
     table = pd.DataFrame(values, NAMES).add_prefix("g").to_csv(index_label="sample")
     assert_array_equal(read(tmp_path, "A remark\n" * 8 + table, sheet=SHEET).X, values)
 
@@ -372,7 +409,7 @@ def test_min_count_comes_before_log_cpm_and_neither_looks_at_the_labels(tmp_path
     kept = counts.drop("rare").T.to_numpy()
     for sheet in (SHEET, SHEET.assign(group=["a", "b"] * 6)):
         data = read(tmp_path, counts.to_csv(), sheet=sheet, min_count=10, transform="log_cpm")
-        assert data.genes == [*GENES, "low"]
+        assert written_genes(data) == [*GENES, "low"]
         assert_allclose(data.X, np.log2(1 + 1e6 * kept / kept.sum(axis=1, keepdims=True)))
 
 

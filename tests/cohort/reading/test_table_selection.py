@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
-from test_table_doubts import settled
-from test_tables import GENES, LABELS, NAMES, SHEET, TALL, WIDE, X, assert_clean, read
+from test_questions import settled
+from test_tables import GENES, LABELS, NAMES, SHEET, TALL, WIDE, X, assert_clean, read, written_genes
 
 from pclda.cohort.entry import DatasetEntry
-from pclda.cohort.reading.cohort import read_cohort
+from pclda.cohort.reading.questions import Questions
+from pclda.cohort.reading.read import read_dataset
 from pclda.errors import InputError
 
 VALUES = WIDE.drop(columns="group")
@@ -20,20 +21,25 @@ def entry(folder, table, **keys):
     return DatasetEntry(table=str(folder / "t.csv"), label="group", **keys)
 
 
+def read_cohort(entry, derived=(), is_test=False):
+    with Questions(entry) as questions:
+        return read_dataset([entry, *derived], questions, training_genes=["TP53"] * is_test)
+
+
 def test_patterns_in_either_orientation(tmp_path):
     table = VALUES.assign(clinical_a=1.5, clinical_age=[60, 70] * 6, clinical_b="x")
     for text in (table.to_csv(), table.T.to_csv()):
         assert_clean(read(tmp_path, text, sheet=SHEET, ignore="Clinical_*"))
         data = read(tmp_path, text, sheet=SHEET, ignore=["clinical_*", "s1?"], keep="clinical_a")
-        assert (data.samples, data.genes) == (NAMES[:9], [*GENES, "clinical_a"])
+        assert (data.samples, written_genes(data)) == (NAMES[:9], [*GENES, "clinical_a"])
         assert data.annotations["clinical_age"][:2] == ["60", "70"]
         with pytest.raises(InputError, match=r"`ignore` has 'clinic_\*', not found"):
             read(tmp_path, text, sheet=SHEET, ignore="clinic_*")
 
 
-def test_a_name_goes_before_a_pattern_and_no_pattern_takes_both_samples_and_genes(tmp_path):
+def test_a_name_overrides_a_pattern_and_no_pattern_takes_both_samples_and_genes(tmp_path):
     text = WIDE.assign(**{"A*02": 1.5, "A102": 2.5, "s100a8": 3.5}).to_csv(index_label="sample")
-    assert read(tmp_path, text, ignore="A*02").genes == [*GENES, "A102", "s100a8"]
+    assert written_genes(read(tmp_path, text, ignore="A*02")) == [*GENES, "A102", "s100a8"]
     with pytest.raises(InputError, match="matches both the column 's100a8' and row 2"):
         read(tmp_path, text, ignore="s1*")
 
@@ -49,7 +55,7 @@ def olink(rows_above):
 def test_an_ignored_row_is_not_parsed(tmp_path, rows_above):
     data = settled(tmp_path, olink(rows_above), sheet=SHEET)
     assert_clean(data)
-    assert data.genes == GENES
+    assert written_genes(data) == GENES
 
 
 def test_an_ignored_row_decides_neither_the_decimal_mark_nor_the_width(tmp_path):
@@ -114,20 +120,20 @@ def test_samples_that_a_derived_entry_leaves_out_decide_nothing(tmp_path):
 
 def test_a_test_cohort_may_lack_a_class_but_not_misspell_one(tmp_path):
     keys = {"where": {"group": "normal"}, "classes": ["normal", "tumour"]}
-    assert read_cohort(entry(tmp_path, WIDE, **keys), is_for_testing=True).labels == ["normal"] * 8
+    assert read_cohort(entry(tmp_path, WIDE, **keys), is_test=True).labels == ["normal"] * 8
     with pytest.raises(InputError, match="`classes` has 'tumor'"):
-        read_cohort(entry(tmp_path, WIDE, classes=["normal", "tumor"]), is_for_testing=True)
+        read_cohort(entry(tmp_path, WIDE, classes=["normal", "tumor"]), is_test=True)
 
 
 @pytest.mark.parametrize("missing", ["refuse", "drop_genes", "impute"])
 def test_a_test_cohort_keeps_every_gene_and_gap(tmp_path, missing):
     table = WIDE.assign(ACTB=np.nan, age=50)
     table.iloc[2, 0] = np.nan
-    data = read_cohort(entry(tmp_path, table, missing=missing), is_for_testing=True)
+    data = read_cohort(entry(tmp_path, table, missing=missing), is_test=True)
     assert_array_equal(data.X, table.drop(columns="group"))
     SHEET.to_csv(tmp_path / "s.csv", index=False)
     tall = entry(tmp_path, table.drop(columns="group").T, missing=missing, samples=str(tmp_path / "s.csv"))
-    assert_array_equal(read_cohort(tall, is_for_testing=True).X, data.X)
+    assert_array_equal(read_cohort(tall, is_test=True).X, data.X)
 
 
 def test_impute_leaves_the_gaps_for_each_split_to_fill(tmp_path):
@@ -140,4 +146,4 @@ def test_a_pattern_under_keep_yields_to_a_name_under_ignore(tmp_path):
     table = VALUES.assign(hypoxia_score=1.5, stromal_score=2.5, risk_score=3.5)
     for text in (table.to_csv(), table.T.to_csv()):
         data = read(tmp_path, text, sheet=SHEET, keep="*_score", ignore="risk_score")
-        assert data.genes == [*GENES, "hypoxia_score", "stromal_score"]
+        assert written_genes(data) == [*GENES, "hypoxia_score", "stromal_score"]

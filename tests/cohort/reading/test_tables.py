@@ -10,7 +10,8 @@ from scipy.stats import norm
 
 from pclda.cohort.datasets.load import load
 from pclda.cohort.entry import DatasetEntry
-from pclda.cohort.reading import cells
+from pclda.cohort.reading import columns
+from pclda.cohort.reading.questions import Questions
 from pclda.errors import InputError
 
 X = np.random.default_rng(0).normal(8, 2, (12, 5)).round(2)
@@ -110,7 +111,17 @@ def read(folder, text, name="t.txt", sheet=None, **keys):
 
 
 def read_file(path, **keys):
-    return load([DatasetEntry(**{"table": str(path), "label": "group"} | keys)])
+    return load_chain(DatasetEntry(**{"table": str(path), "label": "group"} | keys))
+
+
+def load_chain(*chain):
+    with Questions(chain[0]) as questions:
+        return load(list(chain), questions)
+
+
+def written_genes(data):
+    """The genes as the table names them, without the place that tells a repeated name apart."""
+    return [data.repeated_genes.get(gene, gene) for gene in data.genes]
 
 
 def assert_clean(data):
@@ -218,17 +229,17 @@ def test_refusals_name_the_file_and_place(tmp_path, text, sheet, message):
         read(tmp_path, text, sheet=sheet)
 
 
-def test_rules_that_drop_something_report_it(tmp_path):
+def test_whatever_is_left_out_is_noted(tmp_path):
     data = read(tmp_path, with_cell(""), missing="drop_genes", ignore=["egfr"])
     assert_array_equal(data.X, X[:, [0, 2, 4]])
     assert "not read as genes: column 1 (sample), column 5 (EGFR)" in data.notes
-    assert "1 genes with missing values left out: MYC" in data.notes
+    assert "1 genes with missing values left out: MYC (column 3)" in data.notes
     assert "left out: s12" in read(tmp_path, TALL.drop(columns="s12").to_csv(), sheet=SHEET).notes[-2]
-    assert data.notes[-1] == "read as genes: TP53, MYC, ID1"
+    assert data.notes[-1] == "read as genes: TP53, MYC (column 4), ID1"
 
 
 def test_the_limit_on_values(tmp_path, monkeypatch):
-    monkeypatch.setattr(cells, "MAX_VALUES", 50)
+    monkeypatch.setattr(columns, "MAX_VALUES", 50)
     with pytest.raises(InputError, match="row 8: the table is past the limit of 50 values"):
         read(tmp_path, CLEAN)
 
@@ -239,7 +250,7 @@ def test_transforms(tmp_path):
     assert_allclose(read(tmp_path, CLEAN, transform="normal_scores").X, norm.ppf((ranks - 0.5) / 5))
     scores = DatasetEntry(table=str(tmp_path / "t.txt"), label="group", transform="normal_scores")
     with pytest.raises(InputError, match=r"sample s1, gene .* log2 of .* is undefined"):
-        load([scores, DatasetEntry(base="scores", transform="log2")])
+        load_chain(scores, DatasetEntry(base="scores", transform="log2"))
 
 
 def test_a_gct_file_with_a_workbook_as_its_sheet(tmp_path):

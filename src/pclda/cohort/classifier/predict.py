@@ -10,7 +10,7 @@ import numpy as np
 
 from pclda.cohort.classifier.stored import StoredRule
 from pclda.cohort.entry import DatasetEntry
-from pclda.cohort.reading.unlabelled import read_unlabelled
+from pclda.cohort.reading.read import read_new_samples
 from pclda.errors import abridge
 from pclda.files import refuse_to_replace, write_csv
 from pclda.wording import counted
@@ -23,7 +23,7 @@ def predict(args: Namespace) -> None:
     refuse_to_replace(args.output, [args.rule, args.table], _is_calls_file, "a file of calls")
     stored = StoredRule.load(args.rule)
     keys = {key: getattr(args, key) for key in _TABLE_KEYS if getattr(args, key) is not None}
-    data = read_unlabelled(DatasetEntry(table=str(args.table), **keys), stored.genes)
+    data = read_new_samples(DatasetEntry(table=str(args.table), **keys), stored.genes)
     X, flags = stored.prepare(data.X)
     header, numbers = _scores(stored, X)
     rows = []

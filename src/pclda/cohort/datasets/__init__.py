@@ -1,1 +1,1 @@
-"""Real data: the public gene-expression sets, and users' own tables."""
+"""This package builds a data set from its entries, and checks it before a study uses it. Start at `for_study.py`."""

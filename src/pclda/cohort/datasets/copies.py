@@ -1,4 +1,4 @@
-"""Samples that are in a data set more than once, and the groups that keep them together."""
+"""Finding the samples that occur more than once in a data set, and keeping their copies in one group."""
 
 import numpy as np
 
@@ -9,66 +9,72 @@ from pclda.linear.scaling import standardize
 #: The positions of two samples.
 Pair = tuple[int, int]
 
-# Distances are root mean squares over the genes, in their standard deviations. A copy that was rounded is nearer to
-# its original than two measurements of a sample are, while its fifth neighbour is far: in a crowd, nearness is chance.
+# A distance is a root mean square over the standardized genes. A rounded copy is nearer to its original than two
+# measurements of one sample are. Its fifth neighbour must be far, because in a dense cluster rows are near by chance.
 _NEAR, _FAR = 0.05, 0.4
-_LEAST_GENES = 20
+LEAST_GENES = 20
 _DIRECTIONS = 16
 
 
-def find_copies(X: np.ndarray) -> list[Pair]:
-    """Pairs of rows that are equal, or equal but for rounding. Each copy is in at least one pair."""
+def find_copies(X: np.ndarray, raw: np.ndarray) -> list[Pair]:
+    """Return the pairs of rows of X (n, p) that are equal but for rounding, and not by chance. `raw` is X as read."""
     first: dict[int, list[int]] = {}
-    equal = []
+    pairs = []
     for i, row in enumerate(X):
-        # Adding 0 turns −0 into 0.
-        candidates = first.setdefault(hash(np.nan_to_num(row + 0.0).tobytes()), [])
-        if originals := [k for k in candidates if np.array_equal(X[k], row, equal_nan=True)]:
-            equal.append((originals[0], i))
+        candidates = first.setdefault(hash(np.nan_to_num(row + 0.0).tobytes()), [])  # adding 0 turns −0 into 0
+        originals = [k for k in candidates if np.array_equal(X[k], row, equal_nan=True)]
+        if originals:
+            pairs.append((originals[0], i))
         else:
             candidates.append(i)
     distinct = np.sort(np.concatenate(list(first.values())))
-    near = _nearly_equal(X[distinct] if equal else X)
-    return ([] if _are_chance(X, equal) else equal) + [(int(distinct[i]), int(distinct[k])) for i, k in near]
+    pairs += [(int(distinct[i]), int(distinct[k])) for i, k in _nearly_equal(X[distinct] if pairs else X)]
+    partners: dict[int, list[int]] = {}
+    for i, k in pairs + [(k, i) for i, k in pairs]:
+        partners.setdefault(i, [i]).append(k)
+    others = {i: np.setdiff1d(distinct[:: len(distinct) // 200 + 1], partners[i]) for i in dict(pairs)}
+    real = {
+        i for i, rows in others.items() if _is_distinctive(X, i, rows) and (X is raw or _is_distinctive(raw, i, rows))
+    }
+    return [(i, k) for i, k in pairs if i in real]
 
 
-def _are_chance(X: np.ndarray, equal: list[Pair]) -> bool:
-    """Whether unrelated samples would be equal about this often, as they are in a few scores or genotypes."""
-    if not equal:
-        return False
-    pairs = len(X) * (len(X) - 1) / 2
-    found, expected = _pairs_within(np.bincount([original for original, _ in equal]) + 1), pairs
-    for gene in X.T:
-        expected *= _pairs_within(np.unique(gene, return_counts=True)[1]) / pairs
-        if expected < found / 20:
+def _is_distinctive(X: np.ndarray, i: int, others: np.ndarray) -> bool:
+    """Tell whether row i is too distinctive for an unrelated sample to equal it, even if the genes are correlated.
+
+    We walk along the genes until they have told the row from all m `others`, and then start again. An unrelated sample
+    passes such a stretch with a chance of about 1/m. A stretch of only the commonest values, as in a sample with no
+    mutation, is no evidence. We need so many stretches that none of the table's pairs is likely to pass them all.
+    """
+    differs = np.nan_to_num(X[others], nan=np.inf) != np.nan_to_num(X[i], nan=np.inf)
+    needed = np.vstack([differs, differs.sum(axis=0) >= len(others) / 2])
+    for _ in range(int(np.log(2.5 * len(X) ** 2) / np.log(len(others) + 2)) + 1):
+        if not needed.any(axis=1).all():
             return False
+        needed = needed[:, needed.argmax(axis=1).max() + 1 :]
     return True
-
-
-def _pairs_within(sizes: np.ndarray) -> float:
-    return float(sizes @ (sizes - 1) / 2)
 
 
 def _nearly_equal(X: np.ndarray) -> list[Pair]:
     from scipy.spatial import KDTree  # slow to import
 
     usable = np.flatnonzero(np.ptp(X, axis=0) > 0)  # false for a gene with a gap
-    if len(X) < 3 or len(usable) < _LEAST_GENES:
+    if len(X) < 3 or len(usable) < LEAST_GENES:
         return []
     Z = standardize(X[:, usable[:: len(usable) // 2000 + 1]])[0]
     # Random directions keep distances to within about a fifth, and spare a comparison of all pairs.
     directions = np.random.default_rng(0).normal(size=(Z.shape[1], _DIRECTIONS))
     points = Z @ directions / np.sqrt(directions.size)
     tree = KDTree(points)
-    suspects = np.flatnonzero(tree.query(points, 2, distance_upper_bound=_NEAR)[0][:, 1] < _NEAR)
-    distances, neighbours = tree.query(points[suspects], min(6, len(X)))
+    has_near = np.flatnonzero(tree.query(points, 2, distance_upper_bound=_NEAR)[0][:, 1] < _NEAR)
+    distances, neighbours = tree.query(points[has_near], min(6, len(X)))
     is_copy = (distances < _NEAR) & (distances[:, -1:] > _FAR)
-    pairs = ((int(suspects[row]), int(neighbours[row, rank])) for row, rank in np.argwhere(is_copy))
+    pairs = ((int(has_near[row]), int(neighbours[row, rank])) for row, rank in np.argwhere(is_copy))
     return sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]})
 
 
 def join_copies(data: Dataset, copies: list[Pair]) -> Dataset:
-    """The data set with each copy in the group of its original. Without copies it is as it was."""
+    """Return the data set with each copy in the group of its original."""
     if not copies:
         return data
     from scipy.cluster.hierarchy import DisjointSet  # slow to import
@@ -78,12 +84,13 @@ def join_copies(data: Dataset, copies: list[Pair]) -> Dataset:
     for i, k in copies:
         joined.merge(groups[i], groups[k])
     names = {root: min(joined.subset(root)) for root in {joined[group] for group in groups}}
-    data = data.noting(f"equal samples, kept on one side of every split: {name_pairs(copies, data.samples)}")
+    data = data.with_notes(f"equal samples, kept on one side of every split: {_name_pairs(copies, data.samples)}")
     data.groups = [names[joined[group]] for group in groups]
-    if data.labels and (at_odds := [(i, k) for i, k in copies if data.labels[i] != data.labels[k]]):
-        data.warnings.append(f"equal samples have different labels: {name_pairs(at_odds, data.samples)}")
+    at_odds = [(i, k) for i, k in copies if data.labels and data.labels[i] != data.labels[k]]
+    if at_odds:
+        data.warnings.append(f"equal samples have different labels: {_name_pairs(at_odds, data.samples)}")
     return data
 
 
-def name_pairs(pairs: list[Pair], samples: list[str]) -> str:
+def _name_pairs(pairs: list[Pair], samples: list[str]) -> str:
     return abridge(dict.fromkeys(f"{samples[i]} = {samples[k]}" for i, k in pairs))

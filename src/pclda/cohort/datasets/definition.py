@@ -1,4 +1,4 @@
-"""A data set's entries in a config, and the doubts about them that end in one refusal."""
+"""The entries that define a data set, and the one refusal that lists the questions about them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,60 +6,56 @@ from dataclasses import dataclass
 
 from pclda.cohort.datasets.catalogue import PUBLIC
 from pclda.cohort.entry import DatasetEntry
-from pclda.cohort.reading.doubts import Doubts, Keys, Unsettled
+from pclda.cohort.reading.questions import Keys, Questions
 from pclda.errors import InputError
-
-
-class Refusal(InputError):
-    """Every doubt about a data set and its test cohort."""
-
-    #: By the name of an entry, the keys to set there.
-    cures: dict[str, Keys]
 
 
 @dataclass
 class Definition:
     name: str
-    #: From the table or the public set to the entry of this name.
+    #: The entries, from the table or the public data set to the entry that has this name.
     chain: list[DatasetEntry]
-    #: By the name of an entry. A data set and its test cohort share it.
-    doubts: dict[str, Doubts]
+    #: The questions about each entry, by its name. A data set and its test cohort share this dictionary.
+    questions: dict[str, Questions]
 
     @property
     def names(self) -> list[str]:
-        """Of the entries of the chain."""
         return [*(str(entry.base) for entry in self.chain[1:]), self.name]
 
-    def doubts_at(self, position: int) -> Doubts:
-        return self.doubts.setdefault(self.names[position], Doubts(self.chain[position]))
+    def questions_at(self, position: int) -> Questions:
+        return self.questions.setdefault(self.names[position], Questions(self.chain[position]))
 
-    def doubt(self, position: int, sentence: str, cure: Keys, other: Keys | None = None) -> None:
-        """Note a doubt about an entry, and go on as if it had the cure, so that later doubts are found too."""
-        entry = self.chain[position]
-        if cure and entry.base in PUBLIC and entry.base == self.names[position]:  # it may have no entry yet
-            cure = {"base": entry.base} | cure
-        self.doubts_at(position).add(sentence, cure, other)
-        self.chain = list(self.chain)
-        self.chain[position] = entry.model_copy(update=cure)
+    def ask(self, position: int, text: str, answers: dict[str, Keys]) -> None:
+        """Ask about an entry of the chain, and go on with the first answer, so that later questions are found too."""
+        self.questions_at(position).ask(text, {when: self._complete(position, keys) for when, keys in answers.items()})
+        self._assume(position, next(iter(answers.values())))
+
+    def require(self, position: int, text: str, fix: Keys) -> None:
+        self.questions_at(position).require(text, self._complete(position, fix))
+        self._assume(position, fix)
 
     def apart_from(self, other: "Definition") -> list[DatasetEntry]:
-        """Its entries that are not the other's too."""
+        """Return the entries of the chain that are not in the other chain too."""
         return [entry for name, entry in zip(self.names, self.chain, strict=True) if name not in other.names]
+
+    def _complete(self, position: int, keys: Keys) -> Keys:
+        """Add `base` to the keys for a public data set, which may have no entry in the config yet."""
+        name = self.names[position]
+        return {"base": name} | keys if keys and name in PUBLIC and self.chain[position].base == name else keys
+
+    def _assume(self, position: int, keys: Keys) -> None:
+        self.chain = list(self.chain)
+        self.chain[position] = self.chain[position].model_copy(update=keys)
 
 
 @contextmanager
-def refusing(name: str) -> Iterator[dict[str, Doubts]]:
-    """Gathers the doubts of a block, and ends by raising them all. Any other InputError gets the data set's name."""
-    doubts: dict[str, Doubts] = {}
-    faults = []
+def refusing(name: str) -> Iterator[dict[str, Questions]]:
+    """Collect the questions of a block, and raise them at its end. Any other InputError gets the data set's name."""
+    questions, errors = dict[str, Questions](), []
     try:
-        yield doubts
+        yield questions
     except InputError as error:
-        faults.append(f"data set {name}: {error}")
-    # A base that two cohorts share is read twice.
-    found = {entry: list({d.sentence: d for d in its.found}.values()) for entry, its in doubts.items() if its.found}
-    unsettled = {entry: Unsettled.of(doubts[entry].entry, its) for entry, its in found.items()}
-    if unsettled or faults:
-        refusal = Refusal("\n".join([*(f"data set {entry}: {its}" for entry, its in unsettled.items()), *faults]))
-        refusal.cures = {entry: its.cure for entry, its in unsettled.items()}
-        raise refusal from None
+        errors.append(f"data set {name}: {error}")
+    messages = [f"data set {entry}: {its.message()}" for entry, its in questions.items() if its.asked] + errors
+    if messages:
+        raise InputError("\n".join(messages)) from None

@@ -17,7 +17,7 @@ from pclda.study.contracts import NO_GROUP, Rows
 
 @dataclass(frozen=True)
 class Description:
-    """`samples`, `labels` and the `annotations` go on past the first n with those of any test cohort."""
+    """The names in a data set. In each list by sample, any test cohort follows the n training samples."""
 
     n: int
     samples: list[str]
@@ -34,7 +34,7 @@ class Description:
 
     @classmethod
     def of(cls, data: Dataset, n_external: int = 0, flags: Sequence[str] = ()) -> Self:
-        """`flags` are those of the test cohort's samples."""
+        """Describe a data set whose last `n_external` samples are a test cohort, with these `flags`."""
         assert data.labels is not None
         n, names = len(data.samples) - n_external, (data.samples, data.labels, data.genes, data.classes)
         flags = [""] * (len(data.samples) - len(flags)) + list(flags)

@@ -1,4 +1,4 @@
-"""`read_table` and `load_dataset`: data sets as pandas objects, for use from Python."""
+"""The functions `read_table` and `load_dataset`, which give a data set as pandas objects."""
 
 import os
 import warnings
@@ -9,8 +9,9 @@ import pandas as pd
 from pydantic import ValidationError
 
 from pclda.cohort.datasets.load import load
+from pclda.cohort.datasets.patients import check_patients
 from pclda.cohort.entry import DatasetEntry
-from pclda.cohort.reading.doubts import Unsettled
+from pclda.cohort.reading.questions import Questions
 from pclda.errors import InputError
 
 
@@ -21,7 +22,7 @@ class DataFrames:
     Attributes
     ----------
     X : DataFrame of shape (n_samples, n_genes)
-        The values, as floats, under the genes' names. Only `missing="impute"` leaves NaN.
+        The values, under distinct names: a name that repeats becomes "MYC (row 7)". Only `missing="impute"` leaves NaN.
     y : Series of shape (n_samples,), or None
         The labels, as text. None without `label`.
     groups : Series of shape (n_samples,), or None
@@ -48,8 +49,7 @@ class DataFrames:
 def read_table(table: str | os.PathLike[str], **keys: Any) -> DataFrames:
     """Read a table of your own, as a `datasets` entry of a study does.
 
-    The values come as the keys say. What a study refuses until it is told more, such as raw counts of unequal depth,
-    is read here as it is.
+    A study makes further checks, such as the one for raw counts of unequal depth. This function does not make them.
 
     Parameters
     ----------
@@ -60,11 +60,11 @@ def read_table(table: str | os.PathLike[str], **keys: Any) -> DataFrames:
     samples : str or path, optional
         A sample sheet, joined to the table by sample name, or a .cls file.
     sample_column : str, optional
-        The column of sample names, where it cannot be told.
+        The column of sample names, if the file leaves it ambiguous.
     groups : str, optional
         The column of patients or batches.
     independent : bool, default=False
-        No two samples share a patient, whatever their names suggest. Without it, signs that they do get a warning.
+        No two samples share a patient, so signs that they do get no warning.
     where : dict, optional
         The samples to use: for a column of the sheet or the table, the value or the list of values to keep.
     classes : list of str, optional
@@ -76,15 +76,15 @@ def read_table(table: str | os.PathLike[str], **keys: Any) -> DataFrames:
     worksheet, samples_worksheet : str, optional
         The worksheet to read, in a workbook with several tables.
     header : bool, optional
-        Whether the table's first row names its columns, where it cannot be told.
+        Whether the table's first row names its columns, if the file leaves it ambiguous.
     orientation : {"samples_in_rows", "genes_in_rows"}, optional
-        What the rows are, where it cannot be told.
+        What the rows are, if the file leaves it ambiguous.
     ignore : list of str, optional
         Columns or rows to leave out, by name or by a pattern such as "clinical_*".
     keep : list of str, optional
-        Genes to read, whatever they look like.
+        Columns or rows that are features, whatever they look like. "*" says that every column of numbers is one.
     decimal : {".", ","}, optional
-        The decimal mark, where it cannot be told.
+        The decimal mark, if the file leaves it ambiguous.
     missing : {"refuse", "drop_genes", "impute"}, default="refuse"
         What to do about missing values. With "impute" they stay as NaN, since they must be filled in from training
         rows alone: put scikit-learn's `SimpleImputer` in your pipeline, which does as a study does.
@@ -101,7 +101,7 @@ def read_table(table: str | os.PathLike[str], **keys: Any) -> DataFrames:
     Raises
     ------
     ValueError
-        If a key or the table is wrong. The message names the file, the place and the cure.
+        If a key or the table is wrong. The message names the file, the place and the fix.
 
     Examples
     --------
@@ -154,13 +154,14 @@ def _load(keys: dict[str, Any]) -> DataFrames:
     try:
         entry = DatasetEntry.model_validate({key: _as_in_yaml(value) for key, value in keys.items()})
     except ValidationError as error:
-        fault = error.errors()[0]
-        key, message = fault.get("ctx", {}).get("key") or "".join(map(str, fault["loc"][:1])), fault["msg"]
+        problem = error.errors()[0]
+        key, message = problem.get("ctx", {}).get("key") or "".join(map(str, problem["loc"][:1])), problem["msg"]
         raise InputError(f"{key}: {message}".replace("Value error, ", "").removeprefix(": ")) from None
-    try:
-        data = load([entry])
-    except Unsettled as doubts:
-        raise doubts.worded_for("python") from None
+    with Questions(entry, "python") as questions:
+        data = load([entry], questions)
+    question = None if entry.independent else check_patients(data, entry.groups)
+    if question:
+        data.warnings.append(f"{question[0]} Set `groups` to the column of patients, or else `independent`")
     for warning in data.warnings:
         warnings.warn(warning, stacklevel=3)
     index = pd.Index(data.samples, name="sample")

@@ -1,4 +1,4 @@
-"""Find or download a public data set, and read it."""
+"""Finding or downloading a public data set, and reading it."""
 
 import os
 import warnings
@@ -28,7 +28,7 @@ def read_public(name: str) -> Dataset:
 
 
 def _names(x: Any, axis: int) -> list[str]:
-    """R's names along an axis of a data frame or matrix, or numbers from 1 where it has none."""
+    """Return R's names along an axis of a data frame or matrix, or numbers from 1 where it has none."""
     if isinstance(x, pd.DataFrame):
         return [str(name) for name in x.axes[axis]]
     if isinstance(x, np.ndarray) or x.dims[axis] not in x.coords:
@@ -37,7 +37,7 @@ def _names(x: Any, axis: int) -> list[str]:
 
 
 def fetch(entry: PublicFile) -> Path:
-    """The file from PCLDA_DATA_DIR or the user's cache, downloaded first if neither has it."""
+    """Return the file from PCLDA_DATA_DIR or the user's cache. Download it first if neither has it."""
     cache = Path(pooch.os_cache("pclda"))
     folder = Path(os.environ.get("PCLDA_DATA_DIR") or cache).expanduser()
     url = f"{(os.environ.get('PCLDA_DATA_URL') or ADDRESS).rstrip('/')}/{entry.file}"

@@ -9,8 +9,7 @@ from pclda.linear.scaling import normal_scores
 
 #: Under these, each transformed value depends on all the genes of its sample.
 ACROSS_GENES = ("log_cpm", "normal_scores")
-FOR_COUNTS = ("log_cpm", "log2p1")
-_CURES = {
+_FIXES = {
     "log2": "use log2p1 for counts with zeros, or normal_scores for any values",
     "log2p1": "use normal_scores, or `transform: none` if these are logarithms already",
     "log_cpm": "it takes counts, so use `transform: none` if these are logarithms already",
@@ -18,19 +17,19 @@ _CURES = {
 
 
 def transforms_of(chain: list[DatasetEntry]) -> list[str]:
-    """Those that change the values, in turn."""
+    """Return the names of the chain's transforms in order, without "none"."""
     return [entry.transform for entry in chain if entry.transform not in (None, "none")]
 
 
 def is_undefined(X: np.ndarray, name: str) -> np.ndarray:
-    """Which values the transform cannot take."""
+    """Return a mask (n, p) of the values of X (n, p) that the transform cannot take."""
     if name == "log_cpm":
         return np.asarray((X < 0) | ((X == 0) & ~(X > 0).any(axis=1, keepdims=True)))
     return {"log2": 0, "log2p1": -1}.get(name, -np.inf) >= X
 
 
 def transformed(X: np.ndarray, name: str) -> np.ndarray:
-    """A gap stays a gap, and a sample's total and ranks are those of the values that it has."""
+    """Transform X (n, p). A gap stays a gap, and a sample's total and ranks come from the values that it has."""
     if name == "log2":
         return np.log2(X)
     if name == "log2p1":
@@ -47,7 +46,7 @@ def transformed(X: np.ndarray, name: str) -> np.ndarray:
 
 
 def apply_transform(data: Dataset, name: str) -> np.ndarray:
-    """The transformed copy of `data.X`, or an InputError that names a value which the transform cannot take."""
+    """Return the transformed copy of `data.X`, or refuse a value that the transform cannot take."""
     undefined = is_undefined(data.X, name)
     if not undefined.any():
         return transformed(data.X, name)
@@ -59,5 +58,5 @@ def apply_transform(data: Dataset, name: str) -> np.ndarray:
         )
     raise InputError(
         f"sample {data.samples[i]}, gene {data.genes[j]}: {name} of {data.X[i, j]:g} is undefined "
-        f"({undefined.sum():,} in all); {_CURES[name]}"
+        f"({undefined.sum():,} in all); {_FIXES[name]}"
     )

@@ -1,5 +1,4 @@
-"""From a user's file to a data set, in one pass: text, cells, layout, roles, labels, values.
+"""This package reads a user's file into a data set. Start at `read.py`, which calls the steps in order.
 
-No step goes back on an earlier one. What a step cannot tell, it adds to the `doubts`, and goes on with the likelier
-answer, so that one refusal has them all.
+A step that cannot interpret the file records a question and goes on, so that one refusal lists all the questions.
 """

@@ -7,36 +7,38 @@ import numpy as np
 
 from pclda.errors import abridge
 
-#: Positions, or a mask.
+#: Some samples or genes, given as positions or as a mask.
 Index = Sequence[int] | np.ndarray
 
 
 @dataclass
 class Dataset:
     X: np.ndarray  # (n, p), float64; NaN only with `missing: impute`, in a test cohort or in new samples
-    samples: list[str]  # unique
-    genes: list[str]  # may repeat
+    samples: list[str]  # distinct
+    genes: list[str]  # distinct
     labels: list[str] | None = None
-    #: In the order in which the methods number them.
+    #: The methods number the classes in this order.
     classes: list[str] = field(default_factory=list)
     groups: list[str] | None = None
     #: What else the sheet or the table says of each sample, by column.
     annotations: dict[str, list[str]] = field(default_factory=dict)
-    #: How it was read, and each rule that was applied to it, for the log and the report.
+    #: How it was read, and what was done to it, for the log and the report.
     notes: list[str] = field(default_factory=list)
     #: What may make its results mislead.
     warnings: list[str] = field(default_factory=list)
-    #: What `ignore` calls each sample of a table. `samples` has the sheet's spelling.
+    #: The name by which `ignore` finds each sample in the table. `samples` has the sheet's spelling.
     ignore_names: list[str] | None = None
+    #: The table's own name of each gene whose name repeats there, as in {"MYC (row 7)": "MYC"}.
+    repeated_genes: dict[str, str] = field(default_factory=dict)
 
     def take_genes(self, index: Index) -> "Dataset":
         at = np.arange(len(self.genes))[index]
-        return replace(self.noting(), X=self.X.take(at, axis=1), genes=[self.genes[j] for j in at])
+        return replace(self.with_notes(), X=self.X.take(at, axis=1), genes=[self.genes[j] for j in at])
 
     def take_samples(self, index: Index) -> "Dataset":
         at = np.arange(len(self.samples))[index]
         return replace(
-            self.noting(),
+            self.with_notes(),
             X=self.X[at],
             samples=[self.samples[i] for i in at],
             labels=self.labels and [self.labels[i] for i in at],
@@ -57,6 +59,6 @@ class Dataset:
     def describe_left_out(self, mask: np.ndarray, reason: str) -> str:
         return f"{mask.sum():,} genes {reason} left out: {abridge(self.genes[j] for j in np.flatnonzero(mask))}"
 
-    def noting(self, *notes: str) -> "Dataset":
-        """A copy that shares X, with these further notes."""
+    def with_notes(self, *notes: str) -> "Dataset":
+        """Return a copy that shares X and has these further notes."""
         return replace(self, notes=[*self.notes, *notes], warnings=list(self.warnings))

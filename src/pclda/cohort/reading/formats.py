@@ -1,4 +1,4 @@
-"""GCT files, GEO series matrices and .cls files, which say for themselves what their samples are."""
+"""Reading GCT files, GEO series matrices and .cls files, which describe their samples themselves."""
 
 import re
 from collections import Counter
@@ -6,14 +6,15 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from pclda.cohort.entry import DatasetEntry
-from pclda.cohort.reading.cells import Body, Sheet
-from pclda.cohort.reading.doubts import Doubts
+from pclda.cohort.reading.columns import Columns, TableBody
+from pclda.cohort.reading.names import KnownNames
+from pclda.cohort.reading.questions import Questions
 from pclda.errors import InputError, abridge
 from pclda.spreadsheet import MAX_VALUES
 from pclda.spreadsheet.text import Row, TextFile
 
-#: The matrix; how many of its first columns describe genes; and what the file says of its samples.
-Unpacked = tuple[Body, int, Sheet]
+#: The matrix, the number of its first columns that describe genes, and what the file says about its samples.
+Unpacked = tuple[TableBody, int, Columns]
 _GCT_MISSING = ("-666", "-666.0")
 _GEO_END = "!series_matrix_table_end"
 
@@ -26,7 +27,7 @@ def unpack_gct(text: TextFile) -> Unpacked:
     p, n, gene_fields, sample_fields = [*map(int, sizes), 1, 0][:4]
     head, first = text.top[2], 1 + gene_fields
     rows = list(islice((row for row in text.rows(head.end) if row.cells), min(sample_fields, MAX_VALUES)))
-    body = Body(text, head._replace(end=[head, *rows][-1].end), head.cells[:first].__contains__)
+    body = TableBody(text, head._replace(end=[head, *rows][-1].end), head.cells[:first].__contains__, KnownNames())
     if (len(body.rows), len(body.header) - first) != (p, n):
         found = f"{len(body.rows)} and {len(body.header) - first}"
         raise InputError(f"{text.path}, row 2: it announces {p} genes and {n} samples, but the file has {found}")
@@ -40,7 +41,7 @@ def unpack_geo(text: TextFile) -> Unpacked:
     head, first = next(rows, None), next(rows, None)
     if any(row and row.cells[0] == _GEO_END for row in (head, first)):
         raise InputError(f"{text.path}: this series matrix has no values; GEO keeps them in a supplementary file")
-    body = Body(text, head, lambda _: False) if head and first else None
+    body = TableBody(text, head, lambda _: False, KnownNames()) if head and first else None
     if body is None or _GEO_END not in body.column(0):
         raise InputError(f"{text.path}: !series_matrix_table_begin or _end is missing, so the file is incomplete")
     body.rows = body.rows[: body.column(0).index(_GEO_END)]
@@ -58,9 +59,9 @@ def unpack_geo(text: TextFile) -> Unpacked:
 
 
 def _characteristics(lines: list[Row]) -> tuple[dict[str, dict[int, str]], dict[str, str]]:
-    """Each is "key: value", and one line can hold different keys for different samples.
+    """Return the columns that the "key: value" cells make, and hints for ambiguous keys.
 
-    A key that a sample has twice, or in two channels, gives key_ch1, key_ch1_2, key_ch2 and so on.
+    One line can hold different keys. A key that a sample has twice gives key_ch1, key_ch1_2, key_ch2 and so on.
     """
     versions: dict[str, dict[str, dict[int, str]]] = {}
     spelt, seen = dict[str, str](), Counter[tuple[str, str, int]]()
@@ -73,9 +74,10 @@ def _characteristics(lines: list[Row]) -> tuple[dict[str, dict[int, str]], dict[
                 versions.setdefault(key, {}).setdefault(name, {})[i] = value.strip()
     columns, hints = {}, {}
     for key, named in versions.items():
-        # A channel that holds the same reference for every sample is no rival.
+        # A channel that holds the same reference for every sample does not make the key ambiguous.
         varying = [values for values in named.values() if len(set(values.values())) > 1]
-        if merged := _merged(list(named.values())) or _merged(varying):
+        merged = _merged(list(named.values())) or _merged(varying)
+        if merged:
             columns[key] = merged
         if len(named) > 1:
             columns |= named
@@ -83,8 +85,17 @@ def _characteristics(lines: list[Row]) -> tuple[dict[str, dict[int, str]], dict[
     return columns, hints
 
 
+def restating_columns(sheet: Columns, label: str) -> list[int]:
+    """Return the columns that only restate the labels, as GEO's raw line "tissue: liver" restates "liver"."""
+    columns = [sheet.column(j) for j in range(len(sheet.header))]
+    values = [[cell.split(":", 1)[-1].strip() for cell in column] for column in columns]
+    has_key = [any(cell.casefold().startswith(f"{label.casefold()}:") for cell in column) for column in columns]
+    labels = values[sheet.find(label)]
+    return [j for j in range(len(columns)) if has_key[j] or values[j] == labels]
+
+
 def _merged(versions: list[dict[int, str]]) -> dict[int, str]:
-    """Empty if they disagree on a sample."""
+    """Merge the versions of a key. The result is empty if they disagree on a sample."""
     merged = {i: value for values in versions for i, value in values.items()}
     return merged if all(values.items() <= merged.items() for values in versions) else {}
 
@@ -93,8 +104,8 @@ def _numbered(name: str, occurrence: int) -> str:
     return name if occurrence == 1 else f"{name}_{occurrence}"
 
 
-def read_cls(entry: DatasetEntry, samples: list[str], doubts: Doubts) -> Sheet:
-    """Its labels stand in the order of the table, by name or by code. `relabel` may say what the codes stand for."""
+def read_cls(entry: DatasetEntry, samples: list[str], questions: Questions) -> Columns:
+    """Read the labels of a .cls file. They stand in the order of the table, as names or as codes."""
     path = Path(str(entry.samples))
     parts = re.fullmatch(r"\s*(\d{1,9})\s+(\d{1,9})\s+1\s+#(.*)\n((?s:.*))", "".join(TextFile(path, None).lines()))
     if not parts:
@@ -110,33 +121,37 @@ def read_cls(entry: DatasetEntry, samples: list[str], doubts: Doubts) -> Sheet:
             "write each name without spaces, or give each code's class under `relabel`"
         )
     else:
-        meaning = _meaning_of_codes(path, classes, list(dict.fromkeys(codes)), doubts)
+        meaning = _meaning_of_codes(path, classes, list(dict.fromkeys(codes)), questions)
         labels = [meaning[code] for code in codes]
     sheet = _as_sheet(path, samples, [(str(entry.label), dict(enumerate(labels)))])
     sheet.notes.append(f"labels from {path.name}, in the order of the table: {_spelt_out(meaning)}")
     return sheet
 
 
-def _meaning_of_codes(path: Path, classes: list[str], codes: list[str], doubts: Doubts) -> dict[str, str]:
-    """The class of each code. `codes` are in the order in which they first appear."""
+def _meaning_of_codes(path: Path, classes: list[str], codes: list[str], questions: Questions) -> dict[str, str]:
+    """Return the class of each code. `codes` are in the order in which they first appear."""
     spelt = {name.casefold(): name for name in classes} | {name: name for name in classes}
     by_name = {code: spelt.get(code) or spelt.get(code.casefold(), "") for code in codes}
     numbered = {str(k): name for k, name in enumerate(classes)}
     readings = {
         "by name": by_name if all(by_name.values()) else {},
-        "counting from 0, as in GenePattern": {code: numbered[code] for code in codes if numbered.keys() >= {*codes}},
+        "by counting from 0, as in GenePattern": {
+            code: numbered[code] for code in codes if numbered.keys() >= {*codes}
+        },
     }
     if not readings["by name"]:
         if len(codes) > len(classes):
             raise InputError(f"{path}: it names {len(classes)} classes, but has {len(codes)} different labels")
         readings["by first appearance, as in GSEA"] = dict(zip(codes, classes, strict=False))
     (way, meaning), *others = ((way, meaning) for way, meaning in readings.items() if meaning)
-    doubt = f"{path} does not say which code is which class: {way}, {_spelt_out(meaning)}."
+    problem = f"{path} does not say which code is which class."
     if others and others[0][1] != meaning:
-        rival = f"But {others[0][0]}, {_spelt_out(others[0][1])}. For that, use"
-        doubts.add(f"{doubt} {rival}", {"relabel": meaning}, {"relabel": others[0][1]})
+        both = [(way, meaning), others[0]]
+        questions.ask(problem, {f"If the codes go {way} ({_spelt_out(its)})": {"relabel": its} for way, its in both})
     elif not others and not readings["by name"]:
-        doubts.add(f"{doubt} If that is wrong, change the line below.", {"relabel": meaning})
+        questions.require(
+            f"{problem} The line below takes them {way}; change it if that is wrong.", {"relabel": meaning}
+        )
     return meaning
 
 
@@ -144,6 +159,6 @@ def _spelt_out(meaning: dict[str, str]) -> str:
     return ", ".join(f"{code} is {name}" for code, name in meaning.items())
 
 
-def _as_sheet(path: Path, names: list[str], fields: list[tuple[str, dict[int, str]]]) -> Sheet:
+def _as_sheet(path: Path, names: list[str], fields: list[tuple[str, dict[int, str]]]) -> Columns:
     columns = [(name, [values.get(i, "") for i in range(len(names))]) for name, values in fields]
-    return Sheet.of(path, [("", names), *columns], len(names))
+    return Columns.of(path, [("", names), *columns], len(names))

@@ -1,90 +1,109 @@
-"""The roles in a table that has a row for each gene. Headings and keys decide them, and labels never do."""
+"""Choosing the samples and genes of a table that has a row for each gene."""
 
 import numpy as np
 
 from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.reading import headings
-from pclda.cohort.reading.cells import MISSING, Body, Sheet, as_text, is_numeric
-from pclda.cohort.reading.doubts import Doubts
+from pclda.cohort.reading.columns import MISSING, Columns, TableBody, as_text, is_numeric
 from pclda.cohort.reading.gene_names import locate_genes
+from pclda.cohort.reading.ignore_and_keep import find_ignored, find_kept
 from pclda.cohort.reading.layout import Layout
-from pclda.cohort.reading.named import find_ignored, find_kept
-from pclda.cohort.reading.names import positions, stems
-from pclda.cohort.reading.suspects import doubt_first_column, doubt_rows
-from pclda.cohort.reading.table import Table
+from pclda.cohort.reading.names import KnownNames, positions
+from pclda.cohort.reading.questions import Questions
+from pclda.cohort.reading.selection import Selection
 from pclda.errors import abridge
 
 
-def assign_roles(layout: Layout, entry: DatasetEntry, doubts: Doubts, is_new: bool, genes: list[str] | None) -> Table:
+def select(layout: Layout, entry: DatasetEntry, questions: Questions, training_genes: list[str]) -> Selection:
+    """Choose the samples and genes. `training_genes` is empty unless the samples are a test cohort or new ones."""
     body, everything = layout.body, range(len(layout.body.header))
-    others = list(range(layout.described)) or _gene_columns(layout, entry, doubts)
-    names_at = layout.key if genes else _name_column(body, others)
-    if not is_new:
-        body.leave_out_remarks([] if names_at is None else body.column(names_at))
-    names, rows = body.row_titles() if names_at is None else body.column(names_at), body.rows
-    ignored, kept = find_ignored(entry, body, [names], names_at), find_kept(entry, body, [names]).rows
-    columns = sorted(set(everything).difference(others, ignored.columns))
-    if unread := sorted(set(everything).difference(columns)):
+    not_samples = list(range(layout.n_gene_columns)) or _gene_columns(layout, entry, questions)
+    name_columns = _name_columns(body, not_samples) if layout.names_at is None else [layout.names_at]
+    if not training_genes:
+        body.leave_out_remarks(body.column(name_columns[0]) if name_columns else [])
+    rows, all_names = body.rows, [body.column(j) for j in name_columns] or [body.row_titles()]
+    names = all_names[0]
+    if not training_genes and len(set(names) - {""}) == len(names):
+        all_names = [names]
+    ignored = find_ignored(entry, body, all_names, next(iter(name_columns), None))
+    kept = find_kept(entry, body, all_names).rows
+    columns = sorted(set(everything).difference(not_samples, ignored.columns))
+    if len(columns) < len(everything):
+        unread = sorted(set(everything).difference(columns))
         body.notes.append(f"not read as samples: {abridge(map(body.title, unread), 20)}")
 
-    described = {}  # the rows that say something of the samples, with their names
-    if genes:
-        wanted = locate_genes(body, genes, [name or "unnamed" for name in names], "rows")
+    traits = {}  # the rows that say something about the samples, with their names
+    if layout.known.are_genes:
+        genes = training_genes
+        wanted = locate_genes(body, genes, [name or "unnamed" for name in names], ignored.rows)
         body.leave_out(ignored.rows.difference(wanted), "are under `ignore`")
     else:
         titles = body.column(0)
-        totals = {i for i, name in enumerate(names) if headings.is_summary(name or titles[i])}
+        totals = {i for i, name in enumerate(names) if headings.is_total(name or titles[i]) and not entry.keeps_all}
         named = {i: name for name in entry.columns() for i in positions(name, titles if name == entry.label else names)}
         unwanted = totals.union(named, ignored.rows) - kept
-        unwanted |= set() if is_new else doubt_rows(body, names, unwanted, kept, entry, doubts)
-        described = {i: names[i] for i in sorted(unwanted - totals) if not headings.is_plain_gene(names[i])} | named
+        traits = {i: names[i] for i in sorted(unwanted - totals) if not headings.is_code(names[i])} | named
         wanted = [i for i in range(len(names)) if i not in unwanted]
+        genes = _best_names([[each[i] for i in wanted] for each in all_names], training_genes)
         body.leave_out(unwanted, "are totals or labels, or under `ignore`")
-    own = [(name, [as_text(body.cells[j][rows[i]]) for j in columns]) for i, name in described.items() if name]
-    return Table(
+    own = [(name, [as_text(body.cells[j][rows[i]]) for j in columns]) for i, name in traits.items() if name]
+    return Selection(
         body=body,
         genes_in_rows=True,
         samples=[body.header[j] for j in columns],
         sample_at=np.array(columns, dtype=int),
-        genes=genes or [names[i] or "unnamed" for i in wanted],
+        genes=genes,
         gene_at=rows[np.array(wanted, dtype=int)],
-        all_samples=[body.header[j] for j in everything if j not in others],
-        own=Sheet.of(body.path, own, len(columns)),
-        annotating=[k for k, (name, _) in enumerate(own) if name != entry.label],
+        kept={rows[i] for i in kept},
+        all_samples=[body.header[j] for j in everything if j not in not_samples],
+        own_columns=Columns.of(body.path, own, len(columns)),
+        annotation_at=[k for k, (name, _) in enumerate(own) if name != entry.label],
         value_columns=columns,
     )
 
 
-def _gene_columns(layout: Layout, entry: DatasetEntry, doubts: Doubts) -> list[int]:
-    """The columns that name or describe the genes. None is under `keep`, or one of the sheet's samples."""
-    body, stemmed = layout.body, stems(layout.body.header)
-    listed = max(layout.known if layout.sheet else [], key=lambda names: len(names.keys() & stemmed), default={})
+def _gene_columns(layout: Layout, entry: DatasetEntry, questions: Questions) -> list[int]:
+    """Return the columns that name or describe the genes. None of them is under `keep`, or a sample of the sheet."""
+    body = layout.body
+    listed = layout.known.look_up(body.header)[0] if layout.sheet else {}
     kept = {j for name in entry.keep for j in body.columns_named(name)}
-    free = [j for j, stem in enumerate(stemmed) if stem not in listed and j not in kept]
-    others = [j for j in free if j == layout.key or _describes_genes(body, j, layout.sheet is not None)]
-    # Entrez identifiers or row numbers, or else a sample's counts. A sheet, or names further on, tell which.
-    if free[:1] == [0] and 0 not in others and not (body.has_header and body.is_in_series(0)):
+    free = [j for j, heading in enumerate(body.header) if heading not in listed and j not in kept]
+    found = [j for j in free if j == layout.names_at or _describes_genes(body, j, layout.sheet is not None)]
+    # Whole numbers in the first column are identifiers or a sample's counts. A sheet, or other names, tell which.
+    if free[:1] == [0] and 0 not in found and not (body.has_header and body.series_length(0) > 1):
         numbers = [cell for cell in body.column(0) if is_numeric(cell)]
         if all(map(str.isdecimal, numbers)) and len(set(numbers)) > len(numbers) / 2:
-            if not (layout.sheet or 0 in body.ignored or any(any(body.column(j)) for j in others)):
-                doubt_first_column(body, doubts)
-            others.insert(0, 0)
-    return others
+            if not (layout.sheet or 0 in body.ignored or any(any(body.column(j)) for j in found)):
+                questions.ask(
+                    f"{body.path}: {body.title(0)} may name the genes, as no other column does.",
+                    {"If it does": {"ignore": [body.key_for(0)]}, "If it is a sample": {"keep": [body.key_for(0)]}},
+                )
+            found.insert(0, 0)
+    return found
 
 
-def _describes_genes(body: Body, j: int, has_sheet: bool) -> bool:
+def _describes_genes(body: TableBody, j: int, has_sheet: bool) -> bool:
     heading = body.header[j]
-    if headings.names_genes(heading) or headings.describes_genes(heading) or headings.is_summary(heading):
+    if headings.names_genes(heading) or headings.describes_genes(heading) or headings.is_total(heading):
         return True
     if heading.casefold() in ("", "id", "name", "index") or body.is_text(j):
         return True
-    if body.cells[j].dtype != object or not (j == 0 or (has_sheet and not body.is_in_series(j))):
+    if body.cells[j].dtype != object or not (j == 0 or (has_sheet and body.series_length(j) < 2)):
         return False
     entries = [entry for entry in body.column(j) if entry.casefold() not in MISSING]
     return sum(not is_numeric(entry) for entry in entries) > len(entries) / 4  # Excel turns some symbols into dates
 
 
-def _name_column(body: Body, others: list[int]) -> int | None:
-    candidates = [j for j in others if any(body.column(j)) and not headings.describes_genes(body.header[j])]
-    candidates.sort(key=lambda j: (j in body.ignored, headings.is_row_numbers("", body.column(j))))
-    return next(iter(candidates), None)
+def _name_columns(body: TableBody, gene_columns: list[int]) -> list[int]:
+    """Return the columns that may name the genes. Ignored columns and row numbers serve only if there is no other."""
+    candidates = [j for j in gene_columns if any(body.column(j)) and not headings.describes_genes(body.header[j])]
+    drawbacks = {j: (j in body.ignored, headings.is_row_numbers("", body.column(j))) for j in candidates}
+    best = [j for j in candidates if drawbacks[j] == min(drawbacks.values())]
+    return best[:1] + [j for j in best[1:] if not headings.is_total(body.header[j])]
+
+
+def _best_names(candidates: list[list[str]], training_genes: list[str]) -> list[str]:
+    """Return the list with the most of the training genes, or else the first with the most distinct names."""
+    known = KnownNames([training_genes] if training_genes and len(candidates) > 1 else [], are_genes=True)
+    best = max(candidates, key=lambda names: (known.count(names), len(set(names) - {""})))
+    return [name or "unnamed" for name in best]

@@ -1,79 +1,84 @@
-"""The roles in a table that has a row for each sample. Headings and keys decide them, and labels never do."""
+"""Choosing the samples and genes of a table that has a row for each sample."""
 
 import numpy as np
 
 from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.reading import headings
-from pclda.cohort.reading.cells import Body, is_numeric
-from pclda.cohort.reading.doubts import Doubts
+from pclda.cohort.reading.columns import TableBody, is_numeric
 from pclda.cohort.reading.gene_names import locate_genes
+from pclda.cohort.reading.ignore_and_keep import find_ignored, find_kept
 from pclda.cohort.reading.labels import is_blank
 from pclda.cohort.reading.layout import Layout
-from pclda.cohort.reading.named import find_ignored, find_kept
-from pclda.cohort.reading.names import find_all, matches
-from pclda.cohort.reading.suspects import doubt_columns
-from pclda.cohort.reading.table import Table
+from pclda.cohort.reading.names import find_all
+from pclda.cohort.reading.questions import Questions
+from pclda.cohort.reading.selection import Selection
+from pclda.cohort.reading.stray_columns import ask_if_features
 from pclda.errors import abridge
 
 
-def assign_roles(layout: Layout, entry: DatasetEntry, doubts: Doubts, is_new: bool, genes: list[str] | None) -> Table:
-    body, everything = layout.body, range(len(layout.body.header))
-    key = body.find(entry.sample_column) if entry.sample_column and not layout.sheet else layout.key
-    label = body.find(entry.label) if entry.label and not entry.samples else None
-    _leave_out_remarks_and_totals(layout, key, label, is_new)
-    wanted = locate_genes(body, genes, body.header, "columns") if genes else []
+def select(layout: Layout, entry: DatasetEntry, questions: Questions, training_genes: list[str]) -> Selection:
+    """Choose the samples and genes. `training_genes` is empty unless the samples are a test cohort or new ones."""
+    body, everything, is_new = layout.body, range(len(layout.body.header)), bool(training_genes)
+    given_at = body.find(entry.sample_column) if entry.sample_column and not layout.sheet else layout.names_at
+    label_at = body.find(entry.label) if entry.label and not entry.samples else None
+    _leave_out_remarks_and_totals(layout, given_at, label_at, is_new)
+    wanted = locate_genes(body, training_genes, body.header, body.ignored) if layout.known.are_genes else []
     kept = find_kept(entry, body, []).columns.union(wanted)
-    names_at = key if layout.sheet else _name_column(body, entry, key, body.texts - kept - {label})
+    names_at = given_at if layout.sheet else _name_column(body, entry, given_at, body.texts - kept - {label_at})
     names = body.row_titles() if names_at is None else body.column(names_at)
-    # A footer, such as the limits of detection, has its name in the first column.
+    # A row below the samples, such as the limits of detection, has its name in the first column.
     first = next((j for j in everything if any(body.column(j))), 0)
-    footers = ["" if is_numeric(cell) or first == label else cell for cell in body.column(first)]
+    footers = ["" if is_numeric(cell) or first == label_at else cell for cell in body.column(first)]
     ignored = find_ignored(entry, body, [names, footers], names_at)
     body.leave_out(ignored.rows, "are under `ignore`")
 
     named = ignored.columns.union(*map(body.columns_named, entry.columns()))
-    taken = {key, names_at, label} | (named - kept)
-    columns = wanted or [j for j in everything if j not in taken and (j in kept or _may_be_gene(body, j, is_new))]
-    if not is_new:
-        left_out = doubt_columns(body, columns, kept, names_at is None, entry, doubts)
-        columns = [j for j in columns if j not in left_out]
-    others = [] if genes else sorted(set(everything).difference(columns, [label]))
+    taken = {given_at, names_at, label_at} | (named - kept)
+    free = (j for j in everything if j not in taken)
+    columns = wanted or [j for j in free if j in kept or _may_be_gene(body, j, is_new, entry.keeps_all)]
+    if not is_new and not entry.keeps_all:  # an extra column of new samples does no harm, as no classifier uses it
+        traits = [j for j in columns if headings.is_trait(body.header[j]) and j not in kept]
+        titles = {body.key_for(j): body.title(j) for j in traits}
+        ask_if_features(str(body.path), titles, "these are headed like a trait or an outcome", questions)
+        columns = [j for j in columns if j not in traits]
+    others = [] if wanted else sorted(set(everything).difference(columns, [label_at]))
     if others:
         body.notes.append(f"not read as genes: {abridge(map(body.title, others), 20)}")
-    return Table(
+    return Selection(
         body=body,
         genes_in_rows=False,
         samples=[name for i, name in enumerate(names) if i not in ignored.rows],
         sample_at=body.rows,
-        genes=genes or [body.header[j] for j in columns],
+        genes=training_genes if wanted else [body.header[j] for j in columns],
         gene_at=np.array(columns, dtype=int),
+        kept=kept,
         all_samples=names,
-        own=body,
-        annotating=[j for j in others if j != names_at],
+        own_columns=body,
+        annotation_at=[j for j in others if j != names_at],
         value_columns=columns,
     )
 
 
-def _leave_out_remarks_and_totals(layout: Layout, key: int | None, label: int | None, is_new: bool) -> None:
-    """A row with a label of its own, or that the sheet names, is no total."""
+def _leave_out_remarks_and_totals(layout: Layout, names_at: int | None, label_at: int | None, is_new: bool) -> None:
+    """Leave out footnotes and totals. A row is not a total if it has a label of its own, or the sheet names it."""
     body = layout.body
-    j = key or (0 if any(body.column(0)) else 1)
+    j = names_at or (0 if any(body.column(0)) else 1)
     body.leave_out_remarks(body.column(j) if is_new else [])
     first = body.column(j)
-    labels = first if label is None else body.column(label)
-    totals = [i for i, name in enumerate(first) if headings.is_summary(name) and first.count(name) == 1]
+    labels = first if label_at is None else body.column(label_at)
+    totals = [i for i, name in enumerate(first) if headings.is_total(name) and first.count(name) == 1]
     totals = [i for i in totals if is_blank(labels[i]) or labels[i] == first[i]]
-    body.leave_out([i for i in totals if not (layout.sheet and matches([first[i]], layout.known))], "are totals")
+    body.leave_out([i for i in totals if not (layout.sheet and layout.known.count([first[i]]))], "are totals")
 
 
-def _name_column(body: Body, entry: DatasetEntry, key: int | None, free: set[int]) -> int | None:
-    """The first likely one that gives a name of its own to each row that is not ignored."""
+def _name_column(body: TableBody, entry: DatasetEntry, given_at: int | None, free: set[int]) -> int | None:
+    """Return the first likely column that gives a name of its own to each row that is not ignored."""
     grouping = body.columns_named(entry.groups) if entry.groups else []
-    headed = [j for j in sorted(free) if headings.is_like_identifier(body.header[j])]
-    candidates = [j for j in headed if headings.is_identifier(body.header[j]) or j in body.ignored or body.is_text(j)]
+    headed = [j for j in sorted(free) if headings.may_hold_names(body.header[j])]
+    candidates = [j for j in headed if _holds_identifiers(body, j) or j in body.ignored or body.is_text(j)]
     candidates += [j for j in sorted(free - body.ignored) if j < 2 and (body.is_text(j) or j in grouping)]
     candidates.sort(key=lambda j: headings.is_row_numbers("", body.column(j)))
-    for j in candidates if key is None else [key, *candidates]:
+    for j in candidates if given_at is None else [given_at, *candidates]:
         names = body.column(j)
         unwanted = {i for name, at in find_all(entry.ignore, names).items() for i in at or body.numbered_row(name)}
         left = [name for i, name in enumerate(names) if i not in unwanted]
@@ -82,15 +87,18 @@ def _name_column(body: Body, entry: DatasetEntry, key: int | None, free: set[int
     return None
 
 
-def _may_be_gene(body: Body, j: int, is_new: bool) -> bool:
-    heading = body.header[j]
+def _holds_identifiers(body: TableBody, j: int) -> bool:
+    return headings.holds_identifiers(body.header[j], body.column(j))
+
+
+def _may_be_gene(body: TableBody, j: int, is_new: bool, keeps_all: bool) -> bool:
     if j not in body.texts:
         return True
-    if headings.is_identifier(heading) or headings.is_summary(heading):
+    if _holds_identifiers(body, j) or (headings.is_total(body.header[j]) and not keeps_all):
         return False
     if not body.is_text(j):
         return True
-    # One of g1, g2, g3 that is empty, or "ND" throughout, is a gene that failed.
+    # A member of g1, g2, g3 that is empty, or "ND" throughout, is a gene whose measurement failed.
     entries = set(body.column(j))
-    has_failed = len(entries) == 1 and body.is_in_series(j) and headings.is_plain_gene(heading)
+    has_failed = len(entries) == 1 and body.series_length(j) > 1 and headings.is_code(body.header[j])
     return bool(has_failed) or (is_new and entries == {""})
