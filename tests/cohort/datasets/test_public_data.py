@@ -17,7 +17,7 @@ from workspace import ROOT
 from pclda import load_dataset
 from pclda.cohort.datasets import public
 from pclda.cohort.datasets.catalogue import PUBLIC, PublicFile
-from pclda.cohort.datasets.likeness import UsualRange
+from pclda.cohort.datasets.usual_range import UsualRange
 from pclda.errors import InputError
 from pclda.linear.scaling import means_and_sds
 

@@ -1,4 +1,4 @@
-"""`pclda fit`: a built-in method fitted to a whole data set as the study validates it, and stored as a rule."""
+"""The command `pclda fit`, which fits a built-in method to a whole data set as the study does, and stores it."""
 
 import sys
 import warnings
@@ -9,19 +9,18 @@ import numpy as np
 
 from pclda import __version__
 from pclda.cohort.chains import chain_of
-from pclda.cohort.classifier.stored import Scaling, StoredRule, is_rule
+from pclda.cohort.classifier.stored import Scaling, StoredClassifier, is_classifier_file
 from pclda.cohort.datasets.description import Description, as_cohort
 from pclda.cohort.datasets.for_study import read_for_fit
-from pclda.cohort.datasets.likeness import UsualRange
 from pclda.cohort.datasets.transforms import transforms_of
+from pclda.cohort.datasets.usual_range import UsualRange
 from pclda.cohort.reading.dataset import Dataset
-from pclda.cohort.reading.gene_names import match_genes
 from pclda.cohort.splits.imputation import impute
 from pclda.cohort.splits.trial import SplitTrial
 from pclda.config.file import ConfigFile
 from pclda.config.portable import input_files
 from pclda.config.schema import Config, Definitions, ScenarioEntry
-from pclda.errors import InputError, abridge, suggest
+from pclda.errors import InputError, suggest
 from pclda.files import refuse_to_replace
 from pclda.linear.rule import LinearRule
 from pclda.linear.scaling import means_and_sds
@@ -31,11 +30,11 @@ from pclda.study.replicate import fit_variant
 
 
 class Setup(NamedTuple):
-    """All that a scenario has to say about a rule."""
+    """The keys of a scenario that affect the fitted classifier."""
 
     scenario: str | None
     standardize: str
-    #: The rule uses only the genes that this data set has too.
+    #: The classifier uses only the genes that this data set has too.
     test: str | None
 
     def __str__(self) -> str:
@@ -51,20 +50,16 @@ def fit(args: Namespace) -> None:
     chain = chain_of(args.dataset, parts)
     variant = _the_variant(parts.find("methods", args.method, ()), args.method)
     variant = parts.computed_variant(variant, {})  # with no cell, a formula can use no key
-    refuse_to_replace(args.output, input_files(args.config, config), is_rule, "a rule")
+    refuse_to_replace(args.output, input_files(args.config, config), is_classifier_file, "a stored classifier")
     scenarios = config.scenarios if isinstance(config, Config) else {}
-    setup, data = _read_as_agreed(_setups(scenarios, args), parts, args)
+    setup, data = _read_if_setups_agree(_setups(scenarios, args), parts, args)
     if setup.scenario and args.method not in scenarios[setup.scenario].methods:
         setup = setup._replace(scenario=None)
     print(Description.of(data).announcement(args.dataset), flush=True)
-    if twice := [gene for gene, j in zip(data.genes, match_genes(data.genes, data.genes), strict=True) if j is None]:
-        raise InputError(
-            f"{args.dataset}: a rule finds its genes by name, and these have none to go by: {abridge(twice)}"
-        )
     rule = _fit_to_all(data, variant, setup.standardize, args.dataset)
     mean, sd = means_and_sds(impute(data.X)[0])
     origin = {"pclda": __version__, "method": args.method, "params": dict(variant.params), "dataset": args.dataset}
-    stored = StoredRule(
+    stored = StoredClassifier(
         origin=origin | {"samples": len(data.X), "scenario": setup.scenario},
         genes=data.genes,
         classes=data.classes,
@@ -92,27 +87,27 @@ def _the_variant(variants: list[Variant], name: str) -> Variant:
         raise InputError(f"{name} sweeps {', '.join(variant.swept)}; define a method with one value under `params`")
     if variant.method.environment:
         raise InputError(
-            f"{name} is no built-in method, and only those can be stored; fit it in Python with read_table"
+            f"{name} is not a built-in method, and only those can be stored; fit it in Python with read_table"
         )
-    for need, sentence in variant.method.needs_for(variant.params).items():
+    for need, reason in variant.method.needs_for(variant.params).items():
         if need not in (Need.COHORT, Need.FEATURES):
-            raise InputError(f"{name} {sentence}")
+            raise InputError(f"{name} {reason}")
     return variant
 
 
 def _setups(scenarios: dict[str, ScenarioEntry], args: Namespace) -> list[Setup]:
-    """Those of the scenarios on the data set that come nearest to the method and the flags."""
+    """Return the setups of the scenarios on this data set. Prefer those that have the method and fit the flags."""
     ours = {name: scenario for name, scenario in scenarios.items() if args.dataset in (scenario.datasets or [])}
     if args.scenario is not None:
         if args.scenario not in ours:
             hint = suggest(args.scenario, ours) if ours else "leave out --scenario"
             raise InputError(f"{args.config} has no scenario {args.scenario!r} on the data set {args.dataset}; {hint}")
         ours = {args.scenario: ours[args.scenario]}
-    # For a fit to all the samples, `all` is `train`.
+    # In a fit to all the samples, `standardize: all` is the same as `standardize: train`.
     setups = [
         Setup(name, "none" if scenario.standardize == "none" else "train", test)
         for name, scenario in ours.items()
-        for test in getattr(scenario, "test") or [None]  # noqa: B009 (the key is its splitter's)
+        for test in getattr(scenario, "test") or [None]  # noqa: B009 (the splitter declares this key)
     ]
     setups = [setup for setup in setups if args.method in ours[str(setup.scenario)].methods] or setups
     return [setup for setup in setups if _with_flags(setup, args) == setup] or setups or [Setup(None, "train", None)]
@@ -122,8 +117,8 @@ def _with_flags(setup: Setup, args: Namespace) -> Setup:
     return Setup(setup.scenario, args.standardize or setup.standardize, args.test or setup.test)
 
 
-def _read_as_agreed(setups: list[Setup], parts: Parts, args: Namespace) -> tuple[Setup, Dataset]:
-    """The first setup and its training samples, provided that all the others would give the same rule."""
+def _read_if_setups_agree(setups: list[Setup], parts: Parts, args: Namespace) -> tuple[Setup, Dataset]:
+    """Return the first setup and its training samples, if all the other setups would give the same classifier."""
     flagged = [_with_flags(setup, args) for setup in setups]
     first, chain = flagged[0], chain_of(args.dataset, parts)
 
@@ -138,8 +133,8 @@ def _read_as_agreed(setups: list[Setup], parts: Parts, args: Namespace) -> tuple
     is_one_scenario = len({setup.scenario for setup in setups}) == 1
     choice = f"--test {first.test}" if is_one_scenario else f"--scenario {first.scenario}"
     raise InputError(
-        f"the scenarios on {args.dataset} validate different rules, by their scaling or by the genes of their test "
-        f"cohort: {'; '.join(f'{setup.scenario} has {setup}' for setup in setups)}. Choose one, as with {choice}"
+        f"the scenarios on {args.dataset} differ in their scaling or in the genes of their test cohort: "
+        f"{'; '.join(f'{setup.scenario} has {setup}' for setup in setups)}. Choose one, as with {choice}"
     )
 
 

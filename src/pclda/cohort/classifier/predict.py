@@ -1,4 +1,4 @@
-"""`pclda predict`: a stored rule's call on each sample of a table."""
+"""The command `pclda predict`, which applies a stored classifier to each sample of a table."""
 
 import csv
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pclda.cohort.classifier.stored import StoredRule
+from pclda.cohort.classifier.stored import StoredClassifier
 from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.reading.read import read_new_samples
 from pclda.errors import abridge
@@ -20,28 +20,30 @@ _TABLE_KEYS = ("worksheet", "orientation", "decimal", "sample_column", "ignore",
 
 
 def predict(args: Namespace) -> None:
-    refuse_to_replace(args.output, [args.rule, args.table], _is_calls_file, "a file of calls")
-    stored = StoredRule.load(args.rule)
+    refuse_to_replace(args.output, [args.rule, args.table], _is_predictions_file, "a file of predictions")
+    stored = StoredClassifier.load(args.rule)
     keys = {key: getattr(args, key) for key in _TABLE_KEYS if getattr(args, key) is not None}
     data = read_new_samples(DatasetEntry(table=str(args.table), **keys), stored.genes)
     X, flags = stored.prepare(data.X)
     header, numbers = _scores(stored, X)
     rows = []
     for sample, k, scores, flag in zip(data.samples, stored.rule.predict(X), numbers.tolist(), flags, strict=True):
-        call = [stored.classes[k], *scores] if args.call_flagged or not flag else [""] * (1 + len(header))
-        rows.append([sample, *call, flag])
+        prediction = [stored.classes[k], *scores] if args.call_flagged or not flag else [""] * (1 + len(header))
+        rows.append([sample, *prediction, flag])
     write_csv(args.output, ["sample", "predicted", *header, "flag"], rows)
     counts = Counter(row[1] for row in rows)
-    totals = [f"{label} {counts[label]}" for label in stored.classes] + [f"no call {counts['']}"] * bool(counts[""])
+    totals = [f"{label} {counts[label]}" for label in stored.classes]
+    totals += [f"no prediction {counts['']}"] if counts[""] else []
     print("\n  ".join([f"{args.table}: {counted(len(rows), 'sample')}", *data.notes]))
     print(f"Wrote {args.output}: {', '.join(totals)}", flush=True)
-    if flagged := [f"{sample} ({flag})" for sample, flag in zip(data.samples, flags, strict=True) if flag]:
-        outcome = "called all the same" if args.call_flagged else "not called without --call-flagged"
+    flagged = [f"{sample} ({flag})" for sample, flag in zip(data.samples, flags, strict=True) if flag]
+    if flagged:
+        outcome = "classified all the same" if args.call_flagged else "not classified without --call-flagged"
         print(f"warning: {len(flagged):,} flagged, and {outcome}: {abridge(flagged, 3)}", file=sys.stderr)
 
 
-def _scores(stored: StoredRule, X: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """The headings of the numbers beside each call, and the numbers: (n, headings)."""
+def _scores(stored: StoredClassifier, X: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """Return the headings of the k numbers beside each prediction, and those numbers (n, k) for X (n, p)."""
     rule = stored.rule
     if rule.log_odds_unit is not None:
         return [f"probability_{label}" for label in stored.classes], rule.probabilities(X)
@@ -50,8 +52,8 @@ def _scores(stored: StoredRule, X: np.ndarray) -> tuple[list[str], np.ndarray]:
     return ["score"], np.diff(np.sort(rule.scores(X))[:, -2:])  # how far the best class leads the next
 
 
-def _is_calls_file(path: Path) -> bool:
-    """By its header, so that a file to which the user has added a column is theirs."""
+def _is_predictions_file(path: Path) -> bool:
+    """Recognize our own file by its header. If the user has added a column, it is no longer ours to replace."""
     with path.open(encoding="utf-8", errors="replace", newline="") as file:
         header = next(csv.reader([file.readline(100_000)]))
     numbers = header[2:-1] if header[-1:] == ["flag"] else header[2:]

@@ -1,4 +1,4 @@
-"""A fitted rule as a JSON file: what `pclda fit` writes, and `pclda predict` reads."""
+"""A fitted classifier as a JSON file, which `pclda fit` writes and `pclda predict` reads."""
 
 import json
 import re
@@ -8,8 +8,8 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from pclda.cohort.datasets.likeness import WIDE_RANGE, Number, UsualRange
 from pclda.cohort.datasets.transforms import ACROSS_GENES, is_undefined, transformed
+from pclda.cohort.datasets.usual_range import WIDE_RANGE, Number, UsualRange
 from pclda.cohort.entry import Transform
 from pclda.errors import InputError, abridge
 from pclda.fields import explain, location
@@ -31,19 +31,19 @@ class Scaling(BaseModel):
     sd: list[Annotated[Number, Field(ge=0)]]
 
 
-class StoredRule(BaseModel):
+class StoredClassifier(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    #: How it came about. No call depends on it.
+    #: How it was fitted. No prediction depends on this.
     origin: dict[str, Any]
     genes: list[str] = Field(min_length=1)
     classes: list[str] = Field(min_length=2)
     transform: list[Transform]
     scaling: Scaling
-    #: One row and one intercept with two classes, and otherwise one for each class.
+    #: With two classes there is one row and one intercept. Otherwise there is one of each for every class.
     coefficients: list[list[Number]]
     intercepts: list[Number]
-    #: As in `LinearRule`.
+    #: These two are as in `LinearRule`.
     tolerance: Annotated[Number, Field(ge=0)]
     log_odds_unit: Annotated[Number, Field(gt=0)] | None
     #: Format 1 has neither of these.
@@ -67,20 +67,20 @@ class StoredRule(BaseModel):
 
     @property
     def used(self) -> np.ndarray:
-        """Which genes the scores depend on. With more than two classes, those whose coefficients differ."""
+        """A mask (p,) of the genes that the predictions depend on."""
         coef = np.array(self.coefficients)
         return np.asarray(coef[0] != 0 if len(coef) == 1 else np.ptp(coef, axis=0) > 0)
 
     def prepare(self, X: np.ndarray) -> tuple[np.ndarray, list[str]]:
-        """The rows that `rule` takes, from values of its genes; and for each, why it should get no call, or "".
+        """Return X (n, p) on the scale of `rule`, and for each row the reason to withhold its prediction, or "".
 
-        A row's result depends on that row alone. Its gaps are filled in even if they earn it a flag.
+        A row's result depends on that row alone. Its gaps are filled in even if they give it a flag.
         """
         needed = self.used | any(name in ACROSS_GENES for name in self.transform)
         usual, flags = self.usual_range, [""] * len(X)
         for i in np.flatnonzero(np.isnan(X[:, needed]).any(axis=1)):
             lacking = abridge((self.genes[j] for j in np.flatnonzero(np.isnan(X[i]) & needed)), 3)
-            flags[i] = usual.flag_gaps(X[i]) if self.impute else f"no value for {lacking}, which the rule needs"
+            flags[i] = usual.flag_gaps(X[i]) if self.impute else f"no value for {lacking}, which the classifier needs"
         for name in self.transform:
             undefined = is_undefined(X, name)
             for i in np.flatnonzero(undefined[:, needed].any(axis=1)):
@@ -102,34 +102,35 @@ class StoredRule(BaseModel):
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        cure = "make it again with `pclda fit`"
+        fix = "make it again with `pclda fit`"
         if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path}: the file is larger than the limit of {MAX_BYTES / 1e9:g} GB for a rule")
+            raise InputError(f"{path}: the file is larger than the limit of {MAX_BYTES / 1e9:g} GB")
         try:
             content = json.loads(path.read_bytes())
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{path}: the file is damaged, or is no rule ({error}); {cure}") from None
+            raise InputError(f"{path}: the file is damaged, or is not JSON ({error}); {fix}") from None
         if not isinstance(content, dict) or content.pop("format", None) != FORMAT:
-            raise InputError(f"{path}: this is no rule that `pclda fit` wrote")
-        if (version := content.pop("version", None)) not in range(1, VERSION + 1):
+            raise InputError(f"{path}: this is not a classifier that `pclda fit` wrote")
+        version = content.pop("version", None)
+        if version not in range(1, VERSION + 1):
             is_later = isinstance(version, int | float) and version > VERSION
             raise InputError(
-                f"{path}: the rule has format version {version!r}, and this pclda reads versions 1 to {VERSION}; "
-                + ("install a later pclda" if is_later else cure)
+                f"{path}: the file has format version {version!r}, and this pclda reads versions 1 to {VERSION}; "
+                + ("install a later pclda" if is_later else fix)
             )
         checksum = content.pop("checksum", None)
         try:
             stored = cls.model_validate(content)
         except ValidationError as invalid:
             problem = invalid.errors()[0]
-            place = ".".join(map(str, location(problem))) or "the rule"
-            raise InputError(f"{path}: the file is damaged: {place}: {explain(problem)}; {cure}") from None
+            place = ".".join(map(str, location(problem))) or "the classifier"
+            raise InputError(f"{path}: the file is damaged: {place}: {explain(problem)}; {fix}") from None
         if checksum != digest(stored.model_dump(exclude_unset=True)):
-            raise InputError(f"{path}: the file is damaged or was edited, since its checksum is wrong; {cure}")
+            raise InputError(f"{path}: the file is damaged or was edited, since its checksum is wrong; {fix}")
         return stored
 
 
-def is_rule(path: Path) -> bool:
-    """By how the file starts, so that a damaged rule can be made again."""
+def is_classifier_file(path: Path) -> bool:
+    """Recognize our own file by how it starts, so that a damaged one can be replaced."""
     with path.open("rb") as file:
         return bool(re.match(rb'\s*\{\s*"format":\s*"%b"' % FORMAT.encode(), file.read(100)))

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from pclda.cohort.datasets.definition import Definition
-from pclda.cohort.datasets.likeness import UNLIKE, UsualRange
 from pclda.cohort.datasets.transforms import is_undefined, transforms_of
+from pclda.cohort.datasets.usual_range import UNLIKE, UsualRange
 from pclda.cohort.reading.dataset import Dataset
 from pclda.cohort.reading.gene_names import match_genes
 from pclda.cohort.splits.imputation import impute

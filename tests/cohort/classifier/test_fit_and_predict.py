@@ -49,7 +49,7 @@ def log_cpm(X):
         ("PenalizedLDA", pclda.PenalizedLDA(), "abc"),
     ],
 )
-def test_calls_are_those_of_the_estimator_fitted_by_hand(work, command, method, estimator, classes):
+def test_predictions_are_those_of_the_estimator_fitted_by_hand(work, command, method, estimator, classes):
     old, new = count_table(each=2, classes=classes), count_table(seed=1, classes=classes)
     keys = {"transform": "log_cpm", "min_count": 40, "groups": "patient"}
     work.write("study.yaml", {"datasets": entry(work, "old", old, **keys)})
@@ -65,14 +65,14 @@ def test_calls_are_those_of_the_estimator_fitted_by_hand(work, command, method, 
     reordered[:1].T.to_csv(work.folder / "one.csv")
     for table, n in {"rows.csv": 30, "columns.tsv": 30, "one.csv": 1}.items():
         assert "warning" not in command("predict", "rule.json", table)
-        calls = read_csv(work.folder / "calls.csv")
-        assert calls["sample"].tolist() == new["sample"].tolist()[:n]
-        assert calls["predicted"].tolist() == pipeline.predict(new[kept][:n]).tolist()
+        predictions = read_csv(work.folder / "calls.csv")
+        assert predictions["sample"].tolist() == new["sample"].tolist()[:n]
+        assert predictions["predicted"].tolist() == pipeline.predict(new[kept][:n]).tolist()
         if hasattr(pipeline, "predict_proba"):
-            probabilities = calls[[f"probability_{label}" for label in classes]].to_numpy()
+            probabilities = predictions[[f"probability_{label}" for label in classes]].to_numpy()
             assert probabilities == pytest.approx(pipeline.predict_proba(new[kept][:n]))
         elif len(classes) == 2:
-            assert calls["score"].tolist() == pytest.approx(pipeline.decision_function(new[kept][:n]).tolist())
+            assert predictions["score"].tolist() == pytest.approx(pipeline.decision_function(new[kept][:n]).tolist())
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def test_missing_genes_and_another_scale(work, command, fitted):
     assert "of 38 genes" in command("fit", "study.yaml", "old", "--test", "new", "--output", "shared.json")
     assert "Wrote calls.csv" in command("predict", "shared.json", "new.csv")
     np.log2(genes(fitted) + 1).to_csv(work.folder / "new.csv", index=False)
-    assert "no call 30" in command("predict", "rule.json", "new.csv")
+    assert "no prediction 30" in command("predict", "rule.json", "new.csv")
     assert "probability_=1+1" in (work.folder / "calls.csv").read_text()
     assert "is one of the inputs" in command("predict", "rule.json", "new.csv", "--output", "new.csv")
 
@@ -101,8 +101,8 @@ def test_missing_genes_and_another_scale(work, command, fitted):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda text: text[:500], "the file is damaged, or is no rule"),
-        (lambda text: "[]", "no rule that `pclda fit` wrote"),
+        (lambda text: text[:500], "the file is damaged, or is not JSON"),
+        (lambda text: "[]", "not a classifier that `pclda fit` wrote"),
         (lambda text: text.replace('"version": 2', '"version": 3'), "format version 3.*install a later pclda"),
         (lambda text: text.replace('"g3", ', ""), "numbers of genes, classes and coefficients disagree"),
         (lambda text: text.replace('"intercepts": [', '"intercepts": [NaN, '), "intercepts.0: should be a finite"),
@@ -110,14 +110,14 @@ def test_missing_genes_and_another_scale(work, command, fitted):
         (lambda text: text.replace('"g3", "g4"', '"g4", "g3"'), "checksum is wrong"),
     ],
 )
-def test_a_damaged_rule_or_a_later_one_is_explained(work, command, fitted, damage, message):
+def test_a_damaged_file_or_a_later_one_is_explained(work, command, fitted, damage, message):
     work.write("rule.json", damage((work.folder / "rule.json").read_text()))
     assert re.match(f"error: rule.json: .*{message}", command("predict", "rule.json", "old.csv"))
 
 
 @pytest.mark.parametrize(
     ("method", "message"),
-    [("Bayes", "is an oracle"), ("Mine", "no built-in method"), ("Swept", "sweeps alpha"), ("pamr", "mean 'PAMR'")],
+    [("Bayes", "is an oracle"), ("Mine", "not a built-in method"), ("Swept", "sweeps alpha"), ("pamr", "mean 'PAMR'")],
 )
 def test_what_cannot_be_stored_is_refused(work, command, method, message):
     methods = {"Mine": {"estimator": "pclda.GLS"}, "Swept": {"base": "DSDA", "sweep": {"alpha": [1, 2]}}}
@@ -125,17 +125,17 @@ def test_what_cannot_be_stored_is_refused(work, command, method, message):
     assert message in command("fit", "study.yaml", "old", "--method", method)
 
 
-def test_a_rule_of_format_version_1_keeps_its_calls(work, command):
+def test_a_classifier_of_format_1_keeps_its_predictions(work, command):
     stored = ROOT / "tests" / "compatibility" / "0.2.0" / "stored_rule"
     command("predict", stored / "rule.json", ROOT / "config" / "example.csv")
-    calls, expected = read_csv(work.folder / "calls.csv"), read_csv(stored / "calls.csv")
-    assert calls["predicted"].tolist() == expected["predicted"].tolist()
-    assert calls["probability_case"].tolist() == pytest.approx(expected["probability_case"].tolist())
+    predictions, expected = read_csv(work.folder / "calls.csv"), read_csv(stored / "calls.csv")
+    assert predictions["predicted"].tolist() == expected["predicted"].tolist()
+    assert predictions["probability_case"].tolist() == pytest.approx(expected["probability_case"].tolist())
     np.exp2(pd.read_csv(ROOT / "config" / "example.csv").filter(like="gene")).to_csv("powers.csv", index=False)
-    assert "no call 30" in command("predict", stored / "rule.json", "powers.csv")
+    assert "no prediction 30" in command("predict", stored / "rule.json", "powers.csv")
 
 
-def calls_on(work, command, frame, *flags):
+def predictions_on(work, command, frame, *flags):
     frame.drop(columns=["kind", "patient"]).to_csv(work.folder / "new.csv", index=False)
     assert "Wrote calls.csv" in command("predict", "rule.json", "new.csv", *flags)
     return pd.read_csv(work.folder / "calls.csv", dtype={"predicted": str, "flag": str}).fillna(
@@ -150,26 +150,26 @@ def test_each_sample_is_judged_alone(work, command, transform):
     good = count_table(patients=8, seed=1)
     X = genes(good).to_numpy(dtype=float, copy=True)
     X[0], X[1], X[2, 5] = 0, X[1, ::-1].copy(), np.nan
-    expected, calls = calls_on(work, command, good), calls_on(work, command, with_values(good, X))
+    expected, predictions = predictions_on(work, command, good), predictions_on(work, command, with_values(good, X))
     assert (expected["flag"] == "").all()
-    pd.testing.assert_frame_equal(calls[3:], expected[3:])
-    assert calls["predicted"][:3].tolist() == [""] * 3
-    assert calls.filter(like="probability")[:3].isna().all(axis=None)
+    pd.testing.assert_frame_equal(predictions[3:], expected[3:])
+    assert predictions["predicted"][:3].tolist() == [""] * 3
+    assert predictions.filter(like="probability")[:3].isna().all(axis=None)
     for flag, reason in zip(
-        calls["flag"], ["all its values are", "unlike the training", "no value for g5"], strict=False
+        predictions["flag"], ["all its values are", "unlike the training", "no value for g5"], strict=False
     ):
         assert reason in flag
-    assert calls_on(work, command, with_values(good, X)[:1])["flag"][0] == calls["flag"][0]
-    forced = calls_on(work, command, with_values(good, X), "--call-flagged")
-    assert forced["flag"].tolist() == calls["flag"].tolist()
+    assert predictions_on(work, command, with_values(good, X)[:1])["flag"][0] == predictions["flag"][0]
+    forced = predictions_on(work, command, with_values(good, X), "--call-flagged")
+    assert forced["flag"].tolist() == predictions["flag"].tolist()
     assert set(forced["predicted"]) == {"ill", "well"}
 
 
 @pytest.mark.parametrize(("n", "p"), [(8, 5), (12, 1500), (30, 1), (200, 12)])
-def test_samples_like_the_training_ones_are_called(work, command, n, p):
+def test_samples_like_the_training_ones_are_classified(work, command, n, p):
     work.write("study.yaml", {"datasets": entry(work, "old", cohort(n, genes=p))})
     command("fit", "study.yaml", "old", "--method", "Ridge-LOO")
-    assert (calls_on(work, command, cohort(100, genes=p, seed=1))["flag"] != "").sum() <= 2
+    assert (predictions_on(work, command, cohort(100, genes=p, seed=1))["flag"] != "").sum() <= 2
 
 
 @pytest.mark.parametrize("classes", ["ab", "abc"])
@@ -180,10 +180,10 @@ def test_a_gap_in_an_unused_gene(work, command, transform, is_harmless, classes)
     command("fit", "study.yaml", "old", "--method", "Few")
     assert not np.ptp([0, *np.array(json.loads((work.folder / "rule.json").read_text())["coefficients"])[:, 39]])
     new = cohort(6, signal=4, seed=1, classes=classes)
-    expected, calls = calls_on(work, command, new), calls_on(work, command, new.assign(g39=np.nan))
-    assert calls["predicted"].tolist() == (new["kind"].tolist() if is_harmless else [""] * 6)
+    expected, predictions = predictions_on(work, command, new), predictions_on(work, command, new.assign(g39=np.nan))
+    assert predictions["predicted"].tolist() == (new["kind"].tolist() if is_harmless else [""] * 6)
     if is_harmless:
-        pd.testing.assert_frame_equal(calls, expected)
+        pd.testing.assert_frame_equal(predictions, expected)
 
 
 def with_gaps(frame, seed):
@@ -192,7 +192,7 @@ def with_gaps(frame, seed):
 
 @pytest.mark.parametrize("standardize", ["train", "none"])
 @pytest.mark.parametrize("transform", ["none", "log_cpm", "normal_scores"])
-def test_the_stored_rule_is_the_one_that_the_study_validated(work, command, standardize, transform):
+def test_the_stored_classifier_is_the_one_that_the_study_validated(work, command, standardize, transform):
     old, new = with_gaps(count_table(), 0), with_gaps(count_table(seed=1), 1).drop(columns="g3")
     keys = {"missing": "impute", "transform": transform}
     scenario = {"datasets": "old", "test": "b", "standardize": standardize, "methods": "Ridge-LOO"}
@@ -200,14 +200,16 @@ def test_the_stored_rule_is_the_one_that_the_study_validated(work, command, stan
         {"datasets": entry(work, "old", old, **keys) | entry(work, "b", new, **keys), "scenarios": {"s": scenario}}
     )
     assert "as the scenario s validates it" in command("fit", "study.yaml", "old", "--method", "Ridge-LOO")
-    calls, validated = calls_on(work, command, new), work.csv("predictions")
-    assert calls["predicted"].tolist() == validated["predicted"].tolist()
-    assert calls["probability_well"].tolist() == pytest.approx(validated["score"].tolist(), abs=1e-8)
+    predictions, validated = predictions_on(work, command, new), work.csv("predictions")
+    assert predictions["predicted"].tolist() == validated["predicted"].tolist()
+    assert predictions["probability_well"].tolist() == pytest.approx(validated["score"].tolist(), abs=1e-8)
     if transform == standardize == "none":
         by_hand = make_pipeline(SimpleImputer(), pclda.RidgeLDA()).fit(genes(old).drop(columns="g3"), old["kind"])
-        assert calls["probability_well"].tolist() == pytest.approx(by_hand.predict_proba(genes(new))[:, 1].tolist())
+        assert predictions["probability_well"].tolist() == pytest.approx(
+            by_hand.predict_proba(genes(new))[:, 1].tolist()
+        )
     new.iloc[0, 8:] = np.nan
-    assert "it lacks" in calls_on(work, command, new)["flag"][0]
+    assert "it lacks" in predictions_on(work, command, new)["flag"][0]
 
 
 def test_scenarios_that_disagree_need_a_choice(work, command):
@@ -241,7 +243,7 @@ def test_fit_makes_a_studys_refusals(work, command):
     assert "groups: patient" in command("fit", "study.yaml", "old")
 
 
-def test_only_a_rule_and_a_file_of_calls_are_replaced(work, command, fitted):
+def test_only_a_classifier_and_a_file_of_predictions_are_replaced(work, command, fitted):
     work.write("study.yaml", {"datasets": entry(work, "old", cohort()) | entry(work, "other", cohort(seed=1))})
     work.write("notes.json", '{"my": "notes"}')
     work.write("mine.csv", "sample,predicted,score,flag,comment\n")
