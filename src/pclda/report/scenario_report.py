@@ -1,17 +1,14 @@
-"""A scenario's results, with the choices of its `plot` and `table`."""
+"""A scenario's results, with the names, units and choices that its figure, its tables and the report share."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, ClassVar
 
-from pclda.cohort.splits.folds import Folds
-from pclda.cohort.splits.splitter import Splitter
-from pclda.cohort.splits.trial import Resampling
-from pclda.report.text import Math, Text, from_label, spans
+from pclda.report.text import Math, Text, from_label, joined, merged, spans
 from pclda.report.units import Unit
 from pclda.results import published, ranking, rates
 from pclda.results.results import Estimate, Results
@@ -20,32 +17,30 @@ from pclda.study.metrics.registry import METRICS
 from pclda.study.scenario import Scenario
 from pclda.wording import counted, number
 
-#: The built-in metrics that change places when the other class is called positive.
-_OF_POSITIVE_CLASS = ("sensitivity", "specificity")
+#: These built-in metrics change places when the other class is the positive one.
+METRICS_OF_POSITIVE_CLASS = ("sensitivity", "specificity")
+
+#: One word or one symbol, perhaps with an index. Any other name of a key needs brackets inside a formula.
+_ONE_WORD, _ONE_SYMBOL = re.compile(r"\w+"), re.compile(r"(\\[A-Za-z]+|\w)(_(\\[A-Za-z]+|\w|\{[^{}]*\}))?")
 
 
 class ScenarioReport(Results):
-    #: The keys whose values are data sets. Data sets differ too much for their panels to share an axis or a scale.
-    data_set_keys: tuple[str, ...] = ()
-    #: Whether the error bars of a figure show the Monte Carlo error, as those of published means do.
-    has_monte_carlo_bars = True
+    """The base class of the reports. Each kind of scenario has a subclass, which overrides the members at the end."""
 
     def __init__(self, results: Path, scenario: Scenario) -> None:
         super().__init__(results, scenario)
         self.entry, self.plot = scenario.entry, scenario.entry.plot
         self.title, self.methods = self.plot.title or self.name, list(self.competitors)
         self.every_cell = range(len(self.positions))
-        source = self.scenario.cells[0].source
-        #: The first cell's. The others have the same kind.
-        self.splitter: Splitter | None = source.splitter if isinstance(source, Resampling) else None
-        self.fits_once = bool(self.splitter and self.splitter.fits_once)
-        by_default = self.is_real or self.plot.kind == "gap"
+        by_default = self.prefers_percent or self.plot.kind == "gap"
         self.percent = by_default if self.entry.table.percent is None else self.entry.table.percent
         self._units: dict[str, Unit] = {}
 
+    # ---- Which metrics are shown, and in which units ----
+
     @cached_property
     def metrics(self) -> list[str]:
-        """Those that the figure shows."""
+        """The metrics that the figure shows."""
         if self.scenario.shown:
             return self.scenario.shown
         if self.plot.rates:
@@ -60,15 +55,13 @@ class ScenarioReport(Results):
 
     @property
     def spread(self) -> str:
-        """What the table has in brackets: `table.spread` or its default, or "quartiles"."""
+        """What the table has in brackets: a value of `table.spread`, or "quartiles"."""
         style = self.entry.table
-        if style.center == "median":
-            return style.spread or "quartiles"
-        return style.spread or ("interval" if self.fits_once or isinstance(self.splitter, Folds) else "sd")
+        return style.spread or ("quartiles" if style.center == "median" else self.default_spread)
 
     @cached_property
     def ranked_metrics(self) -> list[str]:
-        """Those of `metrics` that have a better end, led by the one that says most about the methods."""
+        """The figure's metrics in which lower or higher is better. The first says most about the methods."""
         ranked = [name for name in self.metrics if self.scenario.metrics[name].better]
         if self.scenario.shown:
             return ranked
@@ -76,7 +69,7 @@ class ScenarioReport(Results):
 
     @cached_property
     def _standard_metric(self) -> str:
-        """One that comes from the true model has no noise from test points."""
+        """A metric that comes from the true model is preferred, since it has no noise from test points."""
         return max(self.standard_metrics, key=lambda name: Need.MODEL in self.scenario.metrics[name].needs)
 
     @cached_property
@@ -89,131 +82,164 @@ class ScenarioReport(Results):
         return published.compare(self, self.entry.published) if self.entry.published else []
 
     def unit(self, metric: str) -> Unit:
+        """Return how a metric is named and written. Its name follows the config's `labels`."""
         if metric not in self._units:
+            described = self.scenario.metrics[metric]
+            if metric in self.scenario.labels:
+                described = replace(described, label=self.scenario.labels[metric], label_is_math=True)
             sizes = [abs(mean) for mean in self.means(metric) if mean] or [1]
-            unit = Unit(self.scenario.metrics[metric], self.percent, self.entry.table.digits, max(sizes) <= 1)
-            self._units[metric] = with_positive_class(replace(unit, typical=median(sizes)), metric, [self])
+            unit = Unit(described, self.percent, self.entry.table.digits, max(sizes) <= 1, typical=median(sizes))
+            self._units[metric] = with_positive_class(unit, metric, [self])
         return self._units[metric]
 
-    def positive_class(self, cell: int) -> str:
-        """Empty for a data set with more than two classes."""
-        return str(self.cell_records[cell]["positive_class"]) if self.is_real else "class 1"
-
-    def depends_on_positive_class(self, metric: str) -> bool:
-        """A user's own metric may, as precision does."""
-        is_built_in = self.scenario.metrics[metric] == METRICS.get(metric)
-        return metric in _OF_POSITIVE_CLASS if is_built_in else self.is_real
-
-    def unlike_training(self, cell: int) -> str:
-        """Such as "58 of 60", if any samples of the cell's test cohort are unlike the training samples."""
-        flagged = self._flagged[cell] if self.fits_once else 0
-        return f"{flagged:,} of {self.class_counts(cell, is_external=True).total():,}" if flagged else ""
-
-    @cached_property
-    def _flagged(self) -> Counter[int]:
-        return Counter(row["cell"] for row in self._samples if row["is_external"] == "True" and row["flag"])
-
-    def cautions(self, cell: int, units: Iterable[Unit]) -> str:
-        """What must follow a cell's name where its values in these units are shown."""
-        said = []
-        if any(unit.has_several_positives for unit in units) and self.positive_class(cell):
-            said.append(f"positive: {self.positive_class(cell)}")
-        if unlike := self.unlike_training(cell):
-            said.append(f"{unlike} samples unlike training")
-        return f" [{'; '.join(said)}]" if said else ""
-
-    def error_bar(self, row: Estimate, metric: str) -> tuple[float, float]:
-        """Return the two ends of the error bar that a figure draws at a mean."""
-        least, most = self.scenario.metrics[metric].bounds
-        return max(row.mean - 2 * row.mcse, least), min(row.mean + 2 * row.mcse, most)
-
-    @property
-    def error_bars_are(self) -> str:
-        """What a caption calls the error bars. It is empty if there are none."""
-        return "mean ± 2 Monte Carlo standard errors" if self.scenario.replicates > 1 else ""
-
-    def baseline_error(self, cells: Collection[int]) -> float | None:
-        """Return the error of always predicting the largest class, if a panel of these cells should mark it."""
-        return None
-
     def fits_left(self, cell: int, variant: str) -> str:
-        """Such as "5 of 20", if the method mostly failed in this cell but has some values."""
+        """Return a text such as "5 of 20" if the method mostly failed in this cell, but has some values."""
         row = self.row(cell, variant, "test_error")
-        is_rest = ranking.mostly_failed(self, cell, variant) and row.replicates
-        return f"{row.replicates:,} of {row.replicates + row.failed:,}" if is_rest else ""
+        has_few_fits = ranking.mostly_failed(self, cell, variant) and row.replicates
+        return f"{row.replicates:,} of {row.replicates + row.failed:,}" if has_few_fits else ""
+
+    # ---- Names for a reader. All of them follow the config's `labels`. ----
+
+    def key_name(self, key: str) -> Text:
+        """Return the short name of a key or of a swept parameter, such as "η" or "Covariance"."""
+        if key in self.scenario.labels:
+            return merged(from_label(self.scenario.labels[key]))
+        quantity = self.scenario.quantity(key)
+        if quantity.phrase.endswith(" = {}"):
+            return quantity.phrase.removesuffix(" = {}")
+        words = quantity.phrase.replace("{}", "").strip() or quantity.axis_label
+        return words[0].upper() + words[1:]
+
+    def axis_label(self, key: str) -> Text:
+        """Return the long name of a key or of a swept parameter, such as "Signal strength η"."""
+        return self.key_name(key) if key in self.scenario.labels else self.scenario.quantity(key).axis_label
+
+    def value_name(self, key: str, value: Any, digits: int = 6) -> str:
+        """Return a key's value as a reader sees it, such as "10⁹"."""
+        return number(value, digits)
+
+    def setting(self, values: Mapping[str, Any], digits: int = 6) -> Text:
+        """Return keys with their values, such as "n = 100, η = 8, identity covariance"."""
+
+        def one(key: str, value: str) -> Text:
+            phrase = self.scenario.quantity(key).phrase
+            is_renamed = key in self.scenario.labels and phrase != "{}"  # the name of a model stands alone
+            return spans(self.key_name(key), f" = {value}") if is_renamed else phrase.replace("{}", value)
+
+        return merged(joined(", ", (one(key, self.value_name(key, value, digits)) for key, value in values.items())))
+
+    def cell_name(self, cell: int) -> Text:
+        return self.setting(self.positions[cell]) or self.name
 
     def label(self, variant: str, without: Collection[str] = ()) -> Text:
-        """A method's name for a reader, with its swept values but for those in the columns `without`."""
+        """Return a method's name with its swept values, apart from those in the columns `without`."""
         competitor = self.competitors[variant]
         name = from_label(competitor.label) if competitor.label else competitor.variant.name
-        return spans(name, *(f", {value}" for value in self.swept_values(variant, without)))
+        return spans(name, *(spans(", ", value) for value in self.swept_values(variant, without)))
 
-    def swept_values(self, variant: str, without: Collection[str] = ()) -> list[str]:
-        competitor = self.competitors[variant]
+    def swept_values(self, variant: str, without: Collection[str] = ()) -> list[Text]:
+        """Return a text such as "alpha = 10" for each swept parameter of a method."""
+        competitor, labels = self.competitors[variant], self.scenario.labels
         swept = zip(competitor.columns, competitor.variant.swept.items(), strict=True)
-        return [f"{key} = {number(value, 15)}" for column, (key, value) in swept if column not in without]
+        return [
+            merged(self.key_name(column) if column in labels else parameter, f" = {number(value, 15)}")
+            for column, (parameter, value) in swept
+            if column not in without
+        ]
+
+    def formula(self, key: str) -> Text:
+        """Return the formula that ties a key to the swept keys, such as "p = γ × n"."""
+        keys = {name for cell in self.scenario.cells for name in cell.values}
+        typed = self.scenario.formulas[key].replace("**", "^").replace("*", "×")
+        parts = re.split(r"\b([A-Za-z_]\w*)", typed)
+        return merged(self.key_name(key), " = ", *(_as_factor(self.key_name(p)) if p in keys else p for p in parts))
+
+    @property
+    def shared_setting(self) -> Text:
+        """The values that all the cells share, and the formulas that tie keys."""
+        return merged(joined(", ", [self.setting(self.scenario.fixed), *map(self.formula, self.scenario.formulas)]))
+
+    @property
+    def caption(self) -> Text:
+        """What all the cells share, with the number of replicates."""
+        return merged(joined("; ", [self.shared_setting, counted(self.scenario.replicates, self.replicates_are)]))
 
     @property
     def has_math(self) -> bool:
-        """Whether a user's label or marker has any."""
+        """Whether one of the user's labels or markers has mathematics."""
+        labels = [self.plot.xlabel, *self.scenario.labels.values(), *(curve.label for curve in self.scenario.curves)]
         texts = [*map(self.label, self.methods), *(self.unit(metric).name for metric in self.metrics)]
-        texts.append(from_label(self.plot.xlabel or ""))
+        texts += [from_label(label) for label in labels if label]
         markers = [competitor.variant.method.style.marker or "" for competitor in self.scenario.competitors]
         return any(isinstance(span, Math) for span in spans(*texts)) or any("$" in marker for marker in markers)
 
-    def class_counts(self, cell: int, is_external: bool = False) -> Counter[str]:
-        """Of a cell's own data set, or of its test cohort."""
-        return self._class_counts.get((cell, is_external), Counter())
+    # ---- What a kind of scenario may override. The defaults are right for independent replicates. ----
 
-    @cached_property
-    def _class_counts(self) -> dict[tuple[int, bool], Counter[str]]:
-        counts: dict[tuple[int, bool], Counter[str]] = {}
-        for row in self._samples:
-            counts.setdefault((row["cell"], row["is_external"] == "True"), Counter())[row["truth"]] += 1
-        return counts
-
-    @cached_property
-    def _samples(self) -> list[dict[str, Any]]:
-        return list(self.records("samples.csv"))
-
-    def cell_name(self, cell: int) -> str:
-        return self.setting(self.positions[cell]) or self.name
-
-    def test_cohort(self, cell: int) -> str | None:
-        source = self.scenario.cells[cell].source
-        return source.splitter.external if isinstance(source, Resampling) else None
-
-    def setting(self, position: Mapping[str, Any]) -> str:
-        """As the scenario says it, but with the test cohort. If there are several, the position names it already."""
-        if "dataset" in position and self._only_test_cohort:
-            position = {**position, "dataset": f"{position['dataset']} → {self._only_test_cohort}"}
-        return self.scenario.setting(position)
-
-    @cached_property
-    def _only_test_cohort(self) -> str | None:
-        names = set(map(self.test_cohort, self.every_cell))
-        return names.pop() if len(names) == 1 else None
+    splitter: Any = None
+    fits_once = False
+    #: Whether shares are shown in percent, unless `table.percent` says otherwise.
+    prefers_percent: ClassVar[bool] = False
+    #: Whether all cells are on one scale. If they are not, each cell gets its own panel and its own axis.
+    cells_are_comparable: ClassVar[bool] = True
+    #: Whether the replicates are independent. Only then does their standard error measure the uncertainty of a mean.
+    has_independent_replicates: ClassVar[bool] = True
+    #: Wherever a figure names one of these keys, `cautions` must follow the name.
+    keys_with_cautions: ClassVar[frozenset[str]] = frozenset()
+    #: A caption uses these words for what `baselines` returns.
+    baseline_is: ClassVar[str] = ""
 
     @property
     def cells_are(self) -> str:
-        """What a sentence calls the cells."""
-        return "data sets" if self.is_real and len(self.scenario.swept) == 1 else "cells"
+        """The word for the cells in a sentence."""
+        return "cells"
 
     @property
     def replicates_are(self) -> str:
-        return self.splitter.replicates_are if self.splitter else "replicates"
+        """The word for the replicates in a sentence."""
+        return "replicates"
 
     @property
-    def caption(self) -> str:
-        """What all the cells share."""
-        count = counted(self.scenario.replicates, self.replicates_are)
-        if self.splitter and len(self.scenario.swept) == 1:
-            return f"{count}, {self.splitter.describe()}"
-        return f"{self.scenario.setting(self.scenario.fixed)}; {count}" if self.scenario.fixed else count
+    def default_spread(self) -> str:
+        """What stands in brackets beside a mean, unless `table.spread` says otherwise."""
+        return "sd"
+
+    @property
+    def error_bars_are(self) -> str:
+        """A caption's words for what `error_bar` returns. They are empty if there are no bars."""
+        return "mean ± 2 Monte Carlo standard errors" if self.scenario.replicates > 1 else ""
+
+    def error_bar(self, row: Estimate, metric: str) -> tuple[float, float]:
+        """Return the two ends of a mean's error bar. They are NaN if its uncertainty is unknown."""
+        least, most = self.scenario.metrics[metric].bounds
+        return max(row.mean - 2 * row.mcse, least), min(row.mean + 2 * row.mcse, most)
+
+    def baselines(self, cells: Collection[int], metric: str) -> set[float]:
+        """Return the values that a panel of these cells marks for comparison."""
+        return set()
+
+    def positive_class(self, cell: int) -> str:
+        """Return the class whose share of right predictions is the sensitivity. It is empty if there is none."""
+        return "class 1"
+
+    def depends_on_positive_class(self, metric: str) -> bool:
+        return metric in METRICS_OF_POSITIVE_CLASS and self.scenario.metrics[metric] == METRICS[metric]
+
+    def cautions(self, cell: int, units: Iterable[Unit]) -> str:
+        """Return what must follow a cell's name wherever its values are shown in these units."""
+        return ""
+
+    def notes_on_data(self, metrics: Collection[str]) -> Iterator[Text]:
+        """Yield the sentences that a reader of these metrics must have under a table or a figure."""
+        yield from ()
+
+    def note_on_spread(self, spread: str) -> str:
+        """Return a sentence that says how to read this value of `spread`, if it needs one."""
+        is_interval = spread == "interval"
+        return "In a simulation the interval is for the mean, and shows its Monte Carlo error." if is_interval else ""
 
 
-def with_positive_class(unit: Unit, metric: str, reports: list[ScenarioReport]) -> Unit:
-    """The unit for these scenarios together, with the positive class in its name if the metric depends on it."""
+def with_positive_class(unit: Unit, metric: str, reports: Sequence[ScenarioReport]) -> Unit:
+    """Return the unit for these scenarios together. Its name has the positive class if the metric depends on it."""
     concerned = [
         report for report in reports if metric in report.scenario.metrics and report.depends_on_positive_class(metric)
     ]
@@ -222,3 +248,10 @@ def with_positive_class(unit: Unit, metric: str, reports: list[ScenarioReport]) 
         return replace(unit, qualifier="", has_several_positives=bool(names))
     words = " for " if metric == "sensitivity" else ", positive class "
     return replace(unit, qualifier=words + names.pop(), has_several_positives=False)
+
+
+def _as_factor(name: Text) -> Text:
+    """Put the name of a key in brackets unless it is one word or one symbol. Then 1 / γ never reads as 1 / p/n."""
+    first, *others = spans(name) or [""]
+    is_single = _ONE_SYMBOL.fullmatch(first.source) if isinstance(first, Math) else _ONE_WORD.fullmatch(str(first))
+    return name if is_single and not others else spans("(", name, ")")

@@ -1,4 +1,4 @@
-"""Text for a reader. A string is always literal; mathematics and bold type are marked, and each output writes them."""
+"""Text for a reader. A string is always literal. Mathematics and bold type are marked, and each output writes them."""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Math:
-    #: TeX, without the dollar signs.
+    """Mathematics in the notation of TeX, without the dollar signs."""
+
     source: str
 
 
@@ -18,7 +19,7 @@ class Bold:
 
 @dataclass(frozen=True)
 class Remark:
-    """How many of an entry's fits failed, or warned."""
+    """A remark in a table says how many of an entry's fits failed, or warned."""
 
     count: int
     what: str
@@ -35,21 +36,36 @@ _DOLLAR = re.compile(r"(?<!\\)\$")
 
 
 def spans(*texts: Text) -> tuple[Span, ...]:
-    """These texts, one after the other."""
+    """Return the parts of these texts, one after the other."""
     return tuple(span for text in texts for span in (text if isinstance(text, tuple) else [text]) if span != "")
 
 
+def merged(*texts: Text) -> Text:
+    """Return these texts one after the other. The result is a string if none of them has a marked part."""
+    parts = spans(*texts)
+    return "".join(map(str, parts)) if all(isinstance(part, str) for part in parts) else parts
+
+
 def joined(separator: str, texts: Iterable[Text]) -> Text:
-    """Like `str.join`, but an empty text is passed over."""
+    """Join the texts as `str.join` does, but leave out those that are empty."""
     return spans(*(part for text in texts if spans(text) for part in (separator, text)))[1:]
 
 
+def plain(text: Text) -> str:
+    """Return a text for the terminal. Its mathematics stands between dollar signs, as the user typed it."""
+    return "".join(
+        span if isinstance(span, str) else f"${span.source}$" if isinstance(span, Math) else span.text
+        for span in spans(text)
+    )
+
+
 def has_open_math(label: str) -> bool:
+    """Return whether a dollar sign in a label opens mathematics that is never closed."""
     return len(_DOLLAR.findall(label)) % 2 == 1
 
 
 def from_label(label: str) -> Text:
-    r"""A `label` of the config, where $…$ is mathematics and \$ is a dollar sign."""
+    r"""Read a label of the config, in which $…$ is mathematics and \$ is a dollar sign."""
     if has_open_math(label):
         return label
     parts = _DOLLAR.split(label)

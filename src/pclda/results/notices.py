@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pclda.results.results import Results
 from pclda.study.metrics.scorer import SCORER_FAILED
 from pclda.study.scenario import Notices, Scenario
 from pclda.wording import counted
@@ -30,7 +29,7 @@ def closing_notices(scenario: Scenario, tables: Summaries, folder: Path, first_m
     """Return all the notices of a scenario, once its CSV files are in `folder`."""
     messages = [*first_messages, *_troubled_fits(scenario, tables, folder)]
     if scenario.swept_parameters:
-        idle = Results(folder.parent, scenario).idle_parameters
+        idle = scenario.kind.report(scenario, folder.parent).idle_parameters
         messages += [f"warning: in {scenario.name}, {idle_parameter(*pair)}" for pair in idle]
     return Notices(messages, list(_never_worked(scenario, tables)))
 

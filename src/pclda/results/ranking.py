@@ -118,10 +118,7 @@ def _error_within_replicates(results: Results, variant: str, versus: str, metric
 
 def against_majority(results: Results, cell: int, variant: str, metric: str = "test_error") -> Difference | None:
     """On real data, a method's value less that of always saying the largest class, and the p-value of that alone."""
-    row = results.row(cell, variant, metric)
-    if row is None or math.isnan(row.minus_majority):
-        return None
-    return Difference(row.minus_majority, math.nan, math.nan, math.nan, row.p_majority, row.replicates)
+    return results.against_majority(cell, variant, metric) if results.is_real else None  # type: ignore
 
 
 def beat_majority(results: Results, *metrics: str) -> dict[int, list[str]]:

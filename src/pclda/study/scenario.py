@@ -146,10 +146,6 @@ class Scenario:
         return frozenset(need for cell in self.cells for need in cell.offers)
 
     @property
-    def is_real(self) -> bool:
-        return Need.COHORT in self.offers
-
-    @property
     def swept(self) -> list[str]:
         """The keys in which the cells differ. A key that follows from others by a formula is not among them."""
         return list(dict.fromkeys(key for cell in self.cells for key in cell.position))

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from pclda.cohort.report.scenario_report import CohortReport
 from pclda.results import intervals, ranking
-from pclda.results.results import Results
 
 OF_CALLS = ["test_error", "auc", "sensitivity", "specificity", "balanced_error", "brier", "f1"]
 #: It calls a sample ill if its first gene is high, and never learns.
@@ -27,7 +27,7 @@ BY_FIRST_GENE = """
 def computed(work, datasets, methods, own=None, **scenario):
     config = {"datasets": datasets, "methods": own or {}, "metrics": {"f1": {"scorer": "f1"}}, "replicates": 2}
     config["scenarios"] = {"s": {"datasets": [next(iter(datasets))], "methods": methods, **scenario}}
-    return Results(work.results, work.compute(config).study.scenarios["s"])
+    return CohortReport(work.results, work.compute(config).study.scenarios["s"])
 
 
 @given(st.integers(1, 500), st.floats(0, 1))
@@ -153,7 +153,7 @@ def test_cells_that_share_their_samples_add_no_evidence(work):
     datasets = entry(work, "one", frame) | entry(work, "same", frame)
     scenario = {"datasets": list(datasets), "methods": ["Ridge-LOO", "Majority"], "folds": 4, "replicates": 2}
     plan = work.compute({"datasets": datasets, "scenarios": {"s": scenario}})
-    results = Results(work.results, plan.study.scenarios["s"])
+    results = CohortReport(work.results, plan.study.scenarios["s"])
     one, both = (ranking.overall_difference(results, "Ridge-LOO", "Majority", "test_error", c) for c in ([0], [0, 1]))
     assert both.mean == one.mean
     assert one.p_value * (1 - 1e-9) <= both.p_value < 1

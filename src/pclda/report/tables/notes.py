@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator
 from itertools import islice, product
+from typing import Any
 
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.text import Text, joined, spans
 from pclda.results import notices, ranking
 
 _MOST_REASONS = 6
-ONLY_THESE_SAMPLES = "how the mean would move with other splits of the same samples, and not with new samples"
 COMMON_DRAWS = "The cells share their random draws, so their errors are not independent"
 _IN_BRACKETS = {"sd": "sd", "se": "standard error", "interval": "95% interval", "quartiles": "quartiles"}
 
@@ -52,31 +52,12 @@ def explanations(parts: list[ScenarioReport], metrics: list[str], has_classes: b
     return spans(*(spans(" ", sentence) for sentence in sentences))
 
 
-def about_cohorts(parts: list[ScenarioReport], metrics: list[str]) -> Iterator[str]:
-    """What a reader of these metrics must know of the data sets, in a table or a figure."""
-    real = [part for part in parts if part.is_real]
-    if any(name in metrics for name in ("sensitivity", "specificity")) and real:
-        names = {part.positive_class(cell) for part in real for cell in part.every_cell} - {""}
-        positive = f"the positive class, {min(names)}," if len(names) == 1 else "the positive class"
-        yield f"Sensitivity is the share of {positive} that is called rightly, and specificity that of the other."
-    for part in real:
-        for cell in filter(part.unlike_training, part.every_cell):
-            yield (
-                f"{part.cell_name(cell)}: {part.unlike_training(cell)} test samples are unlike the training samples. "
-                "They count in these numbers; the column flag of samples.csv says why."
-            )
+def about_cohorts(parts: list[ScenarioReport], metrics: list[str]) -> list[Any]:
+    return list(dict.fromkeys(note for part in parts for note in part.notes_on_data(metrics)))
 
 
-def _what_brackets_mean(parts: list[ScenarioReport]) -> Iterator[str]:
-    spread, real = parts[0].spread, [part for part in parts if part.is_real]
-    if spread == "se" and any(part.scenario.replicates > 1 for part in real):
-        yield f"The standard error shows {ONLY_THESE_SAMPLES}."
-    if spread in ("sd", "quartiles") and any(part.scenario.replicates > 1 for part in real):
-        yield "The brackets show the spread between splits of the same samples, and are no interval for new ones."
-    if spread == "interval" and real:
-        yield "On real data the interval is for new samples."
-    if spread == "interval" and len(real) < len(parts):
-        yield "In a simulation the interval is for the mean, and shows its Monte Carlo error."
+def _what_brackets_mean(parts: list[ScenarioReport]) -> list[str]:
+    return list(filter(None, dict.fromkeys(part.note_on_spread(parts[0].spread) for part in parts)))
 
 
 def _bold_type(parts: list[ScenarioReport], center: str) -> Iterator[str]:
