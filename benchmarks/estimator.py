@@ -1,13 +1,14 @@
-"""The time and memory of PCLDA, PCLDA-LOO and AdaptiveLDA, as rows of a Markdown table. A missed target fails it.
+"""Print the time and memory of PCLDA, PCLDA-LOO and AdaptiveLDA, as rows of a Markdown table.
 
     python benchmarks/estimator.py
 
-The times are CPU times on one thread. The lung data are downloaded, unless PCLDA_DATA_DIR holds them.
+A missed target gives the exit code 1. The times are CPU times on one thread. The lung data are downloaded, unless
+PCLDA_DATA_DIR holds them.
 """
 
 import os
 
-os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # before NumPy loads
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # This must happen before NumPy loads.
 
 import resource
 import sys
@@ -29,7 +30,7 @@ from sklearn.preprocessing import scale
 
 import pclda
 
-#: A name, the ratio, its target such as "≥ 5", and the figures that it comes from.
+#: A row has a name, the ratio, its target such as "≥ 5", and the figures that it comes from.
 Row = tuple[str, float, str, str]
 
 
@@ -55,7 +56,7 @@ def least_seconds(classifier: Any, X: np.ndarray, y: np.ndarray) -> float:
 def speed() -> Iterator[Row]:
     lung = pclda.load_dataset("lung")
     X, y = np.ascontiguousarray(scale(lung.X.to_numpy(dtype=float))), np.asarray(lung.y)
-    rank = pclda.PCLDA().fit(X, y).n_components_  # ours is timed choosing it; scikit-learn is told
+    rank = pclda.PCLDA().fit(X, y).n_components_  # Our time includes this choice, and scikit-learn's does not.
     pca_then_lda = make_pipeline(PCA(rank, svd_solver="full"), LinearDiscriminantAnalysis(solver="lsqr"))
     for title, theirs, ours, target in [
         ("exact PCA and LDA", pca_then_lda, pclda.PCLDA(), "≥ 5"),

@@ -24,7 +24,7 @@ from pclda.linear.rule import LinearRule
 from pclda.linear.scaling import standardize
 from pclda.linear.spectrum import Spectrum
 
-CLASSES = {"2, equal": {}, "2, π₁ = 0.3": {"pi1": 0.3}, "3, equal": {"classes": 3}}
+CLASSES: dict[str, dict[str, Any]] = {"2, equal": {}, "2, π₁ = 0.3": {"pi1": 0.3}, "3, equal": {"classes": 3}}
 DATA_SETS = "leukemia colon lung prostate lymphoma srbct huntington christensen breast su"
 
 
@@ -83,11 +83,12 @@ def public_data(rng: np.random.Generator, splits: int = 50) -> pd.DataFrame:
     rows = []
     for name in DATA_SETS.split():
         data = pclda.load_dataset(name)
-        values, y = data.X.to_numpy(dtype=float), np.unique(data.y, return_inverse=True)[1]
+        values, y = data.X.to_numpy(dtype=float), np.unique(np.asarray(data.y), return_inverse=True)[1]
         for _ in range(splits):
             train, test = stratified_split(y, 0.7, rng)
             X, new = standardize(values[train], values[test])
-            spectrum, fits = Spectrum(X, center=True), {}
+            spectrum = Spectrum(X, center=True)
+            fits: dict[str, LinearRule] = {}
             for rank in (5, 15):
                 fits |= {f"{method}, {rank}": fit for method, fit in fit_both(X, y[train], spectrum, rank).items()}
             fits |= fit_choosers(X, y[train], spectrum)

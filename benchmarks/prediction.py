@@ -90,9 +90,10 @@ def predict(method: str, cell: Cell) -> tuple[float, float]:
     """Return the predicted risk, or NaN if there is none, and the CPU seconds that it takes with empty caches."""
     for cached in (population.eigenvalues, population.factor_covariances, score_law.class_sizes):
         cached.cache_clear()
+    arguments = {key: value for key, value in cell.items() if key != "alpha" or method == "Ridge-LOO"}
     start = time.process_time()
     try:
-        risk = theory.predicted_risk(method, **cell | ({} if method == "Ridge-LOO" else {"alpha": None}))
+        risk = theory.predicted_risk(method, **arguments)
     except ValueError:
         risk = math.nan
     return risk, time.process_time() - start

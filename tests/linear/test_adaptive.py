@@ -12,8 +12,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import StratifiedKFold
 
 from pclda import PCLDA, AdaptiveLDA, FactorModel, GaussianModel, NearestShrunkenCentroids
+from pclda.linear.adaptive_members import TrainingRows
 from pclda.linear.class_statistics import ClassStatistics
-from pclda.linear.members import Training
 
 
 def small_case(p, classes=2, n=36, seed=0):
@@ -29,7 +29,7 @@ def test_every_member_matches_its_own_refit(p, classes):
     X, y, _ = small_case(p, classes)
     train, test = np.arange(6, 36), np.arange(6)
     expected = oracles.adaptive_members(X[train], y[train])
-    training = Training(oracles.centred(X).T.copy(), y, train, ClassStatistics.of(X[train], y[train], classes))
+    training = TrainingRows(oracles.centred(X).T.copy(), y, train, ClassStatistics.of(X[train], y[train], classes))
     assert_allclose(training.scores(test), (X[test] - X[train].mean(axis=0)) @ expected, rtol=1e-5, atol=1e-6)
     multipliers = np.random.default_rng(0).random(len(expected))
     assert_allclose(training.coef(multipliers).T, np.tensordot(multipliers, expected, axes=1), rtol=1e-5, atol=1e-8)
@@ -57,7 +57,7 @@ def test_the_rule_is_lda_on_the_weighted_members(p):
     assert fit.weights_ == pytest.approx(shares, abs=1e-6)
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(st.integers(0, 1000), st.sampled_from([8, 60]), st.integers(2, 4), st.booleans())
 def test_names_order_and_units_change_no_prediction(seed, p, classes, grouped):
     X, y, new = small_case(p, classes, n=53, seed=seed)

@@ -15,8 +15,8 @@ from pclda import GLS, PCLDA, AdaptiveLDA, FactorModel, RidgeLDA
 from pclda.linear.class_statistics import ClassStatistics
 from pclda.linear.eigen import Eigen
 from pclda.linear.lasso import lasso_path
-from pclda.linear.leave_out import loo_residuals
 from pclda.linear.resampling import make_folds, stratified_split
+from pclda.linear.ridge_residuals import loo_residuals
 from pclda.linear.rule import least_error_intercept
 from pclda.linear.spectrum import Spectrum
 
@@ -127,8 +127,8 @@ def test_many_rows_give_the_true_probabilities_even_for_a_class_between_two_othe
 
 @given(st.integers(0, 10_000), st.floats(0.2, 0.8))
 def test_swapping_the_labels_only_swaps_the_predictions_of_gls_loo(seed, pi1):
-    model = FactorModel(1000, 5, 8, pi1=pi1, random_state=seed)
-    (X, y, _), new = model.sample(100), model.sample(50).X
+    model = FactorModel(120, 5, 8, pi1=pi1, random_state=seed)
+    (X, y, _), new = model.sample(60), model.sample(50).X
     fit, swapped = GLS().fit(X, y), GLS().fit(X, 1 - y)
     np.testing.assert_allclose(fit.decision_function(new), -swapped.decision_function(new), atol=1e-10)
     np.testing.assert_array_equal(fit.predict(new), 1 - swapped.predict(new))

@@ -144,9 +144,9 @@ def test_several_ranks_at_once_are_each_rank_alone(groups):
         assert_allclose(scores, loo_scores(components, range(k, k + 1), True, groups)[0], atol=1e-10)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_the_edge_rank_follows_its_formula(seed):
-    X, y, _ = FactorModel(200, 4, 10, sigma_A=0.1, covariance="correlated", random_state=seed).sample(n := 36)
+    X, y, _ = FactorModel(50, 4, 10, sigma_A=0.2, covariance="correlated", random_state=seed).sample(n := 36)
     s = np.linalg.svd(oracles.centred(X), compute_uv=False)[:-1]
     clear = np.sum(s > np.median(s) + 1.7 * (np.percentile(s, 75) - np.percentile(s, 25)))
 

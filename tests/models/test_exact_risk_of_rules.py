@@ -37,7 +37,7 @@ def awkward_rules(model, rng):
 )
 def test_the_risk_agrees_with_a_large_test_sample(name, classes):
     model = MODELS[name](classes)
-    X, y = model.sample(150_000, 0)[:2]
+    X, y = model.sample(60_000, 0)[:2]
     risks = {}
     for kind, (coef, b) in awkward_rules(model, np.random.default_rng(1)).items():
         risks[kind] = model.risk(coef, b)

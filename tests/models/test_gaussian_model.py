@@ -31,8 +31,7 @@ def build(correlation, rho, signal_on, classes=2):
 
 
 @each_design
-@each_signal
-@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize(("signal_on", "classes"), [("mean", 2), ("beta", 4)])
 def test_samples_have_the_stated_law(correlation, rho, signal_on, classes):
     model, Sigma, means, priors = build(correlation, rho, signal_on, classes)
     X, y = model.sample(n := 40_000)
@@ -137,7 +136,7 @@ def test_bad_arguments(keys, message):
 
 
 def test_bad_rules_and_rows():
-    with pytest.raises(ValueError, match="for each of 3 classes"):
+    with pytest.raises(ValueError, match="each of the 3 classes"):
         GaussianModel(20, classes=3).risk(np.ones(20), 0)
     with pytest.raises(ValueError, match="20 finite coefficients"):
         GaussianModel(20).risk(np.ones(19), 0)

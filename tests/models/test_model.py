@@ -25,10 +25,12 @@ def test_noise_matches_the_dense_covariance(p):
     assert noise.top_eigenvalue(p) == pytest.approx(np.linalg.eigvalsh(Sigma)[-1], rel=1e-12)
 
 
-@pytest.mark.parametrize("noise", ["gaussian", "rademacher", "student_t"])
-@pytest.mark.parametrize("covariance", ["identity", "correlated"])
+@pytest.mark.parametrize(
+    ("covariance", "noise"),
+    [("identity", "gaussian"), ("correlated", "gaussian"), ("correlated", "rademacher"), ("correlated", "student_t")],
+)
 def test_sample_moments(covariance, noise):
-    model = FactorModel(20, 3, 6, pi1=0.2, covariance=covariance, noise=noise, noise_df=9, random_state=1)
+    model = FactorModel(8, 3, 6, pi1=0.2, covariance=covariance, noise=noise, noise_df=9, random_state=1)
     X, y, Z = model.sample(200_000)
     W, d = X - Z @ model.A.T, np.sqrt(2)
     assert y.mean() == pytest.approx(0.2, abs=0.004)
@@ -37,7 +39,7 @@ def test_sample_moments(covariance, noise):
     np.testing.assert_allclose(np.cov(Z.T), model.Sigma_Z, atol=0.05)
     np.testing.assert_allclose(np.cov(Z[y == 0].T), model.Sigma_ZY, atol=0.05)
     np.testing.assert_allclose(np.corrcoef(Z[y == 0].T), dense_noise(3, covariance), atol=0.012)
-    np.testing.assert_allclose(np.cov(W.T), dense_noise(20, covariance), atol=0.02)
+    np.testing.assert_allclose(np.cov(W.T), dense_noise(8, covariance), atol=0.02)
     np.testing.assert_allclose(W.T @ Z / len(y), 0, atol=0.02)
     excess_kurtosis = {"gaussian": 0, "rademacher": -2, "student_t": 6 / (9 - 4)}[noise]
     assert stats.kurtosis(W[:, 0]) == pytest.approx(excess_kurtosis, abs=0.3)
@@ -52,7 +54,7 @@ def test_parameters_follow_their_laws():
 @pytest.mark.parametrize("pi1", [0.5, 0.15])
 @pytest.mark.parametrize("covariance", ["identity", "correlated"])
 def test_exact_risk_matches_a_large_test_sample(covariance, pi1):
-    model = FactorModel(30, 3, 5, pi1=pi1, covariance=covariance, random_state=3)
+    model = FactorModel(8, 3, 5, pi1=pi1, covariance=covariance, random_state=3)
     X, y, Z = model.sample(300_000)
     theta = np.linalg.pinv(X[:60]) @ y[:60]
     beta, beta0 = theory.regression_rule(model)

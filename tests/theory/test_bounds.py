@@ -8,7 +8,7 @@ from pclda.theory.bounds import why_no_rate
 
 
 def test_boundary_mass_and_bound_match_simulation():
-    model = FactorModel(30, 2, 3, pi1=0.3, covariance="correlated", random_state=4)
+    model = FactorModel(8, 2, 3, pi1=0.3, covariance="correlated", random_state=4)
     X, y, Z = model.sample(400_000)
     beta, beta0 = theory.regression_rule(model)
     delta, t = theory.mahalanobis(model), 0.05

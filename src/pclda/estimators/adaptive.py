@@ -1,4 +1,4 @@
-"""The classifier to try first."""
+"""Adaptive-LDA as a scikit-learn estimator. It is the classifier to try first."""
 
 from typing import Any, Self
 
@@ -10,16 +10,16 @@ from pclda.linear.priors import Priors
 
 
 class AdaptiveLDA(ProbabilisticClassifier):
-    """A linear rule with nothing to tune, for data whose kind of signal is unknown.
+    """A linear classifier with nothing to tune, for data whose kind of signal is unknown.
 
-    It averages principal-component, ridge and sparse rules, and gives most weight to those that best predict
-    held-out samples. It standardizes the features itself. Each class needs at least two samples. The rule keeps a
+    It averages principal-component, ridge and sparse classifiers, and gives most weight to those that best predict
+    held-out samples. It standardizes the features itself. Each class needs at least two samples. It keeps a
     coefficient for every feature, so it ranks features and does not select them.
 
     Parameters
     ----------
     cv : int, splitter or list of (train, test) row numbers, default=5
-        The folds that weigh the rules. A number gives that many shuffled, stratified folds, or one for each sample
+        The folds that weigh its members. A number gives that many shuffled, stratified folds, or one for each sample
         or group if there are fewer. A splitter is one of scikit-learn's, such as `GroupKFold()`.
     priors : "equal", list, dict, pandas.Series or None, default=None
         The share of each class among new samples. A list follows the order of `classes_`, and a dict or a Series is
@@ -35,12 +35,12 @@ class AdaptiveLDA(ProbabilisticClassifier):
     intercept_ : ndarray of shape (1,) or (n_classes,)
     weights_ : dict
         The shares of the weight, summing to 1, that fell on "components" (a few latent factors), "ridges" (many small
-        effects) and "sparse" rules (few features). Data with no signal leave them near their starting values,
+        effects) and "sparse" members (few features). Data with no signal leave them near their starting values,
         0.18, 0.11 and 0.71.
 
     References
     ----------
-    The method is this package's own, and docs/adaptive-lda.md gives its formulas. Its component rules are those of
+    The method is this package's own, and docs/adaptive-lda.md gives its formulas. Its component members are those of
     Bing and Wegkamp (2023). Optimal discriminant analysis in high-dimensional latent factor models.
     Annals of Statistics 51, 1232–1257. doi:10.1214/23-AOS2289
 
@@ -61,7 +61,7 @@ class AdaptiveLDA(ProbabilisticClassifier):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, *, groups: Any = None) -> Self:
-        """Fit the rule to labelled samples.
+        """Fit the classifier to labelled samples.
 
         Parameters
         ----------

@@ -1,4 +1,4 @@
-"""What the classifiers share: checks on the input, any labels, and prediction by a linear rule."""
+"""The base classes of the estimators. They check the input, accept any labels, and predict by a linear score."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -17,11 +17,14 @@ from pclda.linear.rule import LinearRule
 
 
 class LinearClassifier(ClassifierMixin, BaseEstimator):
+    """The base class of all the classifiers."""
+
     _two_classes_only = False
     _words: Words = {}
+    priors: Any
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """The linear score of each sample.
+        """Return the linear score of each sample.
 
         Parameters
         ----------
@@ -35,7 +38,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         return self._current_rule().scores(self._check_rows(X))
 
     def predict(self, X: Any) -> np.ndarray:
-        """The predicted class of each sample.
+        """Return the predicted class of each sample.
 
         Parameters
         ----------
@@ -50,7 +53,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[best]
 
     def _current_rule(self) -> LinearRule:
-        """The fitted rule, with any change that the user has made to `coef_` and `intercept_`."""
+        """Return the fitted classifier, with any change that the user has made to `coef_` and `intercept_`."""
         check_is_fitted(self)
         coef = np.asarray(self.coef_)
         return replace(self._rule, coef=coef[0] if len(self.classes_) == 2 else coef, intercept=self.intercept_)
@@ -59,15 +62,14 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         return validate_data(self, X, reset=False, dtype=np.float64)
 
     def _check_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        """X in double precision, and y as 0, …, G − 1. Any earlier fit is forgotten, in case this one fails."""
+        """Return X (n, p) in double precision, and y (n,) as 0, …, G − 1. Forget any earlier fit first."""
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         classes, y = np.unique(y, return_inverse=True)
-        arguments = self.get_params(deep=False)
-        self._priors = _in_order_of(classes, arguments["priors"])
-        check_arguments(arguments | {"priors": self._priors}, self._words)
+        self._priors = _in_order_of(classes, self.priors)
+        check_arguments(self.get_params(deep=False) | {"priors": self._priors}, self._words)
         if len(classes) < 2:
             raise ValueError(f"{type(self).__name__} needs at least two classes, but y has only one class")
         if len(classes) > 2 and not get_tags(self).classifier_tags.multi_class:
@@ -79,7 +81,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         return X, y
 
     def _check_holdout(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The hold-out sample, in the form of the training rows."""
+        """Return the hold-out sample in the same form as the training rows."""
         if X is None or y is None:
             raise ValueError("give both X_holdout and y_holdout")
         X, y = self._check_rows(X), column_or_1d(y)
@@ -107,12 +109,14 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
 
 class ProbabilisticClassifier(LinearClassifier):
+    """The base class of the classifiers that give class probabilities."""
+
     def _gives_probabilities(self) -> bool:
         return True
 
     @available_if(lambda self: self._gives_probabilities())
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The probability of each class for each sample.
+        """Return the probability of each class for each sample.
 
         Parameters
         ----------
@@ -143,10 +147,10 @@ def _in_order_of(classes: np.ndarray, priors: Any) -> Priors:
 
 
 def check_groups(groups: Any, y: np.ndarray) -> np.ndarray | None:
-    """Any names of groups as the codes 0, 1, …, in sorted order."""
+    """Return the names of the groups (n,) as the codes 0, 1, …, in sorted order."""
     if groups is None:
         return None
-    from pandas import factorize  # slow to import, and seldom needed
+    from pandas import factorize  # It is slow to import, and seldom needed.
 
     names = np.asarray(groups, dtype=object)
     if names.shape != y.shape:

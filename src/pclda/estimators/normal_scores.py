@@ -31,7 +31,7 @@ class NormalScores(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Note the number and names of the features.
+        """Record the number and names of the features.
 
         Parameters
         ----------
@@ -46,7 +46,7 @@ class NormalScores(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """The normal scores of each sample.
+        """Return the normal scores of each sample.
 
         Parameters
         ----------

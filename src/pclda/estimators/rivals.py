@@ -17,14 +17,16 @@ from pclda.linear.tuning import HOLDOUT_SHARE, Tuned, Validation, uses_holdout
 
 
 class _TunedClassifier(LinearClassifier):
+    """The base class of the classifiers that choose one tuning value on held-out rows."""
+
     _words = HOLDOUT_WORDS
-    #: The attribute that holds the tuning value.
+    #: This attribute holds the tuning value.
     _chosen = "alpha_"
     cv: Any
     random_state: Any
 
     def fit(self, X: Any, y: Any, *, groups: Any = None, X_holdout: Any = None, y_holdout: Any = None) -> Self:
-        """Fit the rule to labelled samples.
+        """Fit the classifier to labelled samples.
 
         Parameters
         ----------
@@ -74,7 +76,7 @@ class NearestShrunkenCentroids(_TunedClassifier, ProbabilisticClassifier):
         The folds that choose it. None is 10 shuffled, stratified folds, or as many as the smallest class has samples.
         A number gives that many stratified folds, which are shuffled only if `fit` is given `groups`.
         A splitter is one of scikit-learn's, such as `GroupKFold()`.
-        "holdout" chooses it on a hold-out sample, whose rows the rule is not fitted to.
+        "holdout" chooses it on a hold-out sample, whose rows the classifier is not fitted to.
     priors : "equal", list, dict, pandas.Series or None, default=None
         The share of each class among new samples. A list follows the order of `classes_`, and a dict or a Series is
         matched by class name. None takes the shares in y.
@@ -137,7 +139,7 @@ class PenalizedLDA(_TunedClassifier):
         The folds that choose it. None is 6 shuffled, stratified folds.
         A number gives that many stratified folds, which are shuffled only if `fit` is given `groups`.
         A splitter is one of scikit-learn's, such as `GroupKFold()`.
-        "holdout" chooses it on a hold-out sample, whose rows the rule is not fitted to.
+        "holdout" chooses it on a hold-out sample, whose rows the classifier is not fitted to.
     priors : "equal", list, dict, pandas.Series or None, default=None
         The share of each class among new samples. A list follows the order of `classes_`, and a dict or a Series is
         matched by class name. None takes the shares in y.
@@ -207,7 +209,7 @@ class DSDA(_TunedClassifier):
         The folds that choose it. None is 5 shuffled folds, which are stratified only if `fit` is given `groups`.
         A number gives that many stratified folds, which are shuffled only if `fit` is given `groups`.
         A splitter is one of scikit-learn's, such as `GroupKFold()`.
-        "holdout" chooses it on a hold-out sample, whose rows the rule is not fitted to.
+        "holdout" chooses it on a hold-out sample, whose rows the classifier is not fitted to.
     priors : "equal", list, dict, pandas.Series or None, default=None
         The share of each class among new samples. A list follows the order of `classes_`, and a dict or a Series is
         matched by class name. None takes the shares in y.

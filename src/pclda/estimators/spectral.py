@@ -1,4 +1,4 @@
-"""Bing and Wegkamp's classifiers, and the ridge rule that extends them."""
+"""Bing and Wegkamp's classifiers, and the ridge classifier that extends them."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -26,7 +26,7 @@ class PCLDA(ProbabilisticClassifier):
     ----------
     n_components : int, "edge" or None, default=None
         The number of components. None estimates the number of factors, K̂, from the singular values of X.
-        If that finds none, the rule predicts the largest class and `fit` warns. "edge" keeps weaker factors too,
+        If that finds none, the largest class is predicted and `fit` warns. "edge" keeps weaker factors too,
         where they help to predict y. It is meant for `scores="leave_one_out"`.
     center : bool, default=True
         Whether to subtract each feature's mean. Without it there are two classes only, and no probabilities.
@@ -77,7 +77,7 @@ class PCLDA(ProbabilisticClassifier):
         self.priors = priors
 
     def fit(self, X: Any, y: Any, *, X_unlabeled: Any = None, groups: Any = None) -> Self:
-        """Fit the rule to labelled samples.
+        """Fit the classifier to labelled samples.
 
         Parameters
         ----------
@@ -114,7 +114,7 @@ class PCLDA(ProbabilisticClassifier):
 
 
 class GLS(LinearClassifier):
-    """The minimum-norm least-squares rule θ̂ = X⁺y, for two classes.
+    """The minimum-norm least-squares classifier θ̂ = X⁺y, for two classes.
 
     With at least as many features as samples it fits the training labels exactly. The training scores then say
     nothing about where to cut, so the intercept must come from samples that the fit has not seen.
@@ -178,7 +178,7 @@ class GLS(LinearClassifier):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, *, X_holdout: Any = None, y_holdout: Any = None, groups: Any = None) -> Self:
-        """Fit the rule to labelled samples.
+        """Fit the classifier to labelled samples.
 
         Parameters
         ----------
@@ -257,7 +257,7 @@ class RidgeLDA(ProbabilisticClassifier):
         self.priors = priors
 
     def fit(self, X: Any, y: Any, *, groups: Any = None) -> Self:
-        """Fit the rule to labelled samples.
+        """Fit the classifier to labelled samples.
 
         Parameters
         ----------

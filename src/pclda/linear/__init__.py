@@ -1,4 +1,5 @@
-"""The mathematics of each classifier: arrays in, a linear rule out. Labels are 0, …, G − 1.
+"""The mathematics of each classifier. A fitting function takes arrays and returns a `LinearRule`.
 
-The study and the scikit-learn estimators both call these functions, which import NumPy alone until they need more.
+Throughout, X has n rows and p features, and the labels y are 0, …, G − 1. Π centres the columns. The study and the
+scikit-learn estimators both call these functions, which import only NumPy until they need more.
 """

@@ -1,4 +1,4 @@
-"""Adaptive-LDA: an average of component, ridge and sparse rules, weighted by how well each predicts held-out rows."""
+"""Adaptive-LDA averages component, ridge and sparse classifiers, by how well each predicts held-out rows."""
 
 from dataclasses import dataclass
 from numbers import Integral
@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 
 from pclda.errors import FitError
+from pclda.linear.adaptive_members import FAMILIES, TrainingRows
 from pclda.linear.calibration import centred_indicators, discriminant, with_probabilities
 from pclda.linear.class_statistics import ClassStatistics
-from pclda.linear.members import FAMILIES, Training
 from pclda.linear.priors import Priors, class_priors
 from pclda.linear.resampling import Folds, Random, make_folds, number_by_first_row
 from pclda.linear.rule import LinearRule
 
 # The sparse members far outnumber the others, so each of the others starts with this many times their weight.
-_HEAD_START = 2
-# Held-out scores whose mean square is below this are rounding, and no factor may enlarge them.
+_PRIOR_WEIGHT_OF_DENSE = 2
+# Held-out scores whose mean square is below this are rounding error, and no factor may enlarge them.
 _NEGLIGIBLE = 1e-20
 
 
 @dataclass(frozen=True)
-class Adaptive:
-    """The rule, and the shares of its weight that fell on "components", "ridges" and "sparse" members."""
+class AdaptiveFit:
+    """A fitted classifier, with the shares of its weight that went to "components", "ridges" and "sparse" members."""
 
     rule: LinearRule
     weights: dict[str, float]
@@ -30,14 +30,17 @@ class Adaptive:
 
 def fit_adaptive(
     X: np.ndarray, y: np.ndarray, cv: Any, rng: Random, groups: np.ndarray | None = None, priors: Priors = None
-) -> Adaptive:
-    """`cv` is a number of shuffled, stratified folds (None is 5), a scikit-learn splitter or a list of splits."""
+) -> AdaptiveFit:
+    """Fit Adaptive-LDA to X (n, p) and y (n,).
+
+    `cv` is a number of shuffled, stratified folds (None is 5), a scikit-learn splitter or a list of splits.
+    """
     if np.bincount(y).min() < 2:
         raise FitError("a class has only 1 sample, and Adaptive-LDA needs 2: one to learn from and one to test on")
     n_classes = int(y.max()) + 1
     priors = class_priors(priors, n_classes)
     count, splitter = (int(cv), None) if isinstance(cv, Integral) else (5, cv)
-    # Numbered by first row, the classes give the same folds whatever they are called.
+    # The classes are numbered by their first row, so that the folds do not depend on their names.
     appearance = number_by_first_row(y)
     folds = make_folds(X, appearance, splitter, rng, count, groups=groups)
     tested = np.concatenate([y[test] for _, test in folds])
@@ -50,7 +53,7 @@ def fit_adaptive(
     scores = _held_out_scores(X, features, y, folds, statistics)
     targets = centred_indicators(tested, n_classes)
     factors, losses = _rescale(scores, targets)
-    weights = np.where(FAMILIES == "sparse", 1, _HEAD_START) * (losses / losses.min()) ** (-len(y) / 6)
+    weights = np.where(FAMILIES == "sparse", 1, _PRIOR_WEIGHT_OF_DENSE) * (losses / losses.min()) ** (-len(y) / 6)
     weights /= weights.sum()
     multipliers = weights * factors
 
@@ -61,29 +64,32 @@ def fit_adaptive(
     class_shares = np.bincount(y, weights=1 - 1e-8 * appearance) / len(y)
     on_scores = discriminant(factor * average, tested, class_shares, priors)
 
-    # 3. The same sum of the members, now fitted to all rows.
-    coef = on_scores.coef @ Training(features, y, np.arange(len(y)), statistics).coef(factor * multipliers)
+    # 3. Fit the members to all the rows, and take the same sum of them.
+    coef = on_scores.coef @ TrainingRows(features, y, np.arange(len(y)), statistics).coef(factor * multipliers)
     rule = LinearRule(coef, on_scores.intercept - coef @ statistics.mean)
     shares = {family: float(weights[family == FAMILIES].sum()) for family in ("components", "ridges", "sparse")}
-    return Adaptive(with_probabilities(rule, on_scores.scores(factor * average), tested, priors), shares)
+    return AdaptiveFit(with_probabilities(rule, on_scores.scores(factor * average), tested, priors), shares)
 
 
 def _held_out_scores(
     X: np.ndarray, features: np.ndarray, y: np.ndarray, folds: Folds, statistics: ClassStatistics
 ) -> np.ndarray:
-    """Each member's scores for the held-out rows of one fold after another: (members, rows, G)."""
+    """Return each member's scores for the held-out rows, fold after fold, of shape (members, rows, G)."""
     rows = np.arange(len(y))
     by_fold = [
-        Training(features, y, rows[train], fold).scores(rows[test])
+        TrainingRows(features, y, rows[train], fold).scores(rows[test])
         for (train, test), fold in zip(folds, statistics.of_folds(X, y, folds), strict=True)
     ]
     return np.concatenate(by_fold, axis=1)
 
 
 def _rescale(scores: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each member's least-squares factor, which is never negative, and the share of the squares that it leaves."""
+    """Regress `targets` (rows, G) on each member's `scores` (members, rows, G), with a factor that is not negative.
+
+    Return the factors, and the shares of the sum of squares that remain. Both have the shape (members,).
+    """
     flat, total = scores.reshape(len(scores), -1), np.sum(targets**2)
     squares, products = np.vecdot(flat, flat), np.maximum(flat @ targets.ravel(), 0)
     factors = np.divide(products, squares, out=np.zeros(len(flat)), where=squares > _NEGLIGIBLE * total)
-    # Members that predict exactly must tie, and not be ranked by their rounding.
+    # Members that predict exactly must tie, and not be ranked by their rounding errors.
     return factors, np.maximum(1 - factors * products / total, 1e-9)

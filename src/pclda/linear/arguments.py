@@ -1,4 +1,4 @@
-"""What each argument of the classifiers may be. The estimators and the config check them alike."""
+"""The values that each argument of the classifiers may take. The estimators and the config share these checks."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -12,6 +12,7 @@ TRUTH = "<from the model>"
 
 
 def is_number(value: Any, least: float = -math.inf) -> bool:
+    """Return whether the value is a finite number of at least `least`. True and False are not numbers."""
     is_real = isinstance(value, Real) and not isinstance(value, bool)
     return is_real and math.isfinite(value) and value >= least
 
@@ -25,13 +26,13 @@ def _is_one_of(value: Any, *words: str) -> bool:
 
 
 def _is_list_of_numbers(value: Any) -> bool:
-    """Whether it has at least one, and none that is negative."""
+    """Return whether the value is a list of one or more numbers, none of them negative."""
     entries = np.asarray(value, dtype=object)
     return entries.ndim == 1 and len(entries) > 0 and all(is_number(entry, 0) for entry in entries)
 
 
 _PENALTY = ("None or a number that is not negative", lambda v: v is None or is_number(v, 0))
-_RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
+_ALLOWED: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "n_components": (
         "None, 'edge' or a whole number that is not negative",
         lambda v: v is None or _is_one_of(v, "edge") or _is_whole(v, 0),
@@ -62,7 +63,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
 }
 
 
-#: For some arguments, a word that one classifier takes besides the usual values.
+#: This maps an argument to a word that one classifier accepts besides the usual values.
 Words = Mapping[str, str]
 HOLDOUT_WORDS: Words = {"cv": "holdout"}
 PENALIZED_WORDS: Words = {"alphas": "R", **HOLDOUT_WORDS}
@@ -70,18 +71,19 @@ GLS_WORDS: Words = {"center": "auto"}
 
 
 def check_arguments(arguments: Mapping[str, Any], words: Words) -> None:
-    """Raise ValueError for the first argument that is out of its range, or that could have no effect."""
+    """Raise a ValueError for the first argument that is out of its range, or that could have no effect."""
     for name, value in arguments.items():
-        if name not in _RULES or (name in words and _is_one_of(value, words[name])):
+        if name not in _ALLOWED or (name in words and _is_one_of(value, words[name])):
             continue
-        expected, is_valid = _RULES[name]
+        expected, is_valid = _ALLOWED[name]
         if not is_valid(value):
             besides = f", or {words[name]!r}" if name in words else ""
             raise ValueError(f"{name} must be {expected}{besides}, not {value!r}")
     given = {name for name, value in arguments.items() if value is not None}
     if {"alpha", "alphas"} <= given:
         raise ValueError("give alpha or alphas, not both")
-    if (fixed := given & {"alpha", "threshold"}) and _is_one_of(arguments.get("cv"), "holdout"):
+    fixed = given & {"alpha", "threshold"}
+    if fixed and _is_one_of(arguments.get("cv"), "holdout"):
         raise ValueError(f"cv='holdout' chooses {min(fixed)}, which is given: leave one of them out")
     if "priors" in given and is_number(arguments.get("intercept")):
         raise ValueError("priors move the intercept, which is given: leave one of them out")

@@ -13,7 +13,7 @@ from pclda.linear.tuning import Tuned, Validation, minimizers
 
 
 class Centroids:
-    """The standardized contrasts d of some rows. A fold keeps mₖ and πₖ from the whole set's `counts`."""
+    """The standardized class contrasts d (G, p) of some rows. A fold takes mₖ and πₖ from all the rows' `counts`."""
 
     def __init__(self, statistics: ClassStatistics, counts: np.ndarray, priors: np.ndarray | None = None) -> None:
         self._statistics = statistics
@@ -23,12 +23,13 @@ class Centroids:
         self.d = statistics.contrasts * self._inverse_scale / self._m
 
     def rule(self, threshold: float) -> LinearRule:
+        """Return the classifier at this threshold."""
         shrunken = self._m * soft_threshold(self.d, threshold)
         rule = self._statistics.nearest_centroid(shrunken * self._inverse_scale, shrunken, self.priors)
         return replace(rule, log_odds_unit=1.0)
 
     def predict_at(self, thresholds: np.ndarray, X: np.ndarray) -> np.ndarray:
-        """What `rule` predicts at each of the rising thresholds, without building the rules: (thresholds, n)."""
+        """Return the predicted classes of X (n, p) at each of the rising thresholds, of shape (thresholds, n)."""
         Z = X - self._statistics.mean
         scores = np.empty((len(self.d), len(thresholds), len(X)))
         for k, (d, m) in enumerate(zip(self.d, self._m, strict=True)):
@@ -49,7 +50,7 @@ class Centroids:
 def fit_centroids(
     X: np.ndarray, y: np.ndarray, threshold: float | None, validation: Validation, priors: Priors = None
 ) -> Tuned:
-    """With no `threshold`, the largest of 30 with the least held-out error rate."""
+    """Fit PAMR to X (n, p) and y (n,). With no `threshold`, take the largest of 30 with the least held-out error."""
     counts = np.bincount(y)
     statistics, priors = ClassStatistics.of(X, y, len(counts)), class_priors(priors, len(counts))
     whole = Centroids(statistics, counts, priors)
@@ -65,9 +66,9 @@ def fit_centroids(
         errors += held.errors(fit.predict_at(candidates, held.X))
         tested += len(held.y)
     errors /= tested
-    # The last candidate leaves the whole set no feature. With few groups every fold may keep some and do well there,
-    # and the constant rule must not win on their merit.
-    is_flattered = validation.groups is not None and errors[-1] < 1 - whole.priors.max() - 1e-12
-    eligible = slice(-1 if is_flattered else None)
+    # The last candidate keeps no feature in the fit to all rows. With few groups, every fold may still keep some and
+    # do well. That error is not the constant classifier's, so the candidate must not win by it.
+    is_last_too_low = validation.groups is not None and errors[-1] < 1 - whole.priors.max() - 1e-12
+    eligible = slice(-1 if is_last_too_low else None)
     best = float(minimizers(candidates[eligible], errors[eligible]).max())
     return Tuned(whole.rule(best), best, candidates, errors)

@@ -1,4 +1,4 @@
-"""Each feature's class means and within-class variation, of all rows and of each fold's training rows."""
+"""The class means and the within-class variation of each feature, for all rows and for each fold's training rows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,11 +15,14 @@ _BLOCK_VALUES = 65_536
 
 
 def soft_threshold(values: np.ndarray, threshold: float) -> np.ndarray:
+    """Move each value towards zero by `threshold`, and stop at zero."""
     return values - np.clip(values, -threshold, threshold)
 
 
 @dataclass(frozen=True)
 class ClassStatistics:
+    """The class sizes, class means and within-class sums of squares of some rows."""
+
     counts: np.ndarray  # (G,)
     mean: np.ndarray  # (p,)
     contrasts: np.ndarray  # (G, p): each class's mean less the overall mean
@@ -27,6 +30,7 @@ class ClassStatistics:
 
     @classmethod
     def of(cls, X: np.ndarray, y: np.ndarray, n_classes: int) -> "ClassStatistics":
+        """Compute the statistics of X (n, p) and y (n,)."""
         counts = _count(y, n_classes)
         means, within = np.empty((n_classes, X.shape[1])), np.zeros(X.shape[1])
         for k in range(n_classes):
@@ -38,12 +42,12 @@ class ClassStatistics:
 
     @classmethod
     def _from_means(cls, counts: np.ndarray, means: np.ndarray, within: np.ndarray) -> "ClassStatistics":
-        gaps = means - means[0]  # exactly zero for a constant feature
+        gaps = means - means[0]  # These are exactly zero for a constant feature.
         shift = counts @ gaps / counts.sum()
         return cls(counts, means[0] + shift, gaps - shift, within)
 
     def of_folds(self, X: np.ndarray, y: np.ndarray, folds: Folds) -> Iterator["ClassStatistics"]:
-        """The statistics of each fold's training rows, from one pass over the X and y that gave these."""
+        """Yield the statistics of each fold's training rows, in one pass. X and y must be those that gave `self`."""
         n_classes, means = len(self.counts), self.mean + self.contrasts
         counts = [_count(y[train], n_classes) for train, _ in folds]
         uses = np.array([np.bincount(np.arange(len(y))[train], minlength=len(y)) for train, _ in folds], dtype=float)
@@ -57,8 +61,9 @@ class ClassStatistics:
             own_sums = sums[index * n_classes : (index + 1) * n_classes]
             shifts = own_sums / counts[index][:, None]
             fold = self._from_means(counts[index], means + shifts, squares[index] - np.sum(own_sums * shifts, axis=0))
-            # Where that difference cancels, work from the rows: a constant feature must give exact zeros.
-            if len(redo := np.flatnonzero(fold.within <= 1e-4 * squares[index])):
+            # Where that difference loses its digits, use the rows themselves. A constant feature must give exact zeros.
+            redo = np.flatnonzero(fold.within <= 1e-4 * squares[index])
+            if len(redo):
                 exact = self.of(X[np.ix_(train, redo)], y[train], n_classes)
                 fold.mean[redo], fold.contrasts[:, redo], fold.within[redo] = exact.mean, exact.contrasts, exact.within
             yield fold
@@ -68,7 +73,7 @@ class ClassStatistics:
         return self.counts / self.counts.sum()
 
     def inverse_scale(self, degrees_of_freedom: int, add_median: bool = False) -> np.ndarray:
-        """One over each feature's within-class standard deviation, to which PAMR adds the median of them all."""
+        """Return one over each feature's within-class standard deviation, of shape (p,). PAMR adds their median."""
         scale = np.sqrt(self.within / degrees_of_freedom)
         if add_median:
             scale += np.median(scale)
@@ -80,7 +85,7 @@ class ClassStatistics:
         return np.divide(1, scale, out=np.zeros_like(scale), where=scale > 0)
 
     def nearest_centroid(self, coef: np.ndarray, centroids: np.ndarray, priors: np.ndarray) -> LinearRule:
-        """The rule with class scores (x − x̄)·coefₖ − ‖centroidₖ‖²/2 + log πₖ."""
+        """Return the classifier with the class scores (x − x̄)·coefₖ − ‖centroidₖ‖²/2 + log πₖ. `coef` is (G, p)."""
         intercept = np.log(priors) - np.einsum("kj,kj->k", centroids, centroids) / 2 - coef @ self.mean
         return LinearRule.from_class_scores(coef, intercept)
 

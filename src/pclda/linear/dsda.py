@@ -12,12 +12,12 @@ from pclda.linear.rule import LinearRule
 from pclda.linear.spectrum import centre
 from pclda.linear.tuning import Tuned, Validation, minimizers
 
-# glmnet's penalties, as shares of the least one that leaves no feature.
+# These are glmnet's penalties, as shares of the least one that keeps no feature.
 _SHORT_PATH, _LONG_PATH = np.geomspace(1, 0.01, 100), np.geomspace(1, 0.0001, 100)
 
 
 class Features:
-    """X with what every fold's path needs: its centred columns, and their norms."""
+    """X (n, p) with its centred columns and their norms, which the lasso paths of all folds share."""
 
     def __init__(self, X: np.ndarray) -> None:
         self.X, self.centred = X, centre(X)[1]
@@ -25,7 +25,7 @@ class Features:
 
 
 class SparsePath:
-    """The lasso of some rows' labels along glmnet's default penalties, kept for the features it `used`."""
+    """The lasso of some rows' labels along glmnet's default penalties. `used` lists the features that ever enter."""
 
     def __init__(self, features: Features, y: np.ndarray, rows: np.ndarray, priors: np.ndarray | None = None) -> None:
         y, n, self._p = y[rows], len(rows), features.X.shape[1]
@@ -33,7 +33,7 @@ class SparsePath:
         largest = correlations(features.centred, rows, [target]).max() / n
         self.candidates = largest * (_SHORT_PATH if n < self._p else _LONG_PATH)
         solutions = [(np.empty(0, dtype=int), np.empty(0))]
-        # A correlation that is zero but for rounding has no path.
+        # If every correlation is zero apart from rounding error, no feature enters.
         if largest > 1e-14 * features.norms.max():
             previous, total = 0.0, float(target @ target)
             for solution in lasso_path(features.centred, rows, target, self.candidates[1:]):
@@ -51,13 +51,14 @@ class SparsePath:
         self._class_weights = np.bincount(y, minlength=2) if priors is None else priors * n
 
     def at(self, alphas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each penalty, β on the used features (linear in λ between the candidates) and the intercept."""
+        """Return β (penalties, used features) and the intercepts (penalties,). β is linear in λ between candidates."""
         position = np.interp(-alphas, -self.candidates, np.arange(len(self.candidates)))
         below, above, weight = (np.floor(position).astype(int), np.ceil(position).astype(int), position[:, None] % 1)
         beta = (1 - weight) * self._coef[below] + weight * self._coef[above]
         n0, n1 = self._class_weights
         intercepts = np.full(len(alphas), float(n1 - n0))
-        if (fitted := beta.any(axis=1)).any():
+        fitted = beta.any(axis=1)
+        if fitted.any():
             scores = self._X @ beta[fitted].T
             means = np.array([scores[self._y == k].mean(axis=0) for k in (0, 1)])
             variance = np.sum((scores - means[self._y]) ** 2, axis=0) / max(len(self._y) - 2, 1)
@@ -65,6 +66,7 @@ class SparsePath:
         return beta, intercepts
 
     def rule(self, alpha: float) -> LinearRule:
+        """Return the classifier at this penalty."""
         beta, intercepts = self.at(np.array([alpha], dtype=float))
         coef = np.zeros(self._p)
         coef[self.used] = beta[0]
@@ -79,7 +81,7 @@ def fit_dsda(
     priors: Priors = None,
     feature_names: Sequence[str] | None = None,
 ) -> Tuned:
-    """With no `alpha`, the smallest candidate with the least mean error rate over the folds."""
+    """Fit DSDA to X (n, p) and y (n,). With no `alpha`, take the smallest with the least mean error over the folds."""
     features, rows, priors = Features(X), np.arange(len(y)), class_priors(priors, 2)
     warn_if_oversized(features.norms, feature_names)
     whole = SparsePath(features, y, rows, priors)

@@ -1,7 +1,7 @@
-"""The edge rank: a rule of thumb for the number of components, which keeps the weak factors that K̂ drops.
+"""The edge rank is a rule of thumb for the number of components. It keeps the weak factors that K̂ drops.
 
-It keeps the components that stand clear of the edge of the noise. Near that edge the singular values cannot tell a
-factor from noise, so there the labels decide.
+It keeps the components whose singular values are clearly above those of the noise. Near the upper edge of the noise,
+the singular values cannot tell a factor from noise, so there the labels decide.
 """
 
 import numpy as np
@@ -10,15 +10,15 @@ from pclda.linear.calibration import centred_indicators
 from pclda.linear.spectrum import Components
 
 # The three constants were chosen on simulated factor models; docs/methods.md has their risks on others.
-#: A singular value is clear of the noise if it is this many interquartile ranges above the median.
+#: A singular value is clearly above the noise if it is this many interquartile ranges above the median.
 _CLEAR = 1.7
-#: What a further component must gain in twice the log-likelihood, for each class but one.
+#: A further component must add this much to twice the log-likelihood, for each class but one.
 _PENALTY = 4
 _MOST_FURTHER = 30
 
 
 def effective_size(components: Components, y: np.ndarray, groups: np.ndarray | None) -> float:
-    """How many independent rows would say as much about the features' covariances with the labels."""
+    """Return n divided by the groups' design effect on the features' covariances with the labels."""
     if groups is None:
         return len(y)
     codes = np.unique(groups, return_inverse=True)[1]
@@ -33,7 +33,7 @@ def effective_size(components: Components, y: np.ndarray, groups: np.ndarray | N
 
 
 def candidate_ranks(s: np.ndarray, size: float) -> range:
-    """From the number of the singular values `s` that are clear of the noise, to at most a third of the rows."""
+    """Return the ranks from the number of singular values `s` clearly above the noise, to at most `size`/3."""
     q1, median, q3 = np.quantile(s, [0.25, 0.5, 0.75])
     most = min(max(int(size / 3), 1), len(s))
     least = min(max(int(np.count_nonzero(s > median + _CLEAR * (q3 - q1))), 1), most)
@@ -41,13 +41,13 @@ def candidate_ranks(s: np.ndarray, size: float) -> range:
 
 
 def best_scores(candidates: list[np.ndarray], y: np.ndarray, size: float) -> np.ndarray:
-    """Of the rows' scores (n, k) at several ranks k, those with the least penalized log of Wilks's Λ."""
+    """Return the candidate with the least penalized log of Wilks's Λ. Each has the scores (n, k) at one rank k."""
     Y = centred_indicators(y, int(y.max()) + 1)[:, 1:]
 
     def criterion(scores: np.ndarray) -> float:
         k, centred = scores.shape[1], scores - scores.mean(axis=0)
         residuals = Y - centred @ np.linalg.lstsq(centred, Y)[0]
-        # Ranks that fit exactly must tie, and not be ordered by their rounding.
+        # Ranks that fit exactly must tie, and not be ordered by their rounding errors.
         log_wilks = np.linalg.slogdet(residuals.T @ residuals + 1e-9 * Y.T @ Y)[1]
         return float(log_wilks / Y.shape[1] + _PENALTY * k / max(size - k - 2, 1))
 

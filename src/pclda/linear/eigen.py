@@ -1,4 +1,4 @@
-"""Eigenvalues and leading eigenvectors of a symmetric matrix, to rounding error."""
+"""The eigenvalues and leading eigenvectors of a symmetric matrix, exact up to rounding error."""
 
 from functools import cached_property
 from types import ModuleType
@@ -14,14 +14,14 @@ _Pairs = tuple[np.ndarray, np.ndarray]
 
 
 def lapack() -> ModuleType:
-    """`scipy.linalg.lapack`, imported on first use: that takes as long as a third of a small job."""
+    """Return `scipy.linalg.lapack`. It is imported on first use, because that takes a third of a small job's time."""
     from scipy.linalg import lapack as routines
 
     return routines
 
 
 class Eigen:
-    """Eigenpairs, largest first. No result depends, even in its last digit, on what was computed before it."""
+    """The eigenpairs of a matrix, largest first. No digit of a result depends on what was computed before it."""
 
     def __init__(self, matrix: np.ndarray) -> None:
         self._matrix, self._size = matrix, len(matrix)
@@ -29,7 +29,7 @@ class Eigen:
 
     @cached_property
     def values(self) -> np.ndarray:
-        """All the eigenvalues."""
+        """Return all the eigenvalues."""
         if self._size < _LARGE:
             return self._all[0]
         _, diagonal, off_diagonal, _ = self._tridiagonal
@@ -37,7 +37,7 @@ class Eigen:
         return self._all[0] if info else values[::-1]
 
     def leading(self, k: int) -> _Pairs:
-        """The first k eigenvalues, and their eigenvectors as columns."""
+        """Return the first k eigenvalues (k,), and their eigenvectors (size, k)."""
         if k not in self._leading:
             few = self._from_tridiagonal(k) if self._size >= _LARGE and 0 < k <= self._size // 4 else None
             values, vectors = few or self._all
@@ -45,7 +45,7 @@ class Eigen:
         return self._leading[k]
 
     def _from_tridiagonal(self, k: int) -> _Pairs | None:
-        """The first k eigenpairs without the others' vectors, or None if LAPACK does not converge."""
+        """Return the first k eigenpairs without computing the other vectors, or None if LAPACK does not converge."""
         reflectors, _, _, tau = self._tridiagonal
         found = self._from_corner(k) or self._inverse_iteration(self.values[:k], self._size)
         if found is None:
@@ -53,15 +53,16 @@ class Eigen:
         values, in_corner = found
         vectors, used = np.zeros((self._size, k), order="F"), len(in_corner) - 1
         vectors[: len(in_corner)] = in_corner
-        # Back to the matrix's own basis. The reflections leave the first coordinate alone.
-        room = 16 * k + 4160 if k > 10 else k  # enough to apply 16 reflections at once, which pays for many vectors
+        # Return to the matrix's own basis. The reflections leave the first coordinate alone.
+        # With many vectors, it is quicker to give LAPACK the room to apply 16 reflections at once.
+        room = 16 * k + 4160 if k > 10 else k
         vectors[1:] = lapack().dormqr("L", "N", reflectors[1:, :used], tau[:used], vectors[1:], lwork=room)[0]
         return values, vectors
 
     def _from_corner(self, k: int) -> _Pairs | None:
-        """The first k eigenpairs of the tridiagonal form's top left corner, or None unless they are the whole form's.
+        """Return the first k eigenpairs of the tridiagonal form from its top left corner, or None if that fails.
 
-        They are if they stand out from the other eigenvalues, as factors' do (Lanczos).
+        As in the Lanczos method, it succeeds if they are well above the other eigenvalues, as those of factors are.
         """
         _, diagonal, off_diagonal, _ = self._tridiagonal
         size = 3 * k + 30
@@ -82,8 +83,9 @@ class Eigen:
         return found if count == k else None
 
     def _inverse_iteration(self, values: np.ndarray, size: int) -> _Pairs | None:
-        """These eigenvalues of the tridiagonal form's first `size` rows and columns, with their vectors."""
-        if not (unit := values[0]) > 0:
+        """Return these eigenvalues of the tridiagonal form's first `size` rows and columns, with their vectors."""
+        unit = values[0]
+        if not unit > 0:
             return None
         _, diagonal, off_diagonal, _ = self._tridiagonal
         scaled = diagonal[:size] / unit, off_diagonal[: size - 1] / unit, values[::-1] / unit
@@ -97,5 +99,5 @@ class Eigen:
 
     @cached_property
     def _tridiagonal(self) -> tuple[np.ndarray, ...]:
-        """The reflectors, diagonal, off-diagonal and τ of the reduction to tridiagonal form, the costly step."""
+        """Reduce the matrix to tridiagonal form, the costly step. Return the reflectors, the two diagonals and τ."""
         return tuple(lapack().dsytrd(self._matrix.T, lower=1, lwork=8 * self._size)[:4])

@@ -1,4 +1,4 @@
-"""The minimum-norm rule θ̂ = X⁺y and its intercepts (Bing and Wegkamp, Biometrika, 2024)."""
+"""GLS, the minimum-norm fit θ̂ = X⁺y, and its intercepts (Bing and Wegkamp, Biometrika, 2024)."""
 
 import numpy as np
 
@@ -9,12 +9,12 @@ from pclda.linear.rule import LinearRule, least_error_intercept, plug_in_interce
 from pclda.linear.spectrum import Spectrum
 
 HOLDOUT_INTERCEPTS = ("holdout", "erm")
-#: An interpolating rule with intercept 0 scores its class-0 rows as zero but for rounding.
+#: An interpolating fit with the intercept 0 gives its class-0 rows the score zero, apart from rounding error.
 INTERPOLATION_TOLERANCE = 1e-8
 
 
 def is_centred(center: bool | str, intercept: str | float) -> bool:
-    """`center="auto"` follows the slides, which do not centre, except for the leave-one-out intercept."""
+    """Return whether GLS centres X. "auto" centres only for the leave-one-out intercept, which is not in the slides."""
     return intercept == "loo" if center == "auto" else bool(center)
 
 
@@ -27,9 +27,10 @@ def fit_gls(
     groups: np.ndarray | None = None,
     priors: Priors = None,
 ) -> LinearRule:
-    """`intercept` is "naive", "loo", a number, or "holdout" or "erm" with the `holdout` sample (X, y).
+    """Fit GLS to the decomposed X (n, p) and to y (n,).
 
-    With `groups`, "loo" leaves out one group at a time.
+    `intercept` is "naive", "loo" or a number. It may also be "holdout" or "erm", which use the `holdout` sample (X, y).
+    With `groups` (n,), "loo" leaves out one group at a time.
     """
     spectrum.warn_if_oversized()
     priors = class_priors(priors, 2)

@@ -1,4 +1,4 @@
-"""Dealing whole groups of rows, such as patients or batches, to the parts of a split."""
+"""These functions assign whole groups of rows, such as patients or batches, to the parts of a split."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ Random = np.random.Generator | np.random.RandomState
 
 
 def count_by_group(y: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's group as 0, 1, …, and each group's number of rows in each class: (groups, G)."""
+    """Return each row's group as 0, 1, … (n,), and each group's number of rows in each class (groups, G)."""
     codes = np.unique(groups, return_inverse=True)[1]
     counts = np.zeros((codes.max() + 1, y.max() + 1), dtype=int)
     np.add.at(counts, (codes, y), 1)
@@ -20,12 +20,12 @@ def count_by_group(y: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.nd
     return codes, counts
 
 
-def deal_groups(y: np.ndarray, groups: np.ndarray, shares: np.ndarray, rng: Random) -> np.ndarray:
-    """The part that each row goes to. Part i gets about `shares[i]` of each class; no part gets a whole class."""
+def assign_groups(y: np.ndarray, groups: np.ndarray, shares: np.ndarray, rng: Random) -> np.ndarray:
+    """Return each row's part (n,). Part i gets about `shares[i]` of each class, and no part gets a whole class."""
     codes, counts = count_by_group(y, groups)
     fractions = counts / counts.sum(axis=0)
     filled, part = np.zeros((len(shares), counts.shape[1])), np.empty(len(counts), dtype=int)
-    # Shuffling rows tends to deal the large groups first, and does not depend on the names of groups or classes.
+    # Shuffling rows tends to assign the large groups first, and does not depend on the names of groups or classes.
     for group in dict.fromkeys(codes[rng.permutation(len(y))].tolist()):
         own = fractions[group]
         # A group goes to the part that has least of its classes and, among those, least of all classes.
@@ -38,7 +38,7 @@ def deal_groups(y: np.ndarray, groups: np.ndarray, shares: np.ndarray, rng: Rand
 
 
 def _spread_classes(counts: np.ndarray, part: np.ndarray, n_parts: int, settled: frozenset[int]) -> bool:
-    """Move groups within `part` until each class is in two parts. It tries every way before it returns False."""
+    """Move groups within `part` until each class is in two parts or more. Return False if that is impossible."""
     confined = [holders for holders in map(np.flatnonzero, counts.T) if np.ptp(part[holders]) == 0]
     if not confined:
         return True

@@ -1,7 +1,7 @@
-"""An exact lasso path by an active-set method.
+"""The exact lasso path, computed by an active-set method.
 
-With p ≫ n the end of DSDA's path nearly interpolates, where coordinate descent needs thousands of sweeps for
-five digits. Here each solution satisfies its optimality conditions to rounding, duplicate features included.
+With p ≫ n the end of DSDA's path nearly interpolates, and there coordinate descent needs thousands of sweeps for five
+digits. Here each solution meets its optimality conditions up to rounding error, even with duplicate features.
 """
 
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ import numpy as np
 from pclda.errors import FitError
 from pclda.linear.spectrum import centre
 
-# Checking every feature costs a pass over X, which this many penalties share.
+# Checking every feature costs a pass over X, so it is done once for this many penalties.
 _BATCH = 25
 
 
@@ -25,13 +25,13 @@ class Solution(NamedTuple):
 
 
 def lasso_path(X: np.ndarray, rows: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> Iterator[Solution]:
-    """The minimizer of ‖y − a − X[rows]β‖²/(2n) + λ‖β‖₁ at each of the falling penalties, for centred y.
+    """Yield the minimizer of ‖y − a − X[rows]β‖²/(2n) + λ‖β‖₁ at each of the falling penalties.
 
-    The folds of a cross-validation thus share one X, which should be roughly centred.
+    y must be centred. X should be roughly centred. It has all the rows, so that the folds can share it.
     """
     p, bounds, solver = X.shape[1], len(y) * penalties, _ActiveSet(y)
     pool_size = len(y) + 100
-    if p <= pool_size + 200:  # too few others to be worth leaving out
+    if p <= pool_size + 200:  # Leaving out so few features would save no time.
         pool = _Pool(X, rows, np.arange(p))
         yield from (solver.descend(bound, pool) for bound in bounds.tolist())
         return
@@ -54,13 +54,13 @@ def lasso_path(X: np.ndarray, rows: np.ndarray, y: np.ndarray, penalties: np.nda
 
 
 def correlations(X: np.ndarray, rows: np.ndarray, residuals: list[np.ndarray]) -> np.ndarray:
-    """The size of each centred residual's inner product with each column of X[rows]: (residuals, p)."""
+    """Return the absolute inner products of centred residuals with the columns of X[rows], of shape (residuals, p)."""
     products = np.array([np.bincount(rows, residual, len(X)) for residual in residuals]) @ X
     return np.abs(products, out=products)
 
 
 class _Pool:
-    """The features `index` that may enter, each as a centred row."""
+    """The features `index` that may enter the model. Each is stored as a centred row."""
 
     def __init__(self, X: np.ndarray, rows: np.ndarray, index: np.ndarray) -> None:
         self.index = index
@@ -70,17 +70,17 @@ class _Pool:
 class _ActiveSet:
     """The non-zero coefficients `coef` of the features `index`, as they move from one solution to the next.
 
-    NumPy's cost for each call dominates here, and is lower for `dot` than for `@`.
+    NumPy's overhead for each call dominates the time here, and is lower for `dot` than for `@`.
     """
 
     def __init__(self, y: np.ndarray) -> None:
         self._y = self.residual = y
         self.index, self.coef, self._signs = np.empty(0, dtype=int), np.empty(0), np.empty(0)
         self._active: np.ndarray = np.empty((0, len(y)))
-        self._inverse: np.ndarray = np.empty((0, 0))  # of the active features' Gram matrix
+        self._inverse: np.ndarray = np.empty((0, 0))  # This inverts the active features' Gram matrix.
 
     def copy(self) -> "_ActiveSet":
-        """Its arrays are replaced and never changed, so a copy may share them."""
+        """Return a copy that shares the arrays. That is safe, because they are replaced and never changed."""
         twin = object.__new__(_ActiveSet)
         vars(twin).update(vars(self))
         return twin
@@ -89,10 +89,11 @@ class _ActiveSet:
         """Move to the point where no feature of the pool has a correlation with the residual above `bound`."""
         gradient = self._gradient(bound)
         for _ in range(100 * len(self._y) + 100):
-            # 1. A Newton step with the present signs. If one would flip, stop where it is zero and drop it.
+            # 1. Take a Newton step with the present signs. If one would flip, stop where it is zero and drop it.
             step = self._inverse.dot(gradient)
             moved = self.coef + step
-            if blocked := np.count_nonzero(self._signs * moved < 0):
+            blocked = np.count_nonzero(self._signs * moved < 0)
+            if blocked:
                 self._move_until_zero(step)
             else:
                 self.coef = moved
@@ -101,14 +102,14 @@ class _ActiveSet:
             if blocked:
                 continue
             if np.count_nonzero(np.abs(gradient) > 1e-9 * bound):
-                self._inverse = np.linalg.inv(self._active @ self._active.T)  # its updates have drifted
+                self._inverse = np.linalg.inv(self._active @ self._active.T)  # The updates have lost digits.
                 continue
-            # 2. Let in the worst offender. A copy of an active feature ties with it, and stays out.
-            pulls = pool.features.dot(self.residual)
-            worst = np.abs(pulls).argmax()
-            if abs(pulls[worst]) <= bound * (1 + 1e-8):
+            # 2. Add the feature that is most correlated with the residual. A copy of an active feature stays out.
+            products = pool.features.dot(self.residual)
+            best = np.abs(products).argmax()
+            if abs(products[best]) <= bound * (1 + 1e-8):
                 return Solution(self.index, self.coef, self.residual)
-            self._enter(pool.index[worst : worst + 1], pool.features[worst], 1.0 if pulls[worst] > 0 else -1.0)
+            self._enter(pool.index[best : best + 1], pool.features[best], 1.0 if products[best] > 0 else -1.0)
             gradient = self._gradient(bound)
         raise FitError("the lasso did not converge: some features are almost, but not exactly, collinear")
 
@@ -118,7 +119,7 @@ class _ActiveSet:
     def _enter(self, index: np.ndarray, feature: np.ndarray, sign: float) -> None:
         coef = 0.0
         weights, leftover = self._regress(feature)
-        # If the others span it, it replaces one of them: the same fit at a smaller penalty.
+        # If the active features span it, it replaces one of them. That gives the same fit at a smaller penalty.
         if len(self.index) + 1 >= len(self._y) or leftover <= 1e-12 * feature.dot(feature):
             coef = sign * self._move_until_zero(-sign * weights)
             weights, leftover = self._regress(feature)
@@ -130,7 +131,7 @@ class _ActiveSet:
         self._signs = np.concatenate([self._signs, [sign]])
 
     def _regress(self, feature: np.ndarray) -> tuple[np.ndarray, float]:
-        """Its coefficients on the active features, and the sum of squares that they leave."""
+        """Return a feature's coefficients on the active features, and the residual sum of squares."""
         weights = self._inverse.dot(self._active.dot(feature))
         residual = feature - weights.dot(self._active)
         return weights, residual.dot(residual)

@@ -1,4 +1,4 @@
-"""Finding a feature on a vastly larger scale than the others, such as a timestamp beside genes."""
+"""These functions find a feature on a vastly larger scale than the others, such as a timestamp beside genes."""
 
 import warnings
 from collections.abc import Sequence
@@ -9,11 +9,12 @@ OVERSIZED = 1e4
 
 
 def column_norms(X: np.ndarray) -> np.ndarray:
+    """Return the Euclidean norm of each column of X (n, p), of shape (p,)."""
     return np.sqrt(np.einsum("ij,ij->j", X, X))
 
 
 def largest_ratio(norms: np.ndarray) -> float:
-    """The largest norm over the median of those that are not zero."""
+    """Return the largest norm divided by the median of those that are not zero."""
     positive = norms[norms > 0]
     if not len(positive):
         return 1.0
@@ -22,8 +23,9 @@ def largest_ratio(norms: np.ndarray) -> float:
 
 
 def warn_if_oversized(norms: np.ndarray, feature_names: Sequence[str] | None) -> None:
-    """For the methods that take the features' scales as they come, and so would attend to that feature alone."""
-    if (ratio := largest_ratio(norms)) > OVERSIZED:
+    """Warn if one feature's norm is huge. A method that does not rescale the features would use that one alone."""
+    ratio = largest_ratio(norms)
+    if ratio > OVERSIZED:
         column = int(norms.argmax())
         name = f"{column} (counting from 0)" if feature_names is None else repr(str(feature_names[column]))
         message = (

@@ -45,7 +45,7 @@ def fit_pclda(
         if n_components != 0:
             message = "PCLDA found no component, and predicts the larger class: set n_components to keep some"
             warnings.warn(message, UserWarning, stacklevel=2)
-        return _prior_rule(y, X.shape[1], center, priors), 0
+        return _constant_rule(y, X.shape[1], center, priors), 0
     if n_classes == 2 and X is basis_from.X and not leaves_out and not is_edge:
         # The scores on a sample's own components are orthogonal, so the regression needs no second decomposition.
         fitted = components.U.T @ (y - y.sum() / len(y) * center)
@@ -116,7 +116,7 @@ def _two_class_rule(
     return LinearRule(theta, intercept, log_odds_unit=unit, on_beta_scale=True)
 
 
-def _prior_rule(y: np.ndarray, p: int, center: bool, priors: np.ndarray | None) -> LinearRule:
+def _constant_rule(y: np.ndarray, p: int, center: bool, priors: np.ndarray | None) -> LinearRule:
     """Return the classifier that always predicts the most likely class."""
     shares = np.bincount(y) / len(y)
     if len(shares) == 2:

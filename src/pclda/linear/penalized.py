@@ -10,7 +10,7 @@ from pclda.linear.resampling import Folds
 from pclda.linear.rule import LinearRule
 from pclda.linear.tuning import Tuned, Validation, minimizers
 
-#: The default of the R package, for `alphas="R"`. With hundreds of features, all but 0 leave none.
+#: `alphas="R"` stands for this default of the R package. With hundreds of features, only 0 keeps any.
 R_ALPHAS = np.linspace(0, 5, 10)
 
 
@@ -24,10 +24,10 @@ class Fisher:
         self._means = statistics.contrasts * self._inverse_scale
         self._M = np.sqrt(statistics.priors)[:, None] * self._means
         self._negligible = 1e-20 * np.sum(self._M**2)
-        self._first = _Ascent(self._M, self._negligible)  # the same start serves every penalty
+        self._first = _Ascent(self._M, self._negligible)  # Every penalty has the same starting point.
 
     def directions(self, alpha: float) -> np.ndarray:
-        """G − 1 sparse directions as rows, each found after the earlier ones are projected out."""
+        """Return G − 1 sparse directions, of shape (G − 1, p). Each is found after projecting out the earlier ones."""
         M = self._M
         V = np.zeros((len(M) - 1, M.shape[1]))
         V[0] = self._first.direction(alpha)
@@ -38,19 +38,20 @@ class Fisher:
         return V
 
     def rule(self, alpha: float) -> LinearRule:
+        """Return the classifier at this penalty."""
         V = self.directions(alpha)
         centroids = self._means @ V.T
         coef = centroids @ V * self._inverse_scale
         return self._statistics.nearest_centroid(coef, centroids, self._priors)
 
     def predict(self, alpha: float, X: np.ndarray) -> np.ndarray:
-        """What `rule` predicts. Where no feature is left, the likeliest class wins."""
+        """Return the predicted classes of X (n, p) at this penalty. With no feature, the likeliest class wins."""
         if alpha >= self._first.emptying_alpha:
             return np.full(len(X), self._priors.argmax())
         return self.rule(alpha).predict(X)
 
     def largest_alpha(self) -> float:
-        """The largest penalty at which the finished ascent keeps a feature, by bisection to three digits."""
+        """Return the largest penalty at which the ascent ends with a feature, by bisection to three digits."""
         low, high = 0.0, self._first.emptying_alpha
         while high - low > 1e-3 * high:
             middle = (low + high) / 2
@@ -59,21 +60,24 @@ class Fisher:
 
 
 class _Ascent:
-    """Ascend vᵀBv − λe‖v‖₁ with B = MᵀM. It is not concave, so this start and this stop define the answer."""
+    """The ascent of vᵀBv − λe‖v‖₁, where B = MᵀM has the largest eigenvalue e.
+
+    The objective is not concave, so the starting point and the stopping rule are part of the method's definition.
+    """
 
     def __init__(self, M: np.ndarray, negligible: float) -> None:
         values, vectors = np.linalg.eigh(M @ M.T)
         self._M, self._e = M, values[-1]
         start = vectors[:, -1] @ M / np.sqrt(self._e) if self._e > negligible else np.zeros(M.shape[1])
-        self._first_pull = (M @ start) @ M
+        self._first_gradient = (M @ start) @ M
         #: From this penalty on, the first step keeps no feature. Later steps lose them at much smaller ones.
-        self.emptying_alpha = float(2 * np.abs(self._first_pull).max() / self._e) if start.any() else 0.0
+        self.emptying_alpha = float(2 * np.abs(self._first_gradient).max() / self._e) if start.any() else 0.0
 
     def direction(self, alpha: float) -> np.ndarray:
-        """A unit vector, or zeros if no feature is left."""
-        pull, objective = self._first_pull, np.nan
+        """Return a unit vector (p,), or zeros if no feature is kept."""
+        gradient, objective = self._first_gradient, np.nan
         for update in range(1, 21):
-            w = soft_threshold(pull, alpha * self._e / 2)
+            w = soft_threshold(gradient, alpha * self._e / 2)
             if not w.any():
                 return w
             v = w / np.linalg.norm(w)
@@ -81,7 +85,7 @@ class _Ascent:
             previous, objective = objective, projected @ projected - alpha * self._e * np.abs(v).sum()
             if update >= 3 and abs(objective - previous) <= 1e-6 * max(0.001, objective):
                 break
-            pull = projected @ self._M
+            gradient = projected @ self._M
         return v
 
 
@@ -93,9 +97,10 @@ def fit_penalized(
     priors: Priors = None,
     alphas: Sequence[float] | str | None = None,
 ) -> Tuned:
-    """With no `alpha`, the mean of the `alphas` with the fewest held-out errors a fold.
+    """Fit PenalizedLDA to X (n, p) and y (n,).
 
-    By default they are ten, equally spaced from 0 to the largest that keeps a feature.
+    With no `alpha`, take the mean of the `alphas` that have the fewest held-out errors. By default there are ten,
+    equally spaced from 0 to the largest that keeps a feature.
     """
     n_classes = int(y.max()) + 1
     statistics, priors = ClassStatistics.of(X, y, n_classes), class_priors(priors, n_classes)

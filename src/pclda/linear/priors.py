@@ -1,4 +1,4 @@
-"""Class priors: the shares that a rule assumes of new samples, where they are not those of the training rows."""
+"""Class priors are the shares that a classifier assumes among new samples, in place of the training rows' shares."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ Priors = str | Sequence[float] | np.ndarray | None
 
 
 def class_priors(priors: Priors, n_classes: int) -> np.ndarray | None:
-    """The priors as G numbers that sum to 1. None stays None."""
+    """Return the priors as G numbers that sum to 1, or None if none were given."""
     if priors is None:
         return None
     values = np.ones(n_classes) if isinstance(priors, str) else np.asarray(priors, dtype=float)
@@ -21,7 +21,7 @@ def class_priors(priors: Priors, n_classes: int) -> np.ndarray | None:
 
 
 def row_weights(y: np.ndarray, priors: np.ndarray | None) -> np.ndarray:
-    """Weights with mean 1, under which each class's share of these rows is its prior."""
+    """Return weights (n,) with the mean 1, under which each class's share of these rows is its prior."""
     if priors is None:
         return np.ones(len(y))
     counts = np.bincount(y, minlength=len(priors))

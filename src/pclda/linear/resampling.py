@@ -6,22 +6,25 @@ from typing import Any
 import numpy as np
 
 from pclda.errors import FitError
-from pclda.linear.groups import Random, deal_groups
+from pclda.linear.groups import Random, assign_groups
 
-#: The training rows and the held-out rows of each fold.
+#: These are the training rows and the held-out rows of each fold.
 Folds = list[tuple[np.ndarray, np.ndarray]]
 
 
 def stratified_split(
     y: np.ndarray, share: float, rng: Random, groups: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """round(share·nₖ) rows of each class, or about as many in whole groups, and the rest. Both have every class."""
+    """Return the row numbers of round(share·nₖ) rows of each class, and those of the other rows.
+
+    With `groups` (n,), the first part has about as many rows, in whole groups. Both parts have every class.
+    """
     if np.bincount(y).min() < 2:
         raise FitError("a class has only 1 sample, so the rows cannot be split within each class")
     if groups is not None:
-        chosen = deal_groups(y, number_by_first_row(groups), np.array([share, 1 - share]), rng) == 0
+        chosen = assign_groups(y, number_by_first_row(groups), np.array([share, 1 - share]), rng) == 0
         return np.flatnonzero(chosen), np.flatnonzero(~chosen)
-    # One shuffle of all rows, so that the split does not depend on how the classes are numbered.
+    # All rows are shuffled at once, so that the split does not depend on how the classes are numbered.
     order = rng.permutation(len(y))
     chosen = np.zeros(len(y), dtype=bool)
     for k, count in enumerate(np.bincount(y)):
@@ -38,16 +41,16 @@ def make_folds(
     stratify: bool = True,
     groups: np.ndarray | None = None,
 ) -> Folds:
-    """The folds of `cv`, which is a number, a scikit-learn splitter or a list of splits; with None, `count` folds.
+    """Return the folds of `cv`, which is a number, a scikit-learn splitter or a list of splits. None gives `count`.
 
-    With `groups`, None and a number both give shuffled, stratified folds, and no more folds than groups.
+    With `groups`, None and a number both give shuffled, stratified folds, and no more folds than there are groups.
     """
     if groups is not None and (cv is None or isinstance(cv, Integral)):
         count = min(count if cv is None else int(cv), len(np.unique(groups)))
-        part = deal_groups(y, number_by_first_row(groups), np.full(count, 1 / count), rng)
+        part = assign_groups(y, number_by_first_row(groups), np.full(count, 1 / count), rng)
         return [(np.flatnonzero(part != fold), np.flatnonzero(part == fold)) for fold in range(count)]
     if cv is not None:
-        from sklearn.model_selection import check_cv  # slow to import, and seldom needed
+        from sklearn.model_selection import check_cv  # It is slow to import, and seldom needed.
 
         splitter = check_cv(cv, y, classifier=True)
         if groups is None:
@@ -61,7 +64,7 @@ def make_folds(
 
 
 def number_by_first_row(labels: np.ndarray) -> np.ndarray:
-    """The labels as 0, 1, … in order of appearance, so that renaming them changes nothing."""
+    """Return the labels as 0, 1, … in order of appearance, so that renaming them changes nothing."""
     _, first, codes = np.unique(labels, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[codes]
 

@@ -1,4 +1,4 @@
-"""Ridge rules whose penalty, intercept and probabilities come from leave-one-out scores."""
+"""Ridge classifiers, whose penalty, intercept and probabilities come from leave-one-out scores."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,17 +7,17 @@ import numpy as np
 
 from pclda.linear.calibration import centred_indicators, discriminant, with_probabilities
 from pclda.linear.groups import count_by_group
-from pclda.linear.leave_out import group_residuals, loo_residuals
 from pclda.linear.priors import Priors, class_priors
+from pclda.linear.ridge_residuals import group_residuals, loo_residuals
 from pclda.linear.rule import LinearRule, plug_in_intercept
 from pclda.linear.spectrum import Spectrum
 
-#: The default penalties, in units of the mean non-zero Gram eigenvalue.
+#: These are the default penalties, in units of the mean non-zero Gram eigenvalue.
 RELATIVE_ALPHAS = np.r_[0, np.logspace(-2, 1.5, 15)]
 
 
 class Regression(NamedTuple):
-    """A ridge regression of C targets. `scores` stand for X @ theta, each from a fit without its own row or group."""
+    """A ridge regression of C targets. `scores` is X @ theta, with each row's own row or group left out of the fit."""
 
     theta: np.ndarray  # (p, C)
     scores: np.ndarray  # (n, C)
@@ -31,7 +31,10 @@ def fit_ridge(
     groups: np.ndarray | None = None,
     priors: Priors = None,
 ) -> tuple[LinearRule, float]:
-    """The rule and its penalty. Two classes regress y; more, their indicators."""
+    """Fit the decomposed X (n, p) to y (n,), and return the classifier and its penalty.
+
+    With two classes it regresses y itself, and with more it regresses their indicators.
+    """
     spectrum.warn_if_oversized()
     priors = class_priors(priors, int(y.max()) + 1)
     if y.max() == 1:
@@ -49,7 +52,7 @@ def fit_ridge(
 def regress(
     spectrum: Spectrum, y: np.ndarray, targets: np.ndarray, alphas: Sequence[float] | None, groups: np.ndarray | None
 ) -> Regression:
-    """At the largest of `alphas` with the least squared error on the rows, or groups, left out in turn."""
+    """Regress `targets` (n, C) at the largest of `alphas` with the least squared error on left-out rows or groups."""
     components, center = spectrum.leading(), spectrum.center
     U, s = components.U, components.s
     candidates = RELATIVE_ALPHAS * (s @ s) / max(len(s), 1) if alphas is None else np.sort(alphas)

@@ -1,4 +1,4 @@
-"""Putting features, or samples, on one scale."""
+"""These functions put the features, or the samples, on one scale."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from pclda.linear.spectrum import centre
 
 
 def standardize(X: np.ndarray, *others: np.ndarray) -> list[np.ndarray]:
-    """X and the others, by the means and standard deviations of X. A gene constant in X becomes zero."""
+    """Standardize X (n, p) and the others by the means and standard deviations of X. A constant feature becomes 0."""
     mean, centred = centre(X)
     sd = _sds(centred)
     centred *= _inverse(sd)
@@ -14,12 +14,13 @@ def standardize(X: np.ndarray, *others: np.ndarray) -> list[np.ndarray]:
 
 
 def means_and_sds(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the mean (p,) and the standard deviation (p,) of each column of X (n, p)."""
     mean, centred = centre(X)
     return mean, _sds(centred)
 
 
 def rescale(X: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
-    """New rows, standardized as the rows with these means and standard deviations were."""
+    """Standardize new rows X (n, p) by these means (p,) and standard deviations (p,)."""
     rescaled = X - mean
     rescaled *= _inverse(sd)
     return rescaled
@@ -34,7 +35,7 @@ def _inverse(sd: np.ndarray) -> np.ndarray:
 
 
 def normal_scores(X: np.ndarray) -> np.ndarray:
-    """Each row's values replaced by Φ⁻¹((rank − ½)/p). Tied values share their mean rank."""
-    from scipy.stats import norm, rankdata  # slow to import
+    """Replace each row's values in X (n, p) by Φ⁻¹((rank − ½)/p). Tied values share their mean rank."""
+    from scipy.stats import norm, rankdata  # It is slow to import.
 
     return np.asarray(norm.ppf((rankdata(X, axis=1) - 0.5) / X.shape[1]))

@@ -19,11 +19,11 @@ def _is_resolved(values: np.ndarray) -> bool:
 
 
 def _column_means(X: np.ndarray) -> np.ndarray:
-    return np.ones(len(X)) @ X / len(X)  # twice as quick as `mean`
+    return np.ones(len(X)) @ X / len(X)  # This is twice as quick as `mean`.
 
 
 def centre(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The column means and ΠX. Taking the first row off first leaves a constant column exactly zero."""
+    """Return the column means (p,) and ΠX (n, p). Subtracting the first row first makes a constant column exactly 0."""
     centred = np.subtract(X, X[0], dtype=float)
     shift = _column_means(centred)
     centred -= shift
@@ -32,7 +32,7 @@ def centre(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @dataclass(frozen=True)
 class Components:
-    """Leading terms of U diag(s) Vᵀ. `expand(c)` is Vc, since V can be as large as the data."""
+    """The leading terms of U diag(s) Vᵀ. V can be as large as the data, so `expand(c)` computes Vc on demand."""
 
     U: np.ndarray
     s: np.ndarray
@@ -40,14 +40,14 @@ class Components:
 
 
 class Spectrum:
-    """The singular value decomposition of X, or of ΠX.
+    """The singular value decomposition of X (n, p), or of ΠX.
 
-    It comes from the smaller Gram matrix wherever that is accurate for the components asked for, and from a
-    full SVD elsewhere (p near n, duplicate rows, a large offset). `p` is the true dimension of reduced rows.
-    `feature_names` serve only to name a feature in a warning.
+    It comes from the smaller Gram matrix wherever that is accurate for the components asked for, and from a full SVD
+    elsewhere (p near n, duplicate rows, a large offset). `p` is the true number of features if the rows come from the
+    reduced sampler. `feature_names` serve only to name a feature in a warning.
 
-    `is_well_scaled` promises that no column is constant, or has a large mean or a scale of its own, as in data that
-    we draw. The Gram matrix can then be centred in place of X, which saves a copy and loses no digits.
+    `is_well_scaled` promises that no column is constant, or has a large mean or a scale of its own, as in simulated
+    data. The Gram matrix can then be centred in place of X, which saves a copy and loses no digits.
     """
 
     def __init__(
@@ -72,14 +72,15 @@ class Spectrum:
             self.mean, self._rows = centre(X) if center else (np.zeros(width), np.asarray(X, dtype=float))
         self._is_wide = self.n <= width
         self._max_rank = min(self.n - center, width)
-        self._solutions: dict[bytes, np.ndarray] = {}  # the GLS variants share one
+        self._solutions: dict[bytes, np.ndarray] = {}  # The GLS variants share one solution.
 
     def warn_if_oversized(self) -> None:
+        """Warn if one feature is on a vastly larger scale than the others."""
         if not self._is_well_scaled and self._is_oversized:
             warn_if_oversized(self._column_norms, self._feature_names)
 
     def leading(self, k: int | None = None) -> Components:
-        """The first k components (all by default), or fewer if the rank is lower."""
+        """Return the first k components (all by default), or fewer if the rank is lower."""
         k = self._max_rank if k is None else min(k, self._max_rank)
         values, vectors = self._gram.leading(k)
         if not _is_resolved(values):
@@ -94,41 +95,43 @@ class Spectrum:
         return Components(scores / s, s, lambda c: vectors @ c)
 
     def eigenvalues(self, accurate: int) -> np.ndarray:
-        """Every σⱼ², largest first, with full accuracy in the first `accurate` of them."""
+        """Return every σⱼ², largest first, with full accuracy in the first `accurate` of them."""
         if _is_resolved(self._gram.values[:accurate]):
             return self._gram.values
         s = self._svd[1]
         return np.pad(s**2, (0, min(self._rows.shape) - len(s)))
 
     def least_squares(self, y: np.ndarray) -> np.ndarray:
-        """The minimum-norm solution X⁺y, or (ΠX)⁺y."""
+        """Return the minimum-norm solution X⁺y, or (ΠX)⁺y, of shape (p,)."""
         target = y - y.sum() / self.n * self.center
-        if (key := target.tobytes()) not in self._solutions:
+        key = target.tobytes()
+        if key not in self._solutions:
             self._solutions[key] = self._solve(target)
         return self._solutions[key]
 
     def _solve(self, target: np.ndarray) -> np.ndarray:
-        if self._is_wide and (weights := self._interpolate(target)) is not None:
+        weights = self._interpolate(target) if self._is_wide else None
+        if weights is not None:
             return self._combine(weights)
         components = self.leading()
         return components.expand(components.U.T @ target / components.s)
 
     def _combine(self, weights: np.ndarray) -> np.ndarray:
-        """Weighted sums of the centred rows. Weights that add up to zero cancel any offset."""
+        """Return weighted sums of the centred rows. Weights that add up to zero cancel any offset."""
         if self._offset is not None:
             weights = weights - weights.sum(axis=-1, keepdims=True) / self.n
         return weights @ self._rows
 
     def _interpolate(self, target: np.ndarray) -> np.ndarray | None:
-        """a with XXᵀa = target, at a tenth of the cost of the eigenvectors; None if it is ill-determined."""
+        """Solve XXᵀa = target, at a tenth of the cost of the eigenvectors. Return None if that is ill-conditioned."""
         scale = np.trace(self._gram_matrix) / self.n
-        # Centred rows lack the direction 1, and so does their target: filling it in changes no solution.
+        # The centred rows and their target sum to zero. Adding a constant makes the matrix regular, and keeps a.
         filled = self._gram_matrix + self.center * scale / self.n
         _, weights, is_singular = lapack().dposv(filled.T, target, lower=1, overwrite_a=1)
         if is_singular:
             return None
-        is_sound = _TRUSTED_SHARE * self.n * scale * np.linalg.norm(weights) <= np.linalg.norm(target)
-        return weights if is_sound else None
+        is_accurate = _TRUSTED_SHARE * self.n * scale * np.linalg.norm(weights) <= np.linalg.norm(target)
+        return weights if is_accurate else None
 
     @cached_property
     def _gram_matrix(self) -> np.ndarray:
@@ -150,7 +153,7 @@ class Spectrum:
         is_graded = largest_ratio(self._column_norms) > 1e6
         rows = self._rows if self._offset is None else centre(self._rows)[1]
         U, s, Vt = _jacobi_svd(rows) if is_graded else np.linalg.svd(rows, full_matrices=False)
-        # A component is noise if it is below the rounding of the decomposition, or that of X itself, which
+        # A component is dropped if it is below the rounding error of the decomposition, or that of X itself, which
         # centring does not take away. A large column counts only for the components that use it.
         usage = np.abs(Vt)
         magnitude = usage @ self._column_norms if is_graded else s[0]
@@ -168,7 +171,7 @@ class Spectrum:
 
 
 def _jacobi_svd(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """An SVD that stays accurate when the columns differ vastly in scale. The usual one loses the small columns."""
+    """Return an SVD that stays accurate when the columns differ vastly in scale. The usual one loses small columns."""
     is_wide = X.shape[0] < X.shape[1]
     # joba=2 pivots both rows and columns; jobr=0 and jobp=0 keep the smallest values as they are.
     values, left, right, work, _, info = lapack().dgejsv(X.T if is_wide else X, joba=2, jobr=0, jobp=0)

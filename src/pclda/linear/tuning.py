@@ -1,4 +1,4 @@
-"""Choosing a method's one tuning value, by cross-validation or on a hold-out sample."""
+"""These classes choose a method's one tuning value, by cross-validation or on a hold-out sample."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from pclda.linear.priors import row_weights
 from pclda.linear.resampling import Folds, Random, make_folds
 from pclda.linear.rule import LinearRule
 
-#: The share of each class that is held out of the training rows where no hold-out sample is given.
+#: This share of each class is held out of the training rows if no hold-out sample is given.
 HOLDOUT_SHARE = 0.5
 
 _Path = TypeVar("_Path")
@@ -18,7 +18,7 @@ _Path = TypeVar("_Path")
 
 @dataclass(frozen=True)
 class Tuned:
-    """A rule, its tuning value and, if that was chosen, the candidates and their errors."""
+    """A classifier with its tuning value. If that value was chosen, it also has the candidates and their errors."""
 
     rule: LinearRule
     value: float
@@ -27,20 +27,20 @@ class Tuned:
 
 
 class HeldOut(NamedTuple):
-    """Rows that a fit has not seen, and what an error on each of them costs."""
+    """Rows that a fit has not seen, with the weight of an error on each of them."""
 
     X: np.ndarray
     y: np.ndarray
     weights: np.ndarray
 
     def errors(self, predicted: np.ndarray) -> np.ndarray:
-        """The weighted number of errors in each row of `predicted`, which is (candidates, rows)."""
+        """Return the weighted number of errors in each row of `predicted`, which has the shape (candidates, rows)."""
         return (predicted != self.y) @ self.weights
 
 
 @dataclass(frozen=True)
 class Validation:
-    """Where candidates are tested: on the `holdout` sample (X, y) if there is one, or else in the folds of `cv`."""
+    """The rows that test the candidates: the `holdout` sample (X, y) if there is one, or else the folds of `cv`."""
 
     cv: Any
     rng: Random
@@ -57,8 +57,9 @@ class Validation:
         count: int,
         stratify: bool = True,
     ) -> Iterator[tuple[_Path, HeldOut]]:
-        """Each fit to test, with its test rows: the fit to the `whole` of X, or one for each fold.
+        """Yield each fit to test, with its test rows.
 
+        With a hold-out sample, that is `whole`, the fit to all of X. Otherwise `fit_folds` makes a fit for each fold.
         `count` and `stratify` describe the method's default folds.
         """
         if self.holdout is not None:
@@ -70,9 +71,10 @@ class Validation:
 
 
 def uses_holdout(cv: Any) -> bool:
+    """Return whether `cv` asks for a hold-out sample."""
     return isinstance(cv, str) and cv == "holdout"
 
 
 def minimizers(candidates: np.ndarray, errors: np.ndarray) -> np.ndarray:
-    """The candidates of least error. Means of equal counts may differ in their last digit."""
+    """Return the candidates with the least error. Errors that differ only in their last digits count as equal."""
     return candidates[errors <= errors.min() + 1e-12]

@@ -1,1 +1,1 @@
-"""Models that draw data, their Bayes rules and exact risks, and the replicates that a study draws from them."""
+"""The models that draw data, with their Bayes classifiers and the exact risk of a linear classifier."""

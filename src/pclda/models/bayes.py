@@ -1,4 +1,4 @@
-"""The best rules of a factor model, on Z and on X, and the quantities that govern their risk."""
+"""The Bayes classifiers of a factor model, on Z and on X, and the quantities that govern their risk."""
 
 import math
 
@@ -10,7 +10,7 @@ from pclda.models.risk import normal_cdf
 
 
 def mahalanobis(model: FactorModel) -> float:
-    """Δ, the Mahalanobis distance between the two class means of the factors Z.
+    """Return Δ, the Mahalanobis distance between the two class means of the factors Z.
 
     Parameters
     ----------
@@ -31,7 +31,7 @@ def mahalanobis(model: FactorModel) -> float:
 
 
 def signal_to_noise(model: FactorModel) -> float:
-    """ξ = λ_K(AΣ_{Z|Y}Aᵀ) / λ₁(Σ_W): how far the weakest factor stands out from the noise.
+    """Return ξ = λ_K(AΣ_{Z|Y}Aᵀ) / λ₁(Σ_W), which says how far the weakest factor stands out from the noise.
 
     Parameters
     ----------
@@ -54,7 +54,7 @@ def signal_to_noise(model: FactorModel) -> float:
 
 
 def bayes_risk(delta: float, pi1: float = 0.5) -> float:
-    """R_z*: the least error probability for two Gaussian classes with one covariance.
+    """Return R_z*, the least error probability for two Gaussian classes with one covariance.
 
     Parameters
     ----------
@@ -80,7 +80,7 @@ def bayes_risk(delta: float, pi1: float = 0.5) -> float:
 
 
 def regression_rule(model: FactorModel) -> tuple[np.ndarray, float]:
-    """The best rule on the factors Z, on the scale of the regression of Y on Z. It needs two classes.
+    """Return the Bayes classifier of the factors Z, on the scale of the regression of Y on Z. It needs two classes.
 
     Parameters
     ----------
@@ -90,7 +90,7 @@ def regression_rule(model: FactorModel) -> tuple[np.ndarray, float]:
     -------
     beta : ndarray of shape (K,)
     beta0 : float
-        The rule predicts 1 where z·beta + beta0 > 0.
+        The classifier predicts 1 where z·beta + beta0 > 0.
 
     Examples
     --------
@@ -105,7 +105,7 @@ def regression_rule(model: FactorModel) -> tuple[np.ndarray, float]:
 
 
 def observed_bayes_rule(model: FactorModel) -> tuple[np.ndarray, float | np.ndarray]:
-    """The best rule on the features X. It needs Gaussian noise.
+    """Return the Bayes classifier of the features X. It needs Gaussian noise.
 
     Parameters
     ----------
@@ -128,7 +128,7 @@ def observed_bayes_rule(model: FactorModel) -> tuple[np.ndarray, float | np.ndar
 
 
 def observed_bayes_risk(model: FactorModel) -> float:
-    """R_x*: the least error probability of any rule on the features X. It needs Gaussian noise.
+    """Return R_x*, the least error probability of any classifier of the features X. It needs Gaussian noise.
 
     Parameters
     ----------
@@ -152,7 +152,7 @@ def observed_bayes_risk(model: FactorModel) -> float:
 
 
 def _mean_difference(model: FactorModel, wanted_for: str) -> np.ndarray:
-    """α₁ − α₀."""
+    """Return α₁ − α₀, of shape (K,). `wanted_for` names the quantity in the error for more than two classes."""
     if model.n_classes > 2:
         raise ValueError(f"{wanted_for} is defined for two classes, and the model has {model.n_classes}")
     return model.alpha[1] - model.alpha[0]

@@ -1,4 +1,4 @@
-"""A model's best rule, in the shape of a fitted classifier."""
+"""A model's Bayes classifier, with the methods and attributes of a fitted scikit-learn estimator."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from pclda.linear.rule import LinearRule
 
 
 def bayes_rule(coef: np.ndarray, means: np.ndarray, priors: np.ndarray) -> LinearRule:
-    """The best rule for normal classes with the means μₖ and one covariance Σ, where `coef` has the rows Σ⁻¹μₖ."""
+    """Return the Bayes classifier for normal classes with the `means` μₖ (G, p). `coef` has the rows Σ⁻¹μₖ (G, p)."""
     rule = LinearRule.from_class_scores(coef, np.log(priors) - np.sum(coef * means, axis=1) / 2)
     return LinearRule(rule.coef, rule.intercept, log_odds_unit=1.0)
 
@@ -29,15 +29,15 @@ class BayesClassifier:
         self.coef_, self.intercept_ = np.atleast_2d(rule.coef), np.atleast_1d(rule.intercept)
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """The log-odds of class 1 for each row of X (n, p): shape (n,). With more classes, scores (n, n_classes)."""
+        """Return the log-odds of class 1 (n,) for the rows of X (n, p), or with more classes their scores (n, G)."""
         return self._rule.scores(self._check_rows(X))
 
     def predict(self, X: Any) -> np.ndarray:
-        """The most probable class of each row of X (n, p): shape (n,)."""
+        """Return the most probable class of each row of X (n, p), of shape (n,)."""
         return self._rule.predict(self._check_rows(X))
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The true class probabilities of each row of X (n, p): shape (n, n_classes)."""
+        """Return the true class probabilities of each row of X (n, p), of shape (n, n_classes)."""
         return self._rule.probabilities(self._check_rows(X))
 
     def _check_rows(self, X: Any) -> np.ndarray:

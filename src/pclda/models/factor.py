@@ -1,4 +1,4 @@
-"""The factor model: its parameters, its samples and the exact risk of a linear rule."""
+"""The factor model: its parameters, its samples and the exact risk of a linear classifier."""
 
 import math
 from typing import Any, NamedTuple
@@ -25,7 +25,7 @@ class Sample(NamedTuple):
 
 
 def loaded_features(p: int, loading_share: float) -> int:
-    """⌈loading_share·p⌉, where 0.07·100 is 7 although it rounds to a little more."""
+    """Return ⌈loading_share·p⌉. It gives 7 for 0.07·100, although that product is a little more in floating point."""
     return math.ceil(loading_share * p * (1 - 1e-14))
 
 
@@ -178,13 +178,13 @@ class FactorModel:
         return Sample(X, self._labels.as_recorded(y, streams, test), Z)
 
     def risk(self, coef: Any, intercept: Any) -> float:
-        """The exact probability that a linear rule misclassifies a test row.
+        """Return the exact probability that a linear classifier misclassifies a test row.
 
         Parameters
         ----------
         coef : array-like of shape (p,) or (1, p), or (n_classes, p) with more than two classes
         intercept : float or array-like of shape (1,), or (n_classes,)
-            With two classes, the rule predicts 1 where x·coef + intercept > 0. With more, it predicts the class
+            With two classes, the classifier predicts 1 where x·coef + intercept > 0. With more, it predicts the class
             with the largest score, and the first of those that tie.
 
         Returns
@@ -203,29 +203,29 @@ class FactorModel:
 
     @property
     def bayes(self) -> BayesClassifier:
-        """The best classifier of X, with `predict`, `predict_proba`, `coef_` and `intercept_`. Gaussian noise only."""
+        """Return the Bayes classifier of X, with `predict`, `coef_` and so on. It needs Gaussian noise."""
         return BayesClassifier(self._best_rule())
 
     def _best_rule(self, on_Z: bool = False) -> LinearRule:
-        """The Bayes rule on X, or on Z, whose scores are log-odds."""
+        """Return the Bayes classifier of X, or of Z. Its scores are log-odds."""
         if on_Z:
             coef = np.linalg.solve(self.Sigma_ZY, self.alpha.T).T
             return bayes_rule(coef, self.alpha, self.priors)
         if self._noise.kind != "gaussian":
-            raise ValueError(f"the best rule on X has no closed form under {self._noise.kind} noise")
-        # Woodbury: (AΣAᵀ + Σ_W)⁻¹A = Σ_W⁻¹A (I + ΣAᵀΣ_W⁻¹A)⁻¹.
+            raise ValueError(f"the Bayes classifier of X has no closed form under {self._noise.kind} noise")
+        # Woodbury's identity gives (AΣAᵀ + Σ_W)⁻¹A = Σ_W⁻¹A (I + ΣAᵀΣ_W⁻¹A)⁻¹.
         weighted = self._noise.solve(self.A)
         inner = np.eye(self.K) + self.Sigma_ZY @ (self.A.T @ weighted)
         coef = (weighted @ np.linalg.solve(inner, self.alpha.T)).T
         return bayes_rule(coef, self.alpha @ self.A.T, self.priors)
 
     def _score_law(self, coef: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The `ScoreLaw` of rules on X, under Gaussian noise."""
+        """Return the law of the scores of X for `coef` (m, p), as `ScoreLaw` defines it. The noise must be Gaussian."""
         means, root = self._factor_score_law(coef @ self.A)
         return means, np.concatenate([root, self._noise.on_innovations(coef)], axis=1)
 
     def _factor_score_law(self, coef: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The `ScoreLaw` of rules on Z."""
+        """Return the law of the scores of Z for `coef` (m, K), as `ScoreLaw` defines it."""
         return self.alpha @ coef.T, coef @ self._Sigma_ZY_root
 
     def _draw_unit_loadings(self, rng: np.random.Generator) -> np.ndarray:
@@ -234,13 +234,13 @@ class FactorModel:
         return A
 
     def _draw_latent(self, n: int, streams: Streams, test: bool) -> tuple[np.ndarray, np.ndarray]:
-        """The true classes and the factors."""
+        """Draw the true classes (n,) and the factors (n, K)."""
         y = self._labels.draw(n, streams, test, descending=True)
         within = streams.of("factors").standard_normal((n, self.K)) @ self._Sigma_ZY_root.T
         return y, self.alpha.take(y, axis=0) + within
 
     def _observe(self, Z: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """X = AZ + W, with new noise."""
+        """Return X = AZ + W, of shape (n, p), with new noise."""
         X = Z @ self.A.T
         # A few rows at a time stay in the processor's cache while they are filtered.
         step = max(1, 32_768 // X.shape[1])
@@ -251,11 +251,12 @@ class FactorModel:
 
 
 def _class_means(K: int, eta: float, priors: np.ndarray) -> np.ndarray:
-    """A row for each class, with the weighted mean 0, and each pair at the squared distance eta."""
+    """Return the class means (G, K). Their weighted mean is 0, and each pair is at the squared distance eta."""
     if len(priors) == 2:
         return np.outer([-priors[1], priors[0]], np.full(K, math.sqrt(eta / K)))
     means = np.zeros((len(priors), K))
-    for j in range(1, len(priors)):  # Helmert's contrasts: factor j − 1 sets class j apart from the earlier ones
+    # These are Helmert's contrasts: factor j − 1 sets class j apart from the earlier ones.
+    for j in range(1, len(priors)):
         step = math.sqrt(eta / (2 * j * (j + 1)))
         means[:j, j - 1], means[j, j - 1] = -step, j * step
     return means

@@ -1,4 +1,4 @@
-"""Gaussian classes with one covariance: the designs of the sparse-LDA literature. Nothing here is p × p."""
+"""Gaussian classes with one covariance, as in the sparse-LDA literature. No p × p matrix is ever formed."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -32,8 +32,8 @@ class GaussianModel:
     block_size : int, default=10
         The number of neighbouring features in a block. The last block holds those that are left over.
     signal_on : {"mean", "beta"}, default="mean"
-        "mean" sets μ₁ = v, so that few features differ in mean. "beta" sets μ₁ = Σv, so that the best rule has the
-        coefficients v and uses few features.
+        "mean" sets μ₁ = v, so that few features differ in mean. "beta" sets μ₁ = Σv, so that the best classifier has
+        the coefficients v and uses few features.
     nonzero : int, default=10
         The number of leading entries of v that equal `size`. It is ignored if `size` is a list.
     size : float or list of float, default=1.0
@@ -101,7 +101,7 @@ class GaussianModel:
             self.means, coef = self._covariance.multiply(signals), signals
         elif signal_on == "mean":
             self.means, coef = signals, self._covariance.solve(signals)
-            # Terms of Σ⁻¹μ that cancel leave rounding, which would count as a feature that the rule needs.
+            # Terms of Σ⁻¹μ that cancel leave rounding errors, which would count as true features.
             coef = np.where(np.abs(coef) > 1e-12 * np.abs(coef).max(), coef, 0.0)
         else:
             raise ValueError(f"signal_on must be 'mean' or 'beta', not {signal_on!r}")
@@ -133,13 +133,13 @@ class GaussianModel:
         return X, self._labels.as_recorded(y, streams, test)
 
     def risk(self, coef: Any, intercept: Any) -> float:
-        """The exact probability that a linear rule misclassifies a test row.
+        """Return the exact probability that a linear classifier misclassifies a test row.
 
         Parameters
         ----------
         coef : array-like of shape (p,) or (1, p), or (n_classes, p) with more than two classes
         intercept : float or array-like of shape (1,), or (n_classes,)
-            With two classes, the rule predicts 1 where x·coef + intercept > 0. With more, it predicts the class
+            With two classes, the classifier predicts 1 where x·coef + intercept > 0. With more, it predicts the class
             with the largest score, and the first of those that tie.
 
         Returns
@@ -154,7 +154,7 @@ class GaussianModel:
 
 
 class _Autoregressive:
-    """Σᵢⱼ = rho^|i − j|. Each method acts on every row of its argument."""
+    """The covariance Σᵢⱼ = rho^|i − j|. Each method acts on every row of its argument."""
 
     def __init__(self, rho: float) -> None:
         self._noise = Noise(rho)
@@ -173,7 +173,7 @@ class _Autoregressive:
 
 
 class _Blocks:
-    """Σᵢⱼ = rho within blocks of neighbouring features. Each method acts on every row of its argument."""
+    """The covariance Σᵢⱼ = rho within blocks of neighbouring features. Each method acts on every row of V."""
 
     def __init__(self, rho: float, p: int, block_size: int) -> None:
         self._rho, self._starts = rho, np.arange(0, p, block_size)
@@ -182,7 +182,7 @@ class _Blocks:
     def correlate(self, V: np.ndarray) -> np.ndarray:
         return self._power(V, 0.5)
 
-    on_innovations = correlate  # the root is symmetric
+    on_innovations = correlate  # The square root of Σ is symmetric.
 
     def solve(self, V: np.ndarray) -> np.ndarray:
         return self._power(V, -1)
@@ -191,7 +191,10 @@ class _Blocks:
         return self._power(V, 1)
 
     def _power(self, V: np.ndarray, exponent: float) -> np.ndarray:
-        """A block of m has the eigenvalue 1 + (m − 1)rho along its mean, and 1 − rho in every other direction."""
+        """Multiply each row of V (m, p) by a power of Σ.
+
+        A block of b features has the eigenvalue 1 + (b − 1)rho along its mean, and 1 − rho in every other direction.
+        """
         along, across = (1 + (self._sizes - 1) * self._rho) ** exponent, (1 - self._rho) ** exponent
         means = np.add.reduceat(V, self._starts, axis=1) / self._sizes
         return across * V + np.repeat((along - across) * means, self._sizes, axis=1)
@@ -211,14 +214,15 @@ def _covariance(p: int, correlation: str, rho: float, block_size: int) -> _Autor
 
 
 def _signals(p: int, n_classes: int, nonzero: int, size: Any) -> np.ndarray:
-    """Each class's signal vector as a row. That of class 0 is zero."""
+    """Return each class's signal vector, of shape (G, p). That of class 0 is zero."""
     is_list = isinstance(size, list | tuple) or (isinstance(size, np.ndarray) and size.ndim == 1)
     if not (is_number(size) or (is_list and len(size) > 0 and all(map(is_number, size)))):
         raise ValueError(f"size must be a finite number or a list of them, not {size!r}")
     length = len(size) if is_list else nonzero
-    if (needed := (n_classes - 1) * length) > p:
-        cure = "shorten size" if is_list else "lower nonzero"
-        raise ValueError(f"the signal of {n_classes} classes takes {needed} features, but p is {p}: raise p or {cure}")
+    needed = (n_classes - 1) * length
+    if needed > p:
+        fix = "shorten size" if is_list else "lower nonzero"
+        raise ValueError(f"the signal of {n_classes} classes takes {needed} features, but p is {p}: raise p or {fix}")
     signals = np.zeros((n_classes, p))
     for k in range(1, n_classes):
         signals[k, (k - 1) * length : k * length] = size

@@ -27,9 +27,9 @@ class Labels:
         self.noise, self.has_fixed_sizes = label_noise, class_sizes == "fixed"
 
     def draw(self, n: int, streams: Streams, test: bool, descending: bool = False) -> np.ndarray:
-        """The true classes of n rows. A test sample's are always independent.
+        """Draw the true classes of n rows, of shape (n,). Those of a test sample are always independent.
 
-        Each row draws a uniform number, and the lowest go to the first class, or to the last if `descending`.
+        Each row draws a uniform number. The lowest numbers go to the first class, or to the last if `descending`.
         """
         order, uniform = np.arange(len(self.priors))[:: -1 if descending else 1], streams.of("labels").random(n)
         if test or not self.has_fixed_sizes:
@@ -39,7 +39,7 @@ class Labels:
         return y
 
     def as_recorded(self, y: np.ndarray, streams: Streams, test: bool) -> np.ndarray:
-        """The labels that a method is given: each is replaced by one of the others with the probability `noise`."""
+        """Return the labels (n,) that a method gets. Each is replaced by another with the probability `noise`."""
         if test or not self.noise:
             return y
         whether, which = streams.of("label noise").random((len(y), 2)).T
@@ -48,13 +48,14 @@ class Labels:
 
 
 def fixed_sizes(n: int, priors: np.ndarray) -> np.ndarray:
-    """Each n·πₖ rounded so that they add up to n: the largest remainders go up, and of equal ones the first."""
+    """Round each n·πₖ so that the sizes (G,) add up to n. The largest remainders go up, and of equal ones the first."""
     sizes, remainders = np.divmod(np.round(n * priors, 6), 1)
     sizes[np.argsort(-remainders.round(6), kind="stable")[: n - int(sizes.sum())]] += 1
     return sizes.astype(int)
 
 
 def whole_number(name: str, value: Any, least: int) -> int:
+    """Return the value as an int, or raise a ValueError that names it."""
     if not (is_number(value) and value >= least and value % 1 == 0):
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
     return int(value)

@@ -1,4 +1,4 @@
-"""The noise W, an AR(1) process along the features. Nothing here forms a p × p matrix."""
+"""The noise W, which is an AR(1) process along the features. No p × p matrix is ever formed."""
 
 import math
 from dataclasses import dataclass
@@ -6,16 +6,16 @@ from functools import cache
 
 import numpy as np
 
-#: Correlation of neighbouring features, and of neighbouring factors, in each covariance design.
+#: This is the correlation of neighbouring features, and of neighbouring factors, in each covariance design.
 CORRELATIONS = {"identity": 0.0, "correlated": -0.5}
 NOISES = ("gaussian", "rademacher", "student_t")
 
-#: The lengths in which a row is filtered. One that divides p spares a padded copy.
+#: A row is filtered in pieces of one of these lengths. A length that divides p saves a padded copy.
 _STRIDES = (16, 20, 15, 12, 10)
 
 
 def ar1_correlation(size: int, rho: float) -> np.ndarray:
-    """The matrix of rho^|i − j|."""
+    """Return the matrix of rho^|i − j|, of shape (size, size)."""
     index = np.arange(size)
     return rho ** np.abs(index[:, None] - index)
 
@@ -29,6 +29,7 @@ class Noise:
     df: float = 5.0
 
     def draw(self, n: int, p: int, rng: np.random.Generator) -> np.ndarray:
+        """Draw n rows of noise, of shape (n, p)."""
         if self.kind == "gaussian":
             innovations = rng.standard_normal((n, p))
         elif self.kind == "rademacher":
@@ -38,7 +39,7 @@ class Noise:
         return self.correlate(innovations)
 
     def correlate(self, V: np.ndarray) -> np.ndarray:
-        """Each row's stationary AR(1) process: W₁ = V₁, Wⱼ = rho Wⱼ₋₁ + √(1 − rho²) Vⱼ. It may overwrite V."""
+        """Filter each row of V (n, p) by W₁ = V₁ and Wⱼ = rho Wⱼ₋₁ + √(1 − rho²) Vⱼ. V may be overwritten."""
         if self.rho == 0:
             return V
         gain = math.sqrt(1 - self.rho**2)
@@ -46,7 +47,10 @@ class Noise:
         return _recurse(V, self.rho, gain)
 
     def on_innovations(self, coef: np.ndarray) -> np.ndarray:
-        """For each row θ of `coef`, the coefficients of θᵀW on the innovations V. Their squares sum to θᵀΣ_Wθ."""
+        """Return the coefficients of θᵀW on the innovations V, for each row θ of `coef` (m, p).
+
+        Their squares sum to θᵀΣ_Wθ.
+        """
         if self.rho == 0:
             return coef
         gain = math.sqrt(1 - self.rho**2)
@@ -55,17 +59,17 @@ class Noise:
         return backward[:, ::-1]
 
     def variance(self, theta: np.ndarray) -> float:
-        """θᵀΣ_Wθ."""
+        """Return θᵀΣ_Wθ for θ of shape (p,)."""
         (root,) = self.on_innovations(theta[None])
         return float(root @ root)
 
     def times(self, theta: np.ndarray) -> np.ndarray:
-        """Σ_Wθ: the sums over i ≤ j and over i ≥ j, less the diagonal that both count."""
+        """Return Σ_Wθ (p,). It adds the sums over i ≤ j and over i ≥ j, less the diagonal that both count."""
         forward, backward = _recurse(np.array([theta, theta[::-1]]), self.rho)
         return forward + backward[::-1] - theta
 
     def solve(self, A: np.ndarray) -> np.ndarray:
-        """Σ_W⁻¹A, by the tridiagonal inverse."""
+        """Return Σ_W⁻¹A for A of shape (p, m), by the tridiagonal inverse."""
         if self.rho == 0:
             return A
         innovations = (A[1:] - self.rho * A[:-1]) / (1 - self.rho**2)
@@ -74,14 +78,14 @@ class Noise:
         return solution
 
     def top_eigenvalue(self, p: int) -> float:
-        """λ₁(Σ_W)."""
+        """Return λ₁(Σ_W) for p features."""
         return _top_eigenvalue(abs(self.rho), p)
 
 
 def _recurse(shocks: np.ndarray, rho: float, gain: float = 1.0) -> np.ndarray:
-    """Wⱼ = rho Wⱼ₋₁ + gain·shocksⱼ along each row. It may overwrite the shocks.
+    """Return Wⱼ = rho Wⱼ₋₁ + gain·shocksⱼ along each row of `shocks` (n, p), which may be overwritten.
 
-    Taking a few columns at a time makes this a matrix product; importing `scipy.signal` takes longer than a whole job.
+    Taking a few columns at a time makes this a matrix product. Importing `scipy.signal` would take longer than a job.
     """
     n, p = shocks.shape
     if p <= 2 * max(_STRIDES):
@@ -103,7 +107,7 @@ def _weights(size: int, rho: float, gain: float) -> np.ndarray:
 
 @cache
 def _top_eigenvalue(rho: float, p: int) -> float:
-    """The spectral density at the first root of Kac, Murdock and Szegő's equation, found by bisection."""
+    """Return the spectral density at the first root of Kac, Murdock and Szegő's equation, found by bisection."""
     low, high = 0.0, math.pi / (p + 1)
     for _ in range(60):
         angle = (low + high) / 2

@@ -1,6 +1,7 @@
-"""The probability that one of several normal scores is the largest: an orthant probability, which may be singular.
+"""The probability that one of several normal scores is the largest. Their covariance may be singular.
 
-SciPy's `multivariate_normal.cdf` is a randomized estimate, and takes a seed only from release 1.16 on.
+It is an orthant probability. SciPy's `multivariate_normal.cdf` would not do, because it
+is a randomized estimate, and takes a seed only from release 1.16 on.
 """
 
 from collections.abc import Iterator
@@ -10,10 +11,10 @@ from itertools import combinations
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-#: The most scores for quadrature, whose cost grows a hundredfold with every second one.
+#: Quadrature is used for up to this many scores. Its cost grows a hundredfold with every two more.
 _MOST_BY_QUADRATURE = 6
 _NODES = 40
-#: The quasi-random points that the scores share out, and the least that each gets, as powers of 2.
+#: The scores share 2¹⁶ quasi-random points, and each gets at least 2⁸.
 _POINTS, _LEAST_POINTS = 16, 8
 #: A unit vector this near a subspace lies in it.
 _DEPENDENT = 1e-7
@@ -22,9 +23,10 @@ _FAR = 40.0
 
 
 def chances_to_be_largest(means: np.ndarray, root: np.ndarray) -> np.ndarray:
-    """For each k, the probability that entry k of means[k] + root @ g is the first largest, with g standard normal.
+    """Return, for each k, the probability that entry k of means[k] + root @ g is the largest. A tie goes to the first.
 
-    Their mean is accurate to about 1e-7 with up to six scores, and to about 1e-4 with more.
+    `means` is (G, G), `root` is (G, d), and g is standard normal. The mean of the probabilities is accurate to about
+    1e-7 with up to six scores, and to about 1e-4 with more.
     """
     count = len(means)
     orthants = (_orthant(k, means[k], root) for k in range(count))
@@ -35,7 +37,7 @@ def chances_to_be_largest(means: np.ndarray, root: np.ndarray) -> np.ndarray:
 
 
 def _orthant(k: int, means: np.ndarray, root: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Unit `directions` and `limits` such that score k is the first largest where directions @ g < limits."""
+    """Return unit `directions` (G − 1, d) and `limits` (G − 1,), so that score k wins where directions @ g < limits."""
     others = np.delete(np.arange(len(means)), k)
     directions, leads = root[others] - root[k], means[k] - means[others]
     sd = np.linalg.norm(directions, axis=1)
@@ -46,9 +48,9 @@ def _orthant(k: int, means: np.ndarray, root: np.ndarray) -> tuple[np.ndarray, n
 
 
 def _by_quadrature(limits: np.ndarray, correlation: np.ndarray) -> np.ndarray:
-    """P(Z < limits) for standard normals Z with this correlation. Leading axes of both arguments count problems.
+    """Return P(Z < limits) for standard normals Z with this correlation. Leading axes run over separate problems.
 
-    It is Plackett's identity (1954), integrated along t·correlation + (1 − t)·I, which is regular for every t < 1.
+    It integrates Plackett's identity (1954) along t·correlation + (1 − t)·I, which is regular for every t < 1.
     """
     d = limits.shape[-1]
     probability = ndtr(limits).prod(axis=-1)
@@ -58,9 +60,10 @@ def _by_quadrature(limits: np.ndarray, correlation: np.ndarray) -> np.ndarray:
         x, y, rho = limits[..., i, None], limits[..., j, None], t * correlation[..., i, j, None]
         variance = 1 - rho**2
         integrand = np.exp(-(x**2 + (y - rho * x) ** 2 / variance) / 2) / (2 * np.pi * np.sqrt(variance))
-        if rest := [k for k in range(d) if k not in (i, j)]:
+        rest = [k for k in range(d) if k not in (i, j)]
+        if rest:
             rows = t[:, None, None] * correlation[..., None, rest, :]
-            # The regression of the rest on variable i, and on the part of j that is independent of it.
+            # Regress the rest on variable i, and on the part of j that is independent of it.
             on_i = rows[..., i]
             on_j = (rows[..., j] - rho[..., None] * on_i) / np.sqrt(variance)[..., None]
             mean = on_i * x[..., None] + on_j * ((y - rho * x) / np.sqrt(variance))[..., None]
@@ -77,18 +80,18 @@ def _outer(vectors: np.ndarray) -> np.ndarray:
 
 @cache
 def _nodes() -> tuple[np.ndarray, np.ndarray]:
-    """Gauss's nodes and weights after 1 − t = u⁸, which crowds them where a singular matrix makes the path steep."""
+    """Return Gauss's nodes and weights after the change 1 − t = u⁸. That puts many near t = 1, where it is steep."""
     nodes, weights = np.polynomial.legendre.leggauss(_NODES)
-    least = 1e-15 ** (1 / 8)  # any nearer, and t would round to 1
+    least = 1e-15 ** (1 / 8)  # With a smaller u, t would round to 1.
     u = least + (1 - least) * (nodes + 1) / 2
     return 1 - u**8, 4 * (1 - least) * u**7 * weights
 
 
 def _by_sampling(directions: np.ndarray, limits: np.ndarray, points: np.ndarray) -> float:
-    """P(directions @ g < limits), by Genz's separation of variables (1992) at uniform `points` of shape (d, count).
+    """Return P(directions @ g < limits), by Genz's separation of variables (1992) at uniform `points` (d, count).
 
-    Each step takes the tightest constraint as a new axis, and draws along it within the limits of all the
-    constraints that need no later axis.
+    Each step takes the tightest constraint as a new axis, and draws along it within the limits of all the constraints
+    that need no later axis.
     """
     left, open_rows = directions.copy(), limits < _FAR
     if limits.min() == -_FAR or not open_rows.any():
@@ -117,8 +120,8 @@ def _by_sampling(directions: np.ndarray, limits: np.ndarray, points: np.ndarray)
 
 
 def _sobol_points(d: int, runs: int) -> Iterator[np.ndarray]:
-    """Consecutive runs of one fixed sequence, so that their errors tend to cancel. Each has the shape (d, count)."""
-    from scipy.stats import qmc  # slow to import, and few models have so many classes
+    """Yield consecutive runs (d, count) of one fixed sequence, so that their errors tend to cancel."""
+    from scipy.stats import qmc  # It is slow to import, and few models have so many classes.
 
     sequence, count = qmc.Sobol(d, seed=0), 2 ** max(_POINTS - (runs - 1).bit_length(), _LEAST_POINTS)
     for _ in range(runs):

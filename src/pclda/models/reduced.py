@@ -1,8 +1,8 @@
-"""The reduced sampler: the factor model in rotated coordinates, at a cost that does not depend on p.
+"""The reduced sampler draws the factor model in rotated coordinates, at a cost that does not depend on p.
 
 With identity covariances and Gaussian noise, rotate the features so that A fills the first K coordinates and
 the noise of row i fills the next i + 1. By Bartlett's decomposition, what is left has independent normal and
-chi entries. All inner products keep their joint law, and so does any rule that commutes with rotations.
+chi entries. All inner products keep their joint law, and so does any classifier that commutes with rotations.
 Features without loadings only lower the degrees of freedom of AᵀA.
 """
 
@@ -16,7 +16,7 @@ from pclda.models.streams import as_streams
 
 
 def bartlett_rows(first: int, count: int, df: int, rng: np.random.Generator) -> np.ndarray:
-    """`count` rows, from row `first` on, of the lower-triangular factor of a Wishart(df) matrix.
+    """Draw `count` rows, from row `first` on, of the lower-triangular factor of a Wishart(df) matrix.
 
     Rows past the df-th have no room for a new direction, and are plain normal vectors.
     """
@@ -41,7 +41,7 @@ class ReducedModel(FactorModel):
         super().__init__(p, K, eta, **parameters)
 
     def sample_rows(self, first: int, n: int, random_state: Any, *, test: bool = False) -> Sample:
-        """Rows first, …, first + n − 1, as `sample` would draw them. Samples at different positions are independent."""
+        """Draw the rows first, …, first + n − 1, as `sample` would. Samples at different positions are independent."""
         streams = as_streams(random_state)
         y, Z = self._draw_latent(n, streams, test)
         X = np.zeros((n, self._width))

@@ -1,4 +1,4 @@
-"""Where each ingredient of a draw, such as the labels or the noise, takes its random numbers from."""
+"""The random streams of a draw's ingredients, such as the labels and the noise."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,23 +8,24 @@ import numpy as np
 
 
 class Streams:
-    """A generator for each ingredient. Where they differ, drawing more of one ingredient moves no other."""
+    """A generator for each ingredient. If the generators differ, drawing more of one ingredient changes no other."""
 
     def __init__(self, make: Callable[[str], np.random.Generator]) -> None:
         self._make = make
         self._made: dict[str, np.random.Generator] = {}
 
     def of(self, ingredient: str) -> np.random.Generator:
+        """Return the generator of this ingredient."""
         if ingredient not in self._made:
             self._made[ingredient] = self._make(ingredient)
         return self._made[ingredient]
 
 
 def as_streams(random_state: Any) -> Streams:
-    """A seed or a generator serves every ingredient in turn."""
+    """Return `random_state` as streams. A single seed or generator serves every ingredient in turn."""
     if isinstance(random_state, Streams):
         return random_state
-    return Streams(partial(_same, np.random.default_rng(random_state)))  # a lambda could not be pickled
+    return Streams(partial(_same, np.random.default_rng(random_state)))  # A lambda could not be pickled.
 
 
 def _same(rng: np.random.Generator, ingredient: str) -> np.random.Generator:

@@ -14,7 +14,7 @@ _LEAST_SHARE_KEPT = 0.6
 
 
 class ComponentLimits(NamedTuple):
-    """What LDA needs to know of K scores. Each array has shape (B, K)."""
+    """The two limits that fix the risk of LDA on K scores. Each array has shape (B, K)."""
 
     #: The squared correlation r of each score with the label.
     r: np.ndarray

@@ -1,4 +1,4 @@
-"""From the normal law of a classifier's score to its risk, averaged over the class sizes of the training sample."""
+"""These functions turn the normal law of a classifier's score into its risk, averaged over the class sizes."""
 
 import math
 from functools import lru_cache

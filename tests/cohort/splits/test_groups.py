@@ -13,8 +13,8 @@ from sklearn.model_selection import GroupKFold, KFold
 
 from pclda import DSDA, GLS, AdaptiveLDA, FactorModel, NearestShrunkenCentroids, PenalizedLDA, RidgeLDA
 from pclda.errors import FitError
-from pclda.linear.leave_out import group_residuals
 from pclda.linear.resampling import make_folds, stratified_split
+from pclda.linear.ridge_residuals import group_residuals
 from pclda.linear.spectrum import Spectrum
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -1,4 +1,4 @@
-"""The members that Adaptive-LDA averages: regressions of the class indicators on weighted, standardized features."""
+"""The members that Adaptive-LDA averages. Each regresses the class indicators on weighted, standardized features."""
 
 from collections.abc import Iterator
 
@@ -7,15 +7,15 @@ import numpy as np
 from pclda.linear.calibration import centred_indicators
 from pclda.linear.class_statistics import ClassStatistics
 
-#: Ridge penalties, in units of the mean eigenvalue.
+#: These are the ridge penalties, in units of the mean eigenvalue.
 PENALTIES = np.array([0.001, 0.03, 0.3, 1, 3, 10, 100])
-#: Numbers of principal components.
+#: These are the numbers of principal components.
 RANKS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25])
-#: Powers of the F statistic that weight the features.
+#: These powers of the F statistic weight the features.
 POWERS = (1, 2, 4)
 #: Each round weights the features by the squared coefficients of the round before, at this one of the penalties.
 ROUND_PENALTIES = (1, 1, 3, 3, 3)
-#: The family of each member, in order. With equal feature weights they are Ridge-LOO's and PCLDA's rules.
+#: This is the family of each member, in order. The first two families are those of Ridge-LOO and PCLDA.
 FAMILIES = np.repeat(
     ["ridges", "components", "sparse"],
     [len(PENALTIES), len(RANKS), len(POWERS) * len(RANKS) + len(POWERS + ROUND_PENALTIES) * len(PENALTIES)],
@@ -27,8 +27,8 @@ _LEAST_WEIGHT = 1e-3
 _BLOCK_VALUES = 65_536
 
 
-class Training:
-    """The training `rows` among the columns of `features` (p, n), which is X transposed and roughly centred."""
+class TrainingRows:
+    """The training rows of one fit. `features` (p, n) is X transposed and roughly centred, and `rows` indexes X."""
 
     def __init__(self, features: np.ndarray, y: np.ndarray, rows: np.ndarray, statistics: ClassStatistics) -> None:
         self.features, self.rows = features, rows
@@ -39,16 +39,16 @@ class Training:
         inverse_total = np.divide(1, total, out=np.zeros_like(total), where=self.varies)
         self.inverse_scale = np.sqrt(inverse_total)
         within = statistics.within * inverse_total
-        # Borrowing from the median keeps a small variance, or none at all, from making F huge.
+        # Each variance is shrunk towards the median, so that a tiny variance cannot make F huge.
         typical = max(np.median(within[self.varies]), 1e-6) if self.varies.any() else 1
         self._F = between * inverse_total / (0.9 * within + 0.1 * typical)
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        """Each member's predictions of the centred class indicators for these rows: (members, rows, G)."""
+        """Return each member's predictions of the centred class indicators, of shape (members, rows, G)."""
         return np.concatenate([weighting.scores(rows) for weighting in self._weightings()])
 
     def coef(self, multipliers: np.ndarray) -> np.ndarray:
-        """The coefficients (G, p), on the scale of X, of the sum of the members, each times its multiplier."""
+        """Return the coefficients (G, p), on the scale of X, of the members' sum weighted by `multipliers`."""
         total = np.zeros((self.targets.shape[1], len(self.features)))
         for weighting in self._weightings():
             own, multipliers = np.split(multipliers, [len(weighting)])
@@ -56,12 +56,12 @@ class Training:
         return total * self.inverse_scale
 
     def _weightings(self) -> Iterator["Weighting"]:
-        """Equal weights first, then those that favour some features."""
+        """Yield the members with equal feature weights first, and then those that favour some features."""
         latest = Weighting(self, self.varies.astype(float), RANKS)
         yield latest
         for power in POWERS:
             yield Weighting(self, self._F**power, RANKS)
-        # These find features that matter only jointly, which F cannot see.
+        # These rounds find features that matter only jointly, which F cannot see.
         for penalty in ROUND_PENALTIES:
             coef = latest.standardized_coef(np.equal(PENALTIES, penalty))
             latest = Weighting(self, np.einsum("kj,kj->j", coef, coef), RANKS[:0])
@@ -74,7 +74,7 @@ class Weighting:
     With Z the standardized training rows and Z diag(w) Zᵀ = UDUᵀ, a member is diag(w) ZᵀU f(D) UᵀY for its filter f.
     """
 
-    def __init__(self, training: Training, weights: np.ndarray, ranks: np.ndarray) -> None:
+    def __init__(self, training: TrainingRows, weights: np.ndarray, ranks: np.ndarray) -> None:
         self._training = training
         n_varying = max(int(np.count_nonzero(training.varies)), 1)
         self._kept = np.flatnonzero(weights > _LEAST_WEIGHT * weights.sum() / n_varying)
@@ -91,15 +91,16 @@ class Weighting:
         return len(self._filters)
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
+        """Return these members' scores for the given rows, of shape (members, rows, G)."""
         return self._expand[rows] @ (self._filters[:, :, None] * self._projections)
 
     def standardized_coef(self, multipliers: np.ndarray) -> np.ndarray:
-        """The coefficients (G, p) of the sum of the first members, each times its multiplier."""
+        """Return the coefficients (G, p) of the sum of the first members, weighted by `multipliers`."""
         training = self._training
         combined = multipliers @ self._filters[: len(multipliers)]
         by_training_row = self._U @ (combined[:, None] * self._projections)
         by_row = np.zeros((training.features.shape[1], by_training_row.shape[1]))
-        # Centring these stands for centring the features.
+        # Centring these weights has the same effect as centring the features.
         np.add.at(by_row, training.rows, by_training_row - by_training_row.mean(axis=0))
         coef = np.zeros((by_row.shape[1], len(training.features)))
         for block in self._blocks():
@@ -109,7 +110,7 @@ class Weighting:
         return coef
 
     def _decompose_rows(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """D, U, and each row's inner products with the training rows times U, from the n × n Gram matrix."""
+        """Return D, U, and each row's inner products with the training rows times U, from the n × n Gram matrix."""
         rows, n = self._training.rows, self._training.features.shape[1]
         gram = np.zeros((n, n))
         for block in self._blocks():
@@ -122,7 +123,7 @@ class Weighting:
         return d, U, gram.T @ U
 
     def _decompose_features(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The same from the p × p Gram matrix, where that is the smaller one."""
+        """Return the same as `_decompose_rows`, from the p × p Gram matrix."""
         rows, weighted = self._training.rows, self._weighted(slice(None))
         weighted -= weighted[:, rows].mean(axis=1, keepdims=True)
         seen = weighted[:, rows]
@@ -142,7 +143,7 @@ class Weighting:
 
 
 def _positive_eigen(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The eigenvalues that are more than rounding, largest first, and their eigenvectors."""
+    """Return the eigenvalues that exceed rounding error, largest first, and their eigenvectors as columns."""
     values, vectors = np.linalg.eigh(gram)
     positive = np.flatnonzero(values > 1e-10 * values.max(initial=0))[::-1]
     return values[positive], vectors[:, positive]

@@ -1,27 +1,28 @@
 """The residuals of ridge regression with each row, or each group of rows, left out. Nothing is refitted.
 
 With H the hat matrix of least squares and P = U diag(1/(σ² + λ)) Uᵀ, ridge leaves the residuals (I − H + λP)y.
+The slack of row i is 1 − Hᵢᵢ, one minus its leverage.
 """
 
 import numpy as np
 
 from pclda.linear.spectrum import Components
 
-# Below this, 1 − Hᵢᵢ has lost digits, and the squared norm of a row of I − H is the more exact.
+# Below this, the slack has lost digits, and the squared norm of a row of I − H gives it more exactly.
 _SMALL_SLACK = 1e-6
-# Below this, that norm is rounding: the row is interpolated.
+# Below this, that norm is rounding error, and the row is interpolated.
 _NO_SLACK = 1e-16
 
 
 def loo_residuals(components: Components, y: np.ndarray, alphas: np.ndarray, center: bool) -> np.ndarray:
-    """Each row's residual when it is left out, for each penalty: (n, len(alphas)). y is centred if X was."""
+    """Return each row's residual when it is left out, of shape (n, penalties). y must be centred if X was."""
     U, n = components.U, len(y)
-    # 1. Within the span of the data.
+    # 1. Compute the part within the span of the data.
     inverse = 1 / (components.s[:, None] ** 2 + alphas)
     Py, P_diagonal = U @ (inverse * (U.T @ y)[:, None]), U**2 @ inverse
     if U.shape[1] + center == n:
         return Py / P_diagonal
-    # 2. Outside it, the residual e and the slack 1 − Hᵢᵢ.
+    # 2. Compute the part outside it: the least-squares residual e, and the slack.
     e = y - U @ (U.T @ y)
     slack = 1 - center / n - np.sum(U**2, axis=1)
     near = np.flatnonzero(slack < _SMALL_SLACK)
@@ -38,19 +39,20 @@ def loo_residuals(components: Components, y: np.ndarray, alphas: np.ndarray, cen
 def group_residuals(
     components: Components, Y: np.ndarray, alphas: np.ndarray, center: bool, codes: np.ndarray
 ) -> np.ndarray:
-    """Each row's residuals when its group is left out: (n, columns of Y, len(alphas)). Y is centred if X was.
+    """Return the residuals of Y (n, C) when each row's group is left out, of shape (n, C, penalties).
 
-    Leaving a group out is the same as giving each of its rows a free offset. The residuals are the offsets r that
-    minimize (y − r)ᵀ((I − H)/λ + P)(y − r). That is solved by QR, since near-copies make P too ill-conditioned.
+    Y must be centred if X was. Leaving a group out is the same as giving each of its rows a free offset. The residuals
+    are the offsets r that minimize (y − r)ᵀ((I − H)/λ + P)(y − r). That is solved by QR, because nearly equal rows make
+    P too ill-conditioned.
     """
-    n, s = len(Y), components.s[::-1]  # the heaviest rows of a QR decomposition must come first
+    n, s = len(Y), components.s[::-1]  # In a weighted QR, the heaviest rows must come first.
     U = components.U[:, ::-1]
     if center:
-        U = U - U.mean(axis=0)  # the component of two near-copies is centred only to a few digits
+        U = U - U.mean(axis=0)  # The component of two nearly equal rows is centred only to a few digits.
     span = np.c_[U, np.full(n, n**-0.5)] if center else U
     projections = U.T @ Y
     e = Y - U @ projections
-    # This λ is zero to every digit, and spares the limit a formula of its own.
+    # This λ acts as zero in every digit, so the limit λ → 0 needs no formula of its own.
     alphas = np.maximum(alphas, 1e-32 * (s[0] ** 2 if len(s) else 1))[:, None, None]
     weights = 1 / np.sqrt(s[:, None] ** 2 + alphas)
     residuals = np.empty((*Y.shape, len(alphas)))
@@ -67,13 +69,17 @@ def group_residuals(
 
 
 def _slack_directions(span: np.ndarray, rows: np.ndarray, e: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Where these rows' block of I − H is not the identity: its eigenvectors Q, its falling eigenvalues, and Qᵀe."""
+    """Decompose these rows' block of I − H, where it differs from the identity.
+
+    Return its eigenvectors Q, its eigenvalues in falling order, and Qᵀe.
+    """
     Q, leverage_roots, _ = np.linalg.svd(span[rows], full_matrices=False)
     Q, slack = Q[:, ::-1], 1 - leverage_roots[::-1] ** 2
     along = Q.T @ e[rows]
     if span.shape[1] == len(span):
         return Q, np.zeros(len(slack)), along
-    if (near := slack < _SMALL_SLACK).any():
+    near = slack < _SMALL_SLACK
+    if near.any():
         leftover = -(Q[:, near].T @ span[rows]) @ span.T
         leftover[:, rows] += Q[:, near].T
         rotation, norms, _ = np.linalg.svd(leftover, full_matrices=False)
