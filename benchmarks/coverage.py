@@ -1,8 +1,8 @@
-"""How often the intervals on real data cover the truth, and how often noise is said to beat the majority rule.
+"""Measure how often the intervals on real data cover the truth, and how often noise is said to beat Majority.
 
     python benchmarks/coverage.py [--tables 100] [--split NAME]
 
-Each table is drawn from two normal classes, so that any linear rule's errors and AUC on new samples are known
+Each table is drawn from two normal classes, so that any linear classifier's errors and AUC on new samples are known
 exactly. It then goes through the study's own splits, methods, intervals and tests. docs/uncertainty.md has the figures.
 """
 
@@ -19,8 +19,8 @@ import yaml
 from scipy.special import ndtr
 
 from pclda.cohort.datasets.description import Description
-from pclda.cohort.results.predictions import majority_class, read_calls, with_class_errors
-from pclda.cohort.results.validation import Validation, majority_like, paired_test, validations
+from pclda.cohort.results.predictions import majority_class, read_predictions, with_class_errors
+from pclda.cohort.results.validation import Validation, majority_on_same_samples, paired_test, validations
 from pclda.cohort.splits.external import ExternalCohort
 from pclda.cohort.splits.splitter import Cohort
 from pclda.cohort.splits.trial import Resampling
@@ -43,7 +43,7 @@ SPLITS = {
     "20 random splits": {"train_share": 0.7, "replicates": 20},
     "a test cohort": {"test": "other"},
 }
-#: A dense rule and a sparse one. The sparse one is not tuned, since that would take most of the time.
+#: A dense classifier and a sparse one. The sparse one is not tuned, since that would take most of the time.
 METHODS = {"Dense": {"base": "Ridge-LOO"}, "Sparse": {"base": "PAMR", "params": {"threshold": 1}}}
 
 
@@ -59,7 +59,7 @@ class Population(NamedTuple):
         return np.where(np.arange(GENES) < SIGNAL_GENES, self.distance / np.sqrt(SIGNAL_GENES), 0)
 
     def draw(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """X and y. The classes' sizes are random, but for having four patients or more."""
+        """Return X of shape (n, GENES) and y of shape (n,). Each class has at least four patients."""
         while np.bincount(labels := (rng.random(self.patients) < self.rare_share).astype(int), minlength=2).min() < 4:
             pass
         y, shared = np.repeat(labels, self.samples_each), rng.normal(size=(self.patients, GENES))
@@ -67,25 +67,25 @@ class Population(NamedTuple):
         return y[:, None] * self.shift + np.sqrt(WITHIN_PATIENT) * np.repeat(shared, self.samples_each, axis=0) + own, y
 
     def exact_metrics(self, coef: np.ndarray, intercept: float) -> list[float]:
-        """In the order of METRICS."""
+        """Return the exact values of a linear classifier, in the order of METRICS."""
         sd, gap = max(np.linalg.norm(coef), 1e-100), self.shift @ coef
         common, rare = ndtr(intercept / sd), ndtr(-(gap + intercept) / sd)
         error = (1 - self.rare_share) * common + self.rare_share * rare
         return [error, common, rare, (common + rare) / 2, ndtr(gap / sd / np.sqrt(2))]
 
 
-def outline_for(split: dict[str, Any], folder: Path) -> Scenario:
+def scenario_for(split: dict[str, Any], folder: Path) -> Scenario:
     (folder / "table.csv").touch()  # never read: the tables stay in memory
-    scenario = {"datasets": ["own"], "methods": list(METHODS), "metrics": METRICS[3:], "standardize": "none", **split}
+    entry = {"datasets": ["own"], "methods": list(METHODS), "metrics": METRICS[3:], "standardize": "none", **split}
     datasets = {name: {"table": "table.csv", "label": "y"} for name in ("own", "other")}
-    config = {"datasets": datasets, "methods": METHODS, "scenarios": {"s": scenario}}
+    config = {"datasets": datasets, "methods": METHODS, "scenarios": {"s": entry}}
     (folder / "study.yaml").write_text(yaml.safe_dump(config))
     return Study(folder / "study.yaml").scenarios["s"]
 
 
-def try_table(outline: Scenario, population: Population, seed: int, folder: Path) -> list[dict[str, Any]]:
-    """For each method: whether each interval covers the truth of its rule fitted to all rows, and the claims."""
-    cell, variants = outline.cells[0], tuple(competitor.variant for competitor in outline.competitors)
+def try_table(scenario: Scenario, population: Population, seed: int, folder: Path) -> list[dict[str, Any]]:
+    """Return, for each method, the claims and whether each interval covers the exact value of its fit to all rows."""
+    cell, variants = scenario.cells[0], tuple(competitor.variant for competitor in scenario.competitors)
     n, rng = (
         population.patients * population.samples_each,
         np.random.default_rng([seed, *(round(100 * v) for v in population)]),
@@ -94,12 +94,12 @@ def try_table(outline: Scenario, population: Population, seed: int, folder: Path
     groups = np.arange(2 * n) // population.samples_each if population.samples_each > 1 else None
     both = Cohort(Rows(X, y, groups), n_external=n)
     cohort = both if cell.source.splitter.fits_once else Cohort(both.rows.take(np.arange(n)))
-    experiment, data = Experiment(seed, cell.source, variants, outline.metrics), describe(cohort.rows, n)
-    run_block(experiment, 1, outline.replicates, cohort).save(folder / "block.npz")
+    experiment, data = Experiment(seed, cell.source, variants, scenario.metrics), describe(cohort.rows, n)
+    run_block(experiment, 1, scenario.replicates, cohort).save(folder / "block.npz")
     blocks = [(range(len(variants)), [folder / "block.npz"])]
-    calls = read_calls(outline, blocks, data)
-    replicates = with_class_errors(read_replicates(outline, {cell.id: blocks}, range(1)), calls, data.classes)
-    methods = validations(outline, replicates, calls, data.classes)
+    predictions = read_predictions(scenario, blocks, data)
+    replicates = with_class_errors(read_replicates(scenario, {cell.id: blocks}, range(1)), predictions, data.classes)
+    methods = validations(scenario, replicates, predictions, data.classes)
     whole = next(Resampling(ExternalCohort("other"), "none").trials(seed, 1, both))
     rows, claimed = [], claims(list(methods.values()), majority_class(data))
     for at, method in methods.items():
@@ -114,10 +114,10 @@ def try_table(outline: Scenario, population: Population, seed: int, folder: Path
 
 
 def claims(methods: list[Validation], largest: int) -> dict[str, bool]:
-    """For each of CLAIMS, whether a lead over the majority rule is claimed."""
+    """Return, for each of CLAIMS, whether a lead over Majority is claimed."""
     p_values, is_lead = {}, {}
     for at, method in enumerate(methods):
-        majority = majority_like(method, largest)
+        majority = majority_on_same_samples(method, largest)
         for metric, sign in {"test_error": -1, "balanced_error": -1, "auc": 1}.items():
             p_values[at, metric] = paired_test(method, majority, metric).p_value
             is_lead[at, metric] = sign * (method.values[metric] - majority.values[metric]).mean() > 0
@@ -144,15 +144,15 @@ def main() -> None:
     means = []
     with tempfile.TemporaryDirectory() as folder:
         for split, cohort, distance in settings:
-            outline, population = outline_for(SPLITS[split], Path(folder)), Population(*cohort, distance)
-            tried = (try_table(outline, population, seed, Path(folder)) for seed in range(arguments.tables))
+            scenario, population = scenario_for(SPLITS[split], Path(folder)), Population(*cohort, distance)
+            tried = (try_table(scenario, population, seed, Path(folder)) for seed in range(arguments.tables))
             rows = pd.DataFrame(chain.from_iterable(tried)).assign(split=split, **population._asdict())
             means.append(rows.groupby(["split", *Population._fields, "method"], sort=False).mean())
             print(means[-1].round(3).to_csv(header=len(means) == 1), end="", flush=True)
     every = pd.concat(means)
     print("\nCoverage, over the settings and methods:")
     print(every[METRICS].groupby("split", sort=False).agg(["min", "mean"]).round(3).to_string())
-    print("\nStudies on noise that claim a lead over the majority rule:")
+    print("\nStudies on noise that claim a lead over Majority:")
     on_noise = every.xs(0, level="distance")[CLAIMS]
     print(on_noise.groupby("split", sort=False).agg(["max", "mean"]).round(3).to_string())
 

@@ -28,6 +28,9 @@ def moved_on_purpose(frame, file):
         is_rank = frame.get("metric", pd.Series("", frame.index)).isin(["rank", "tuning", "labelled_rows"])
         is_redefined = names.isin(["PCLDA-LOO", "PCLDA-edge"]).any(axis=1) & ~is_rank
         moved.loc[is_redefined, [column for column in values if column not in ("rank", "tuning")]] = True
+        # Majority's AUC is ½ by definition, and no longer has an interval.
+        if file.name == "summary.csv":
+            moved.loc[names["method"].eq("Majority") & frame["metric"].eq("auc"), ["low", "high"]] = True
         return moved
     moved.loc[names.eq("PenalizedLDA").any(axis=1), values] = True
     if scenario == "inside":  # under `folds`

@@ -20,6 +20,8 @@ _QUANTITIES = {
 }
 #: The columns that only the result files of real data have.
 _RESERVED_COLUMNS = ("fold", "probability", "minus_majority", "p_majority")
+#: If the classes are unequal, the report leads with these metrics.
+_ALWAYS_COMPUTED = ("auc", "balanced_error")
 
 
 class CohortKind(ScenarioKind):
@@ -43,7 +45,7 @@ class CohortKind(ScenarioKind):
 
     def build(self, name: str, parts: Parts) -> Scenario:
         cells = list(make_cells(name, parts))
-        scenario = build_scenario(self, name, cells, parts, _QUANTITIES, _RESERVED_COLUMNS)
+        scenario = build_scenario(self, name, cells, parts, _QUANTITIES, _RESERVED_COLUMNS, _ALWAYS_COMPUTED)
         return replace(scenario, replicates=1) if cells[0].source.splitter.fits_once else scenario
 
     def with_defaults(self, keys: dict[str, Any]) -> dict[str, Any]:

@@ -30,16 +30,19 @@ def build_scenario(
     parts: Parts,
     quantities: Mapping[str, Quantity],
     reserved: Collection[str] = (),
+    always_computed: Collection[str] = (),
 ) -> Scenario:
     """Return the scenario with these cells, each of which has all its values in `position` so far.
 
-    `reserved` are the columns that the result files of this kind have besides the usual ones.
+    `reserved` are the columns that the result files of this kind have besides the usual ones. The metrics in
+    `always_computed` are computed even if the scenario does not list them.
     """
     entry, place = parts.scenario_entry(name), ("scenarios", name)
     asked = _metric_names(entry.metrics, parts, (*place, "metrics"))
     shown = _metric_names(entry.plot.metrics or [], parts, (*place, "plot", "metrics"))
     tabled = _metric_names(entry.table.metrics or [], parts, (*place, "table", "metrics"))
-    metrics = {key: m for key, m in parts.metrics.items() if m.when != "asked" or key in asked + shown + tabled}
+    wanted = {*asked, *shown, *tabled, *always_computed}
+    metrics = {key: metric for key, metric in parts.metrics.items() if metric.when != "asked" or key in wanted}
     taken = {*RESERVED_COLUMNS, *QUARTILE_COLUMNS, *reserved, *metrics}
     cells, fixed = _compare_cells(cells, taken)
     competitors = _competitors(entry, taken | set(cells[0].columns), parts, place)

@@ -12,7 +12,7 @@ from scipy import stats
 from pclda.cohort.report.scenario_report import CohortReport
 from pclda.results import intervals, ranking
 
-OF_CALLS = ["test_error", "auc", "sensitivity", "specificity", "balanced_error", "brier", "f1"]
+OF_PREDICTIONS = ["test_error", "auc", "sensitivity", "specificity", "balanced_error", "brier", "f1"]
 #: It calls a sample ill if its first gene is high, and never learns.
 BY_FIRST_GENE = """
     class First:
@@ -70,8 +70,9 @@ def test_four_discordant_samples_prove_nothing(work, keys, p_value, worth):
     # Of the six well samples, those of two patients are called well. Majority says ill.
     old["g0"], new["g0"] = np.where(old["kind"] == "well", 9, 7), np.where(new.index.isin([2, 3, 6, 7]), 9, 7)
     work.write("first.py", BY_FIRST_GENE)
+    keys = keys | {"keep": ["g0"]}
     datasets, own = entry(work, "old", old, **keys) | entry(work, "new", new, **keys), {"estimator": "first.py:First"}
-    results = computed(work, datasets, ["First", "Majority"], {"First": own}, test="new", metrics=OF_CALLS[2:5])
+    results = computed(work, datasets, ["First", "Majority"], {"First": own}, test="new", metrics=OF_PREDICTIONS[2:5])
     for metric in ("test_error", "sensitivity", "balanced_error"):
         difference = results.difference(0, "First", "Majority", metric)
         assert difference.p_value == pytest.approx(p_value)
@@ -90,10 +91,13 @@ def test_four_discordant_samples_prove_nothing(work, keys, p_value, worth):
 def test_no_interval_is_a_point_or_leaves_its_range_even_without_errors(work, split):
     frames = {name: cohort(24, signal=6, seed=seed).drop(columns="patient") for seed, name in enumerate(["old", "new"])}
     datasets = {name: entry(work, name, frame)[name] for name, frame in frames.items()}
-    results = computed(work, datasets, ["Ridge-LOO", "GLS-LOO", "Majority"], metrics=OF_CALLS, **split)
+    results = computed(work, datasets, ["Ridge-LOO", "GLS-LOO", "Majority"], metrics=OF_PREDICTIONS, **split)
     assert results.mean(0, "Ridge-LOO", "test_error") == 0
-    summary = results.summary.query("metric in @OF_CALLS or metric.str.startswith('class_')").dropna(subset="mean")
-    differences = results.read("differences.csv").query("metric in @OF_CALLS").dropna(subset="mean")
+    summary = results.summary.query("metric in @OF_PREDICTIONS or metric.str.startswith('class_')").dropna(
+        subset="mean"
+    )
+    summary = summary.query("not (method == 'Majority' and metric == 'auc')")
+    differences = results.read("differences.csv").query("metric in @OF_PREDICTIONS").dropna(subset="mean")
     for rows, least in ((summary, 0), (differences, -1)):
         assert len(rows) >= 15
         assert rows.query(f"not ({least} <= low <= mean <= high <= 1 and high - low > 1e-4)").empty
@@ -125,12 +129,24 @@ def test_a_test_cohort_of_one_class_and_its_flagged_sample(work):
     new = new.query("kind == 'ill'").reset_index(drop=True)
     new.iloc[3, 2:] += 30
     datasets = entry(work, "old", old) | entry(work, "new", new)
-    results = computed(work, datasets, ["Ridge-LOO", "GLS-LOO"], test="new", metrics=OF_CALLS)
+    results = computed(work, datasets, ["Ridge-LOO", "GLS-LOO"], test="new", metrics=OF_PREDICTIONS)
     errors = results.class_errors(0, "Ridge-LOO")
     assert errors["ill"].low < errors["ill"].high
     assert errors["well"].note == "the class has no test sample"
     assert work.csv("samples").dropna(subset="flag")["sample"].tolist() == [new["sample"][3]]
     assert work.csv("datasets")["flagged"].tolist() == [1]
+
+
+def test_the_auc_of_majority_is_one_half_with_no_interval_under_any_name(work):
+    frame, own = cohort(24, signal=6).drop(columns="patient"), {"Constant": {"base": "Majority"}}
+    results = computed(work, entry(work, "own", frame), ["Ridge-LOO", "Majority", "Constant"], own, folds=4)
+    for name in ("Majority", "Constant"):
+        row = results.row(0, name, "auc")
+        assert row.mean == 0.5
+        assert np.isnan([row.low, row.high]).all()
+    # The AUC is 1 in every fold, so the difference from ½ is as uncertain as the method's own AUC, and no more.
+    ridge, difference = results.row(0, "Ridge-LOO", "auc"), results.difference(0, "Ridge-LOO", "Majority", "auc")
+    assert (difference.low, difference.high) == pytest.approx((ridge.low - 0.5, ridge.high - 0.5))
 
 
 def test_holms_method_steps_down_and_stops():

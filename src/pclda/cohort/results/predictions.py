@@ -1,4 +1,4 @@
-"""What a real cell's blocks hold besides its replicates: each call, each fold's values, and the coefficients."""
+"""Read what the blocks of a validation hold besides its replicates: predictions, folds' values and coefficients."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,24 +10,25 @@ from pclda.cohort.datasets.description import Description
 from pclda.results.replicates import CellBlocks, Replicates, load_blocks, metric_columns
 from pclda.study.scenario import CLASS_ERROR, Scenario
 
-_WHOLE = ["replicate", "fold", "sample", "predicted"]
+_INTEGER_COLUMNS = ["replicate", "fold", "sample", "predicted"]
 
 
 @dataclass(frozen=True)
-class CellCalls:
-    """Each dictionary goes by competitor, in order, and leaves out those that have nothing."""
+class CellPredictions:
+    """The outputs of one cell's fits. The keys are positions of competitors; one with no output is left out."""
 
-    #: A row for each test sample of each fit. `sample`, `truth` and `predicted` are places in the `Description`, and
-    #: `unit` numbers the groups, or else the samples. The other columns are replicate, fold, wrong and score, and
-    #: 0, 1, … for the classes' probabilities.
-    calls: dict[int, pd.DataFrame]
-    #: `Block.pieces`: a row for each (replicate, part), and a column for each metric.
+    #: A row for each test sample of each fit. `sample`, `truth` and `predicted` are positions in the
+    #: `Description`. `unit` numbers the independent units, which are the groups, or else the samples. The other columns
+    #: are replicate, fold, wrong and score, and 0, 1, … for the probabilities of the classes.
+    rows: dict[int, pd.DataFrame]
+    #: The metrics in each part of a replicate, such as a fold. It has a row for each (replicate, part).
     parts: dict[int, pd.DataFrame]
-    #: `Block.coefficients`, summed.
+    #: The sums of `Block.coefficients` over the blocks.
     coefficients: dict[int, np.ndarray]
 
 
-def read_calls(scenario: Scenario, blocks: CellBlocks, data: Description) -> CellCalls:
+def read_predictions(scenario: Scenario, blocks: CellBlocks, data: Description) -> CellPredictions:
+    """Join the outputs of all the blocks of one cell."""
     predictions: dict[int, list[np.ndarray]] = {}
     parts: dict[int, list[pd.DataFrame]] = {}
     coefficients: dict[int, np.ndarray] = {}
@@ -42,47 +43,52 @@ def read_calls(scenario: Scenario, blocks: CellBlocks, data: Description) -> Cel
                 parts.setdefault(competitors[variant], []).append(own.dropna(how="all"))
         for variant, sums in block.coefficients.items():
             coefficients[competitors[variant]] = coefficients.get(competitors[variant], 0) + sums
-    return CellCalls(
-        {competitor: _as_calls(np.concatenate(predictions[competitor]), data) for competitor in sorted(predictions)},
+    return CellPredictions(
+        {competitor: _as_frame(np.concatenate(predictions[competitor]), data) for competitor in sorted(predictions)},
         {competitor: pd.concat(parts[competitor]) for competitor in sorted(parts)},
         dict(sorted(coefficients.items())),
     )
 
 
-def with_class_errors(replicates: Replicates, calls: CellCalls, classes: list[str]) -> Replicates:
-    """A cell's replicates, with a further metric for the error in each class."""
+def with_class_errors(replicates: Replicates, predictions: CellPredictions, classes: list[str]) -> Replicates:
+    """Return a cell's replicates with a further metric for the error in each class."""
     cell, names = replicates.values.index[0][0], [CLASS_ERROR + name for name in classes]
     errors = np.full((*replicates.values.index.levshape[1:], len(classes)), np.nan)
-    for competitor, own in calls.calls.items():
+    for competitor, own in predictions.rows.items():
         shares = own.groupby(["replicate", "truth"])["wrong"].mean()
         errors[shares.index.get_level_values(0) - 1, competitor, shares.index.get_level_values(1)] = shares
     values = replicates.values.assign(**dict(zip(names, errors.reshape(-1, len(classes)).T, strict=True)))
-    reasons = {(cell, at, name): "the class has no test sample" for at in calls.calls for name in names}
+    reasons = {(cell, at, name): "the class has no test sample" for at in predictions.rows for name in names}
     return replace(replicates, values=values, reasons={**reasons, **replicates.reasons})
 
 
 def majority_class(data: Description) -> int:
-    """The place of the largest class of the training cohort; of equal ones, the first."""
+    """Return the position of the training cohort's largest class. If several are equally large, take the first."""
     return int(np.argmax(list(data.class_counts().values())))
 
 
-def majority_error(calls: CellCalls, data: Description) -> float:
-    """The error of always saying that class, on the test samples of every replicate in which some method succeeded."""
-    wrong = [(own["truth"] != majority_class(data)).groupby(own["replicate"]).mean() for own in calls.calls.values()]
+def majority_error(predictions: CellPredictions, data: Description) -> float:
+    """Return the error of always predicting the largest class, over the replicates in which some method succeeded."""
+    wrong = [
+        (own["truth"] != majority_class(data)).groupby(own["replicate"]).mean() for own in predictions.rows.values()
+    ]
     return float(pd.concat(wrong).groupby("replicate").first().mean()) if wrong else math.nan
 
 
 def independent_units(units: np.ndarray) -> float:
-    """Kish's effective number of the units of some calls: their number, if all were called equally often."""
+    """Return Kish's effective number of units, which is their number if all were tested equally often.
+
+    `units` has shape (n_predictions,), and gives the unit that each prediction is for.
+    """
     counts = np.bincount(units).astype(float)
     return float(counts.sum() ** 2 / (counts @ counts)) if len(units) else math.nan
 
 
-def _as_calls(rows: np.ndarray, data: Description) -> pd.DataFrame:
-    columns = [*_WHOLE, "score", *range(rows.shape[1] - len(_WHOLE) - 1)]
-    calls = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(_WHOLE, int))
-    truth = pd.Index(data.classes).get_indexer(data.labels)[calls["sample"]]
-    # A sample with no group stands alone.
+def _as_frame(rows: np.ndarray, data: Description) -> pd.DataFrame:
+    columns = [*_INTEGER_COLUMNS, "score", *range(rows.shape[1] - len(_INTEGER_COLUMNS) - 1)]
+    frame = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(_INTEGER_COLUMNS, int))
+    truth = pd.Index(data.classes).get_indexer(data.labels)[frame["sample"]]
+    # A sample that has no group is a unit of its own.
     groups = [group or at for at, group in enumerate(data.groups or [""] * len(data.samples))]
     units = pd.factorize(np.array(groups, dtype=object))[0]
-    return calls.assign(truth=truth, wrong=truth != calls["predicted"], unit=units[calls["sample"]])
+    return frame.assign(truth=truth, wrong=truth != frame["predicted"], unit=units[frame["sample"]])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pclda.cohort.datasets.description import Description
 from pclda.cohort.results import validation
-from pclda.cohort.results.predictions import majority_class, read_calls, with_class_errors
+from pclda.cohort.results.predictions import CellPredictions, majority_class, read_predictions, with_class_errors
 from pclda.cohort.results.samples import write_cohort_files
 from pclda.results.notices import closing_notices
 from pclda.results.replicates import Replicates, read_replicates
@@ -22,7 +22,9 @@ def summarize_cohort(
     datasets = [load(descriptions[cell.id]) for cell in scenario.cells]
 
     # Each pass reads the cells again, so that only the predictions of one cell are in memory.
-    predictions_of = lru_cache(maxsize=1)(lambda at: read_calls(scenario, blocks[scenario.cells[at].id], datasets[at]))
+    @lru_cache(maxsize=1)
+    def predictions_of(at: int) -> CellPredictions:
+        return read_predictions(scenario, blocks[scenario.cells[at].id], datasets[at])
 
     @lru_cache(maxsize=1)
     def replicates_of(at: int) -> Replicates:

@@ -1,26 +1,43 @@
-"""Any text as HTML. Mathematics becomes MathML, which browsers set with no script."""
+"""Write any text as HTML. Mathematics becomes MathML, which a browser sets without a script."""
 
 import html
 import re
 import unicodedata
 from functools import cache
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, tostring
 
 from markupsafe import Markup, escape
 
 from pclda.report.text import Bold, Math, Span, Text, spans
 
-#: A letter with a combining accent, such as K̂. The converter would set the two apart.
+#: This matches a letter with a combining accent, such as K̂. The converter would set the two apart.
 _ACCENTED = re.compile("\\w[\u0300-\u036f]+")
+#: Matplotlib knows these commands and the converter does not, so each is replaced by one that means the same.
+_SYNONYMS = {
+    r"\arg": r"\operatorname{arg}",
+    r"\widebar": r"\overline",
+    r"\mathbfit": r"\boldsymbol",
+    r"\mathregular": r"\mathrm",
+    r"\mathdefault": r"\mathrm",
+}
+_COMMAND = re.compile(r"\\[A-Za-z]+")
 
 
 def as_html(text: Text) -> Markup:
     return Markup("".join(map(_span, spans(text))))
 
 
+def check_math(source: str) -> None:
+    """Raise a ValueError if the report cannot set this mathematics, which is given without its dollar signs."""
+    _mathml(source)
+
+
 def _span(span: Span) -> str:
     if isinstance(span, Math):
-        return _mathml(span.source)
+        try:
+            return _mathml(span.source)
+        except ValueError:
+            return f"<code>{escape(span.source)}</code>"
     if isinstance(span, Bold):
         return f"<strong>{escape(span.text)}</strong>"
     return str(escape(span if isinstance(span, str) else span.text))
@@ -28,14 +45,28 @@ def _span(span: Span) -> str:
 
 @cache
 def _mathml(source: str) -> str:
-    from latex2mathml.converter import convert_to_element  # slow to import, and the figures' jobs do without it
+    from latex2mathml.converter import convert_to_element  # It is slow to import, and few studies need it.
 
+    source = _COMMAND.sub(lambda command: _SYNONYMS.get(command[0], command[0]), source)
     try:
         math = convert_to_element(_ACCENTED.sub(r"\\text{\g<0>}", unicodedata.normalize("NFC", source)))
-    except Exception:  # its errors share no base class
-        return f"<code>{escape(source)}</code>"
+    except Exception:  # The converter's errors have no common base class.
+        raise ValueError("the report cannot set this mathematics") from None
     # The converter's own `convert` would let \text{<b>} through as a tag. Its tree has characters as entities.
     for element in math.iter():
         element.text = element.text and html.unescape(element.text)
         element.attrib = {key: value for key, value in element.items() if key not in ("href", "style", "xmlns")}
+        if element.tag != "mtext" and _COMMAND.fullmatch(element.text or ""):
+            raise ValueError(f"the report cannot set {element.text}")
+        _mend_for_chromium(element)
     return tostring(math, encoding="unicode", short_empty_elements=False)
+
+
+def _mend_for_chromium(element: Element) -> None:
+    """Use CSS for bold symbols and for overlines, since Chromium ignores `mathvariant` and does not stretch a bar."""
+    if "bold" in element.get("mathvariant", ""):
+        is_italic = "italic" in element.get("mathvariant", "")
+        element.attrib |= {"mathvariant": "normal", "class": "bold italic" if is_italic else "bold"}
+    if element.tag == "mover" and html.unescape(element[-1].text or "") == "\N{HORIZONTAL BAR}":
+        element.tag, element.attrib = "mrow", {"class": "overline"}
+        element.remove(element[-1])

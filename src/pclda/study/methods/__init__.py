@@ -1,1 +1,1 @@
-"""The methods of a study, built in or plugged in. Their formulas are in `pclda.linear`."""
+"""This package has the built-in methods of a study. Their formulas are in `pclda.linear`."""

@@ -1,15 +1,15 @@
-"""Adaptive-LDA, which averages component, ridge and sparse rules."""
+"""Adaptive-LDA averages classifiers of three kinds: principal components, ridge, and sparse ones."""
 
 from typing import Any
 
 from pclda.linear.adaptive import fit_adaptive
 from pclda.linear.priors import Priors
-from pclda.study.contracts import Fit, LineStyle, Method, Trial
+from pclda.study.contracts import Fit, Method, Trial
 from pclda.study.methods.arguments import check_built_in, needs_features
 
 
-def adaptive(style: LineStyle) -> Method:
-    return Method(_fit, {"cv": 5, "priors": None, "random_state": None}, needs_features, check_built_in, style=style)
+def adaptive() -> Method:
+    return Method(_fit, {"cv": 5, "priors": None, "random_state": None}, needs_features, check_built_in)
 
 
 def _fit(trial: Trial, name: str, /, cv: Any, priors: Priors, random_state: int | None) -> Fit:

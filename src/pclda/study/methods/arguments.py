@@ -1,15 +1,13 @@
-"""The arguments of the built-in methods: which may come from the model, and what is checked before a run."""
+"""These functions check the parameters of a built-in method before a run, and say what the method needs."""
 
 from collections.abc import Mapping
 
-from pclda.linear.arguments import Words, check_arguments
+from pclda.linear.arguments import TRUTH, Words, check_arguments
 from pclda.study.contracts import Need, Params
-
-#: As an argument, the model's own value: K for `n_components`, β₀ for `intercept`.
-TRUTH = "<from the model>"
 
 
 def check_built_in(params: Params, words: Words | None = None) -> None:
+    """Raise a ValueError for a parameter that cannot work. One that comes from the model needs no check."""
     check_arguments({key: value for key, value in params.items() if value != TRUTH}, words or {})
 
 

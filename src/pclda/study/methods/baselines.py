@@ -1,4 +1,4 @@
-"""Methods to measure the others by: oracles, which know the truth, and the vote for the largest class."""
+"""Other methods are compared with these baselines: the oracles, which know the true model, and Majority."""
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from pclda.study.sampling.simulation import of_model
 
 
 def oracle_ls(trial: Trial, name: str, /) -> Fit:
+    """Fit least squares to the true factors Z, of shape (n, K)."""
     Z, y = of_factor_model(trial).Z, trial.training_rows().y
     if trial.n_classes > 2:  # LDA on the true factors
         return Fit.linear(fit_pclda(Z, y, Spectrum(Z, center=True), min(Z.shape))[0], len(y), on_Z=True)
@@ -24,7 +25,7 @@ def bayes(trial: Trial, name: str, /) -> Fit:
 
 
 def bayes_on_X(trial: Trial, name: str, /) -> Fit:
-    """It differs from `bayes` only in the factor model, where that sees Z."""
+    """Return the best classifier of X. It differs from `bayes` only in the factor model, where `bayes` sees Z."""
     if not isinstance(trial, FactorTrial):
         return bayes(trial, name)
     if not trial.is_gaussian:
@@ -33,16 +34,17 @@ def bayes_on_X(trial: Trial, name: str, /) -> Fit:
 
 
 def majority(trial: Trial, name: str, /) -> Fit:
-    """On real data it is one class in every split: a fold that holds out more of a class would vote against it.
+    """Always predict the largest class. The score is always zero, so the AUC is ½.
 
-    Its score is always zero, so that its AUC is ½.
+    On real data the class is that of the whole data set. Otherwise a fold that tests more samples of one class would
+    have fewer of them to train on, and would predict the other class.
     """
     rows = trial.training_rows()
     counts = np.bincount(rows.y)
     is_chosen = np.arange(len(counts)) == (counts.argmax() if trial.majority_class is None else trial.majority_class)
     rule = LinearRule.from_class_scores(np.zeros((len(counts), rows.X.shape[1])), is_chosen.astype(float))
-    return Fit(rule.predict, len(rows.y), decide=_no_opinion if len(counts) == 2 else None, rule=rule)
+    return Fit(rule.predict, len(rows.y), decide=_zero_scores if len(counts) == 2 else None, rule=rule)
 
 
-def _no_opinion(X: np.ndarray) -> np.ndarray:
+def _zero_scores(X: np.ndarray) -> np.ndarray:
     return np.zeros(len(X))

@@ -1,4 +1,4 @@
-"""PAMR, PenalizedLDA, DSDA and the elastic net, which single out features and choose how many on held-out rows."""
+"""PAMR, PenalizedLDA, DSDA and the elastic net select features, and choose how many on held-out rows."""
 
 import warnings
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import Any
 
 from pclda.linear.arguments import HOLDOUT_WORDS, Words
 from pclda.linear.tuning import HOLDOUT_SHARE, Tuned, Validation, uses_holdout
-from pclda.study.contracts import Fit, LineStyle, Method, Params, Trial
+from pclda.study.contracts import Fit, Method, Params, Trial
 from pclda.study.methods.arguments import check_built_in, needs_features
 
 #: A renamed method keeps the random stream of its former name, and so its numbers.
@@ -16,16 +16,12 @@ _FORMER_NAMES = {"PenalizedLDA-R": "PenalizedLDA"}
 
 
 def sparse(
-    fit: Callable[..., Tuned],
-    own: Params,
-    style: LineStyle,
-    words: Words = HOLDOUT_WORDS,
-    two_classes_only: bool = False,
+    fit: Callable[..., Tuned], own: Params, words: Words = HOLDOUT_WORDS, two_classes_only: bool = False
 ) -> Method:
-    """`own` has the parameters that the other sparse methods lack, with their defaults."""
+    """Return a sparse method. `own` has the parameters that the other sparse methods lack, with their defaults."""
     params = {**own, "cv": None, "priors": None, "random_state": None}
     check = partial(check_built_in, words=words)
-    return Method(_SparseFitter(fit, two_classes_only), params, needs_features, check, style=style)
+    return Method(_SparseFitter(fit, two_classes_only), params, needs_features, check)
 
 
 @dataclass(frozen=True)

@@ -1,38 +1,38 @@
-"""PCLDA, GLS and ridge. They commute with rotations of the features, and share one decomposition."""
+"""PCLDA, GLS and ridge commute with rotations of the features, and share one decomposition of the training rows."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from pclda.linear.arguments import GLS_WORDS
+from pclda.linear.arguments import GLS_WORDS, TRUTH
 from pclda.linear.gls import HOLDOUT_INTERCEPTS, fit_gls, is_centred
 from pclda.linear.pcr import fit_pclda
 from pclda.linear.priors import Priors
 from pclda.linear.ridge import fit_ridge
 from pclda.linear.tuning import HOLDOUT_SHARE
-from pclda.study.contracts import Fit, LineStyle, Method, Need, Params, Trial
-from pclda.study.methods.arguments import TRUTH, check_built_in, needs_factors
+from pclda.study.contracts import Fit, Method, Need, Params, Trial
+from pclda.study.methods.arguments import check_built_in, needs_factors
 from pclda.study.sampling.factor_trial import of_factor_model
 
 
-def pclda(n_components: Any, style: LineStyle, scores: str = "training", theorem: str | None = None) -> Method:
+def pclda(n_components: Any, scores: str = "training", theorem: str | None = None) -> Method:
     params = {"n_components": n_components, "center": True, "scores": scores, "priors": None}
-    return Method(partial(_fit_pclda, False), params, _pclda_needs, check_built_in, theorem=theorem, style=style)
+    return Method(partial(_fit_pclda, False), params, _pclda_needs, check_built_in, theorem=theorem)
 
 
-def pclda_split(style: LineStyle) -> Method:
+def pclda_split() -> Method:
     params = {"n_components": TRUTH, "center": True, "priors": None}
-    return Method(partial(_fit_pclda, True), params, _pclda_needs, check_built_in, theorem="PCLDA-split", style=style)
+    return Method(partial(_fit_pclda, True), params, _pclda_needs, check_built_in, theorem="PCLDA-split")
 
 
-def gls(intercept: str | float, style: LineStyle, theorem: str | None = None) -> Method:
+def gls(intercept: str | float, theorem: str | None = None) -> Method:
     params: dict[str, Any] = {"intercept": intercept, "center": "auto", "coding": "zero_one"}
     params |= {"holdout_size": HOLDOUT_SHARE, "priors": None, "random_state": None}
-    return Method(_fit_gls, params, _gls_needs, _check_gls, theorem=theorem, style=style)
+    return Method(_fit_gls, params, _gls_needs, _check_gls, theorem=theorem)
 
 
-def ridge(style: LineStyle) -> Method:
-    return Method(_fit_ridge, {"alpha": None, "alphas": None, "priors": None}, check=check_built_in, style=style)
+def ridge() -> Method:
+    return Method(_fit_ridge, {"alpha": None, "alphas": None, "priors": None}, check=check_built_in)
 
 
 def _fit_pclda(split: bool, trial: Trial, name: str, /, n_components: Any, center: bool, **options: Any) -> Fit:
@@ -48,8 +48,8 @@ def _fit_pclda(split: bool, trial: Trial, name: str, /, n_components: Any, cente
 def _pclda_needs(params: Params) -> Mapping[Need, str]:
     leaves_out = params.get("scores") == "leave_one_out"
     base, chooser = ("PCLDA-LOO", "PCLDA-edge") if leaves_out else ("PCLDA", "PCLDA-Khat")
-    cure = f"use {chooser}, or define a method such as {{base: {base}, params: {{n_components: 5}}}}"
-    return {Need.FACTORS: f"uses the true K of the factor model; {cure}"} if params["n_components"] == TRUTH else {}
+    fix = f"use {chooser}, or define a method such as {{base: {base}, params: {{n_components: 5}}}}"
+    return {Need.FACTORS: f"uses the true K of the factor model; {fix}"} if params["n_components"] == TRUTH else {}
 
 
 def _fit_gls(

@@ -6,7 +6,7 @@ from typing import Any
 from pclda.report.page.prose import alternatives, listing, sentence
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.text import Text, joined, spans
-from pclda.study.methods.arguments import TRUTH
+from pclda.linear.arguments import TRUTH
 from pclda.study.methods.registry import METHODS
 
 #: By parameter, its values over a method's variants. Each description takes out those that it tells.
