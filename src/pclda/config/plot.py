@@ -1,10 +1,24 @@
-"""The keys under a scenario's `plot`. They change how the figure looks, and no number in it."""
+"""These are the keys under a scenario's `plot`. They change how the figure looks, and no number in it."""
 
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
 
 from pclda.fields import Names, Positive, Scale, Section, real, some, word
 
-Kind: Any = word("mean", "box", "gap", "nested_loop")
+
+def _as_limits(ends: list[float | None]) -> list[float | None]:
+    if len(ends) != 2 or ends == [None, None]:
+        raise ValueError("give the lower and the upper end, as in [0, 0.5]; one of them may be null")
+    low, high = ends
+    if low is not None and high is not None and low >= high:
+        raise ValueError("the first end must be below the second")
+    return ends
+
+
+Kind: Any = word("mean", "box", "gap", "nested_loop", "heatmap")
+End: Any = real(ge=-1e100, le=1e100)
+Limits: Any = Annotated[list[End | None], AfterValidator(_as_limits)]
 Inches: Any = real(ge=1, le=40)
 FontSize: Any = real(ge=3, le=40)
 Formats: Any = some(word("png", "pdf", "svg"))
@@ -23,11 +37,13 @@ class Plot(Section):
     """How the scenario's figure looks."""
 
     title: str | None = None
-    """Heading of the figure and of its section in the report."""
+    """The heading of the figure and of its section in the report."""
     x: str | None = None
-    """The swept key or parameter on the x axis, or xi for the mean signal-to-noise ratio."""
+    """The key or the parameter on the x axis, or xi for the mean signal-to-noise ratio."""
     y: str | None = None
-    """For a heat map, the swept key on the y axis."""
+    """For a heat map, the swept key or parameter on the y axis."""
+    versus: str | None = None
+    """For a heat map, a method whose values are subtracted from those of each other method."""
     lines: str | None = None
     """A swept key whose values each get a line in the same panel."""
     curves: Names = []
@@ -39,16 +55,18 @@ class Plot(Section):
     xlabel: str | None = None
     """The label of the x axis, with mathematics between dollar signs."""
     metrics: Names = None
-    """Each gets its own panels in the figure and, unless `table.metrics` is given, its own rows in the table."""
+    """Each of these metrics gets its own panels and, unless `table.metrics` is given, its own rows in the table."""
     xscale: Scale | None = None
-    """By default log for values that span a factor of 20 or more."""
+    """The scale of the x axis. By default it is log for a geometric sequence, or if the values span a factor of 20."""
     yscale: Scale = "linear"
-    """Applies to error rates and estimation errors, not to counts."""
+    """The scale of the metric's axis. A count always has a linear scale."""
+    ylim: Limits | None = None
+    """The two ends of the metric's axis, or of a heat map's colour scale. An end that is null is automatic."""
     rates: Rates | None = None
     """Compare the excess risk with the theory's rate."""
     kind: Kind = "mean"
     """`mean`: means with error bars. `box`: box plots of the replicates. `gap`: distances from the best method.
-    `nested_loop`: all the cells of a factorial design in one panel."""
+    `nested_loop`: all the cells of a factorial design in one panel. `heatmap`: colours over `x` and `y`."""
     width: Inches | None = None
     """The figure's width in inches."""
     height: Inches | None = None
@@ -60,4 +78,4 @@ class Plot(Section):
     captions: bool = True
     """With false, the figure has no title and no caption, and the LaTeX table's note is only a comment."""
     formats: Formats = None
-    """Kinds of file to write beside the PNG and the PDF."""
+    """The formats to write beside the PNG and the PDF."""

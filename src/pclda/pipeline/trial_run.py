@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pclda.config.formula import formulas_in, parse
 from pclda.errors import InputError, suggest
 from pclda.pipeline.study import Study
-from pclda.report.figures.plot_keys import check_looks
+from pclda.report.figures.plot_keys import check_plot
 from pclda.results.published import check_table
 from pclda.study.contracts import Variant
 from pclda.study.curve import Curve
@@ -39,7 +39,7 @@ def try_methods(study: Study, variants: Iterable[Variant]) -> None:
 def check_presentation(study: Study, name: str) -> None:
     """Raise an InputError for whatever would stop a scenario's figure or table after its replicates have been run."""
     scenario = study.scenarios[name]
-    check_looks(scenario, study.file)
+    check_plot(scenario, study.file)
     for curve in scenario.curves:
         _try_curve(curve, scenario, study)
     if scenario.entry.published:

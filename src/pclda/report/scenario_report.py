@@ -45,9 +45,9 @@ class ScenarioReport(Results):
             return self.scenario.shown
         if self.plot.rates:
             return [rates.BOUNDED_METRIC]
-        standard = [self._standard_metric] if self.plot.kind == "gap" else self.standard_metrics
         compared = [comparison.metric for comparison in self.published if comparison.metric in self.scenario.metrics]
-        return list(dict.fromkeys([*standard, *self.scenario.asked, *compared]))
+        of_curves = [curve.metrics[0] for curve in self.scenario.curves]
+        return list(dict.fromkeys([self._standard_metric, *self.scenario.asked, *compared, *of_curves]))
 
     @property
     def table_metrics(self) -> list[str]:
@@ -147,10 +147,10 @@ class ScenarioReport(Results):
             if column not in without
         ]
 
-    def formula(self, key: str) -> Text:
+    def formula(self, key: str, typed: str | None = None) -> Text:
         """Return the formula that ties a key to the swept keys, such as "p = γ × n"."""
         keys = {name for cell in self.scenario.cells for name in cell.values}
-        typed = self.scenario.formulas[key].replace("**", "^").replace("*", "×")
+        typed = (typed or self.scenario.formulas[key]).replace("**", "^").replace("*", "×")
         parts = re.split(r"\b([A-Za-z_]\w*)", typed)
         return merged(self.key_name(key), " = ", *(_as_factor(self.key_name(p)) if p in keys else p for p in parts))
 
@@ -163,15 +163,6 @@ class ScenarioReport(Results):
     def caption(self) -> Text:
         """What all the cells share, with the number of replicates."""
         return merged(joined("; ", [self.shared_setting, counted(self.scenario.replicates, self.replicates_are)]))
-
-    @property
-    def has_math(self) -> bool:
-        """Whether one of the user's labels or markers has mathematics."""
-        labels = [self.plot.xlabel, *self.scenario.labels.values(), *(curve.label for curve in self.scenario.curves)]
-        texts = [*map(self.label, self.methods), *(self.unit(metric).name for metric in self.metrics)]
-        texts += [from_label(label) for label in labels if label]
-        markers = [competitor.variant.method.style.marker or "" for competitor in self.scenario.competitors]
-        return any(isinstance(span, Math) for span in spans(*texts)) or any("$" in marker for marker in markers)
 
     # ---- What a kind of scenario may override. The defaults are right for independent replicates. ----
 

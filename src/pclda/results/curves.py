@@ -41,8 +41,9 @@ class CurvePoint:
 def trace_curves(scenario: Scenario, along: Sequence[str] = ()) -> list[CurvePoint]:
     """Return the points of all curves at the cells, and on a fine grid along these swept keys or parameters."""
     keys = [key for key in along if key in scenario.swept]
+    count = _POINTS_ON_A_LINE if len(along) == 1 else _POINTS_ON_A_SIDE
     places: list[tuple[int | None, Cell]] = [*enumerate(scenario.cells)]
-    places += [(None, cell) for cell in _cells_between(scenario, keys)]
+    places += [(None, cell) for cell in _cells_between(scenario, keys, count)]
     points = []
     for curve in scenario.curves:
         for competitor, is_real_variant in _competitors_of(curve, scenario, along):
@@ -89,26 +90,28 @@ def _competitors_of(curve: Curve, scenario: Scenario, along: Sequence[str]) -> I
         return
     competitors = [c for c in scenario.competitors if needed <= c.columns.keys()]
     yield from ((competitor, True) for competitor in competitors)
+    count = _POINTS_ON_A_LINE if len(along) == 1 else _POINTS_ON_A_SIDE
     for column in along:
         series: dict[str, list[Competitor]] = {}
         for competitor in competitors:
             if is_number(competitor.columns.get(column)):
                 others = [competitor.variant.name, *(v for key, v in competitor.columns.items() if key != column)]
                 series.setdefault(repr(others), []).append(competitor)
-        for members in series.values():
-            yield from ((between, False) for between in _competitors_between(members, column))
+        between = [new for members in series.values() for new in _competitors_between(members, column, count)]
+        yield from ((competitor, False) for competitor in between)
+        competitors += between
 
 
-def _competitors_between(members: list[Competitor], column: str) -> Iterator[Competitor]:
+def _competitors_between(members: list[Competitor], column: str, count: int) -> Iterator[Competitor]:
     ordered = sorted(members, key=lambda competitor: competitor.columns[column])
     for below, above in pairwise(ordered):
         parameter = dict(zip(below.columns, below.variant.swept, strict=True))[column]
-        for value in _values_between(below.columns[column], above.columns[column], _POINTS_ON_A_LINE // len(members)):
+        for value in _values_between(below.columns[column], above.columns[column], count // len(members)):
             variant = replace(below.variant, params={**below.variant.params, parameter: value})
             yield replace(below, variant=variant, columns={**below.columns, column: value})
 
 
-def _cells_between(scenario: Scenario, keys: list[str]) -> Iterator[Cell]:
+def _cells_between(scenario: Scenario, keys: list[str], count: int) -> Iterator[Cell]:
     """Yield cells on a fine grid along these keys, for each combination of the other swept keys."""
     groups: dict[str, list[Cell]] = {}
     for cell in scenario.cells:
@@ -118,8 +121,8 @@ def _cells_between(scenario: Scenario, keys: list[str]) -> Iterator[Cell]:
         simulated = {tuple(cell.position[key] for key in keys) for cell in cells}
         axes = []
         for values in map(sorted, map(set, zip(*simulated, strict=True))):
-            count = (_POINTS_ON_A_LINE if len(keys) == 1 else _POINTS_ON_A_SIDE) // len(values)
-            axes.append(sorted({*values, *(x for pair in pairwise(values) for x in _values_between(*pair, count))}))
+            steps = count // len(values)
+            axes.append(sorted({*values, *(x for pair in pairwise(values) for x in _values_between(*pair, steps))}))
         seen = set(simulated)
         for wanted in product(*axes):
             # The nearest cell lends its formulas, which may differ between the grids of a union.

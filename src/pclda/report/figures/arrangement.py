@@ -1,220 +1,253 @@
-"""Which panels a figure has, what lies along the axis of each, and which means it shows there."""
+"""Decide which panels a figure has, what lies along the axis of each, and which means it shows there."""
 
-import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
-from pclda.report.looks import Appearance, appearances
+from pclda.report.figures.gap_panel import gap_panels
+from pclda.report.figures.panel import HeatMap, LineValue, Loop, Panel, Point, Series, are_numbers, in_order, without
+from pclda.report.looks import MAX_LINES, appearances, line_appearances, with_distinct_markers
 from pclda.report.scenario_report import ScenarioReport
-from pclda.report.tables.keys import key_symbol
-from pclda.report.text import Text
+from pclda.report.text import Text, joined, spans
 from pclda.results.rates import BOUNDED_METRIC
 from pclda.wording import number
 
 
-class Point(NamedTuple):
-    #: Its place among the panel's `stops`; None for a method that is level along the axis.
-    stop: int | None
-    cell: int
-    variant: str
-
-
-@dataclass(frozen=True)
-class Series:
-    label: Text
-    appearance: Appearance
-    points: list[Point]
-
-    @property
-    def is_level(self) -> bool:
-        return self.points[0].stop is None
-
-
-class Loop(NamedTuple):
-    """A key of a nested-loop plot."""
-
-    #: Such as "n: 60, 120".
-    label: str
-    #: At each stop, the place of its value among the key's values; None where the cell lacks the key.
-    levels: list[int | None]
-
-
-@dataclass(frozen=True)
-class Panel:
-    title: Text
-    metric: str
-    #: Along the axis: increasing numbers, which run across, or names, which run down the side.
-    stops: list[Any]
-    series: list[Series]
-    #: The key whose values the stops are, if they are one key's, and the axis's label.
-    key: str | None = None
-    axis_label: str = ""
-    #: Whether each stop is a method, so that the panel needs no legend.
-    lists_methods: bool = False
-    #: The values that its cells share, and that tell it from other panels.
-    position: Mapping[str, Any] = field(default_factory=dict)
-    #: In a nested-loop plot, from the outermost in. The stops are then 0, 1, 2, …
-    loops: Sequence[Loop] = ()
-
-    @property
-    def is_numeric(self) -> bool:
-        return all(map(_is_number, self.stops))
-
-
 def arrange(report: ScenarioReport) -> list[Panel]:
-    """In reading order, before `rows` and `columns` give them their places."""
-    pinned = [key for key in (report.plot.rows, report.plot.columns) if key]
-    free = [key for key in report.scenario.swept if key not in pinned]
-    key = report.plot.x or _default_key(report, free)
-    if report.plot.rates:
-        (whole,) = _along_grid_key(report, report.every_cell, free, str(key), [BOUNDED_METRIC])
-        return [Panel(s.label, whole.metric, whole.stops, [s], whole.key, whole.axis_label) for s in whole.series]
-    parts = _facets(report, report.every_cell, free)
-    if report.plot.kind == "nested_loop":
-        return [panel for cells in parts for panel in _nested_loops(report, cells, free)]
-    if key in report.scenario.swept_parameters and key not in report.scenario.swept:
-        return list(_along_parameter(report, key))
-    if key:
-        return [panel for cells in parts for panel in _along_grid_key(report, cells, free, key, report.metrics)]
-    if report.is_real or not free:
-        return list(_by_method(report))
-    return [panel for cells in parts for panel in _by_cell(report, cells, free)]
+    """Return the panels in reading order. `grid` later gives each its row and its column."""
+    if report.plot.kind == "gap":
+        return gap_panels(report)
+    if report.plot.kind == "heatmap":
+        return list(_heat_maps(report))
+    return list(_Arrangement(report).panels())
 
 
-def _default_key(report: ScenarioReport, free: list[str]) -> str | None:
-    """The key that gives the fewest panels, a numeric one if there is any. Every cell must have it."""
-    if not free:
-        return next(
-            (key for key in report.scenario.swept_parameters if all(map(_is_number, _tried(report, key)))), None
-        )
-    common = [key for key in free if all(key in position for position in report.positions)]
-    panels = {key: len(_facets(report, report.every_cell, [key])) for key in common}
-    useful = [key for key in common if panels[key] < len(report.positions)]
-    numeric = [key for key in useful if all(map(_is_number, report.values_of(key)))]
-    if report.is_real and not numeric:
-        return None
-    return min(numeric or useful, key=panels.__getitem__, default=None)
-
-
-def _facets(report: ScenarioReport, cells: Sequence[int], within: Collection[str]) -> list[list[int]]:
-    """The cells, in groups whose members differ only in the keys `within`."""
-    facets: dict[str, list[int]] = {}
+def _groups(report: ScenarioReport, cells: Sequence[int], varying: Collection[str]) -> list[list[int]]:
+    """Split the cells into groups whose members differ only in the keys `varying`."""
+    groups: dict[str, list[int]] = {}
     for cell in cells:
-        facets.setdefault(repr(_without(report.positions[cell], within)), []).append(cell)
-    return list(facets.values())
+        groups.setdefault(repr(without(report.positions[cell], varying)), []).append(cell)
+    return list(groups.values())
 
 
-def _without(position: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
-    return {key: value for key, value in position.items() if key not in keys}
+def _methods_along(report: ScenarioReport, parameters: Collection[str]) -> list[tuple[Text, list[str]]]:
+    """Group the variants that differ only in these parameters. Return each group's label and its variants."""
+    groups: dict[tuple[str, Text], list[str]] = {}
+    for variant, competitor in report.competitors.items():
+        groups.setdefault((competitor.variant.name, report.label(variant, without=parameters)), []).append(variant)
+    return [(label, variants) for (_, label), variants in groups.items()]
 
 
-def _panels(
-    report: ScenarioReport, cells: Sequence[int], within: Collection[str], metrics: list[str], **fields: Any
-) -> Iterator[Panel]:
-    """One for each metric, of cells that differ only in the keys `within`."""
-    position = _without(report.positions[cells[0]], within)
-    for metric in metrics:
-        cautions = report.cautions(cells[0], [report.unit(metric)]) if {"dataset", "test"}.isdisjoint(within) else ""
-        yield Panel(report.setting(position) + cautions, metric, position=position, **fields)
+def _parameter_values(report: ScenarioReport, parameter: str) -> list[Any]:
+    return in_order([c.columns[parameter] for c in report.scenario.competitors if parameter in c.columns])
 
 
-def _by_cell(report: ScenarioReport, cells: Sequence[int], free: list[str]) -> Iterator[Panel]:
-    names = [_name(report, cell, free) for cell in cells]
-    return _panels(report, cells, free, report.metrics, stops=names, series=_series(report, cells))
+def _heat_maps(report: ScenarioReport) -> Iterator[HeatMap]:
+    x, y = along = str(report.plot.x), str(report.plot.y)
+
+    def ticks(key: str, cells: list[int]) -> list[Any]:
+        if key in report.scenario.swept:
+            return in_order([report.positions[cell].get(key) for cell in cells])
+        return _parameter_values(report, key)
+
+    methods = _methods_along(report, along)
+    versus = [label for label, (first, *_) in methods if report.competitors[first].variant.name == report.plot.versus]
+    for metric in report.metrics:
+        for cells in _groups(report, report.every_cell, along):
+            position = without(report.positions[cells[0]], along)
+            for label, variants in methods:
+                if report.competitors[variants[0]].variant.name == report.plot.versus:
+                    continue
+                yield HeatMap(
+                    title=joined(", ", [joined(" minus ", [label, *versus]), report.setting(position)]),
+                    metric=metric,
+                    ticks=ticks(x, cells),
+                    y_ticks=ticks(y, cells),
+                    along=along,
+                    position=position,
+                    method=label,
+                    own_cells=cells,
+                    variants=variants,
+                )
 
 
-def _along_grid_key(
-    report: ScenarioReport, part: Sequence[int], free: list[str], key: str, metrics: list[str]
-) -> Iterator[Panel]:
-    quantity, values = report.scenario.quantity(key), report.values_of(key)
-    within, label = list(quantity.follows or [key]), quantity.axis_label
-    facets, is_numeric = _facets(report, part, within), all(_is_number(values[cell]) for cell in part)
-    if not is_numeric and len(facets) == len(part):  # or each cell would have a panel to itself
-        yield from _by_cell(report, part, free)
-        return
-    if is_numeric and 1 < len(facets) == len({values[cell] for cell in part}) == len(part):
-        # The other keys move with this one, as when p grows with n.
-        others = [other for other in free if other not in within]
-        facets, within, label = [list(part)], free, f"{label}, with {' and '.join(others)} as in the table"
-    for cells in facets:
-        if all(_is_number(values[cell]) for cell in cells):
-            cells = sorted(cells, key=values.__getitem__)
-            stops = [values[cell] for cell in cells]
-        else:
-            stops = [_name(report, cell, [key]) for cell in cells]
-        series = _series(report, cells)
-        yield from _panels(report, cells, within, metrics, stops=stops, series=series, key=key, axis_label=label)
+class _Arrangement:
+    """This arranges the figures that have one axis for the cells: means, boxes, rates and nested loops."""
 
+    def __init__(self, report: ScenarioReport) -> None:
+        self.report, self.plot, scenario = report, report.plot, report.scenario
+        #: The swept keys that have not been given to the rows, the columns or the lines.
+        self.free = [key for key in scenario.swept if key not in (self.plot.rows, self.plot.columns, self.plot.lines)]
+        self.x = self.plot.x or self._default_x()
+        # The variants of a method have a line each anyway, so `lines` matters only if it names a key of the cells.
+        lines = self.plot.lines or self._default_lines()
+        self.lines = [lines] if lines in scenario.swept else []
+        self.free = [key for key in self.free if key not in self.lines]
+        self.methods = _methods_along(report, [self.x] if self._has_parameter_on_axis else [])
 
-def _name(report: ScenarioReport, cell: int, keys: list[str]) -> str:
-    name = report.setting({key: value for key, value in report.positions[cell].items() if key in keys})
-    is_cohort = not {"dataset", "test"}.isdisjoint(keys)
-    cautions = report.cautions(cell, map(report.unit, report.metrics)) if is_cohort else ""
-    return (name or f"without {' and '.join(keys)}") + cautions
+    @property
+    def _has_parameter_on_axis(self) -> bool:
+        return self.x in self.report.scenario.swept_parameters and self.x not in self.report.scenario.swept
 
+    def panels(self) -> Iterator[Panel]:
+        report = self.report
+        if self.plot.rates:
+            (whole, *_) = self._along_key(report.every_cell, str(self.x))
+            for series in whole.series:
+                yield replace(whole, title=series.label, metric=BOUNDED_METRIC, series=[series])
+            return
+        for cells in _groups(report, report.every_cell, [*self.free, *self.lines]):
+            if self.plot.kind == "nested_loop":
+                yield from self._nested_loop(cells)
+            elif self._has_parameter_on_axis:
+                yield from self._along_parameter(cells, str(self.x))
+            elif self.x:
+                yield from self._along_key(cells, self.x)
+            elif self.free and report.cells_are_comparable:
+                yield from self._list_of_names(cells, self.free)
+            else:
+                yield from self._list_of_methods(cells)
 
-def _nested_loops(report: ScenarioReport, cells: Sequence[int], free: list[str]) -> Iterator[Panel]:
-    """The keys nest in the order of the table's columns, but `x` is the innermost."""
-    keys = sorted(free, key=lambda key: key == report.plot.x)
-    texts: dict[str, list[str]] = {}
-    for key in keys:
-        values = [report.positions[cell][key] for cell in cells if key in report.positions[cell]]
-        if values:
-            ordered = sorted(values) if all(map(_is_number, values)) else values
-            texts[key] = list(dict.fromkeys(number(value, 15) for value in ordered))
+    def _default_x(self) -> str | None:
+        """Return the key that gives the fewest panels, and prefer one whose values are numbers."""
+        report, parameters = self.report, self.report.scenario.swept_parameters
+        if not self.free:
+            return next((key for key in parameters if are_numbers(_parameter_values(report, key))), None)
+        common = [key for key in self.free if all(key in position for position in report.positions)]
+        panels = {key: len(_groups(report, report.every_cell, [key])) for key in common}
+        useful = [key for key in common if panels[key] < len(report.positions)]
+        numeric = [key for key in useful if are_numbers(report.values_of(key))]
+        return min(numeric or (useful if report.cells_are_comparable else []), key=panels.__getitem__, default=None)
 
-    def level(cell: int, key: str) -> int | None:
-        return texts[key].index(number(report.positions[cell][key], 15)) if key in report.positions[cell] else None
+    def _default_lines(self) -> str | None:
+        """Return a key whose values get a line each. Only a figure of one method has such a key by default."""
+        report, is_plain = self.report, self.plot.kind == "mean" and not (self.plot.rates or self.report.published)
+        if len(report.methods) > 1 or not is_plain or self.x not in self.free or not report.cells_are_comparable:
+            return None
+        values = {key: report.values_of(key) for key in self.free}
+        keys = [key for key in self.free if key != self.x and None not in values[key]]
+        keys = [key for key in keys if len(in_order(values[key])) <= MAX_LINES]
+        is_crossed = [len(_groups(report, report.every_cell, [key])) < len(report.positions) for key in keys]
+        return next((key for key, ok in zip(keys, is_crossed, strict=True) if ok and are_numbers(values[self.x])), None)
 
-    cells = sorted(cells, key=lambda cell: [level(cell, key) or 0 for key in texts])
-    loops = []
-    for key in texts:
-        levels = [level(cell, key) for cell in cells]
-        names = texts[key]
-        if key in ("dataset", "test"):
-            names = [_name(report, cells[levels.index(at)], [key]) for at in range(len(names))]
-        loops.append(Loop(f"{key_symbol(report.scenario, key)}: {', '.join(names)}", levels))
-    stops = list(range(len(cells)))
-    return _panels(report, cells, free, report.metrics, stops=stops, series=_series(report, cells), loops=loops)
+    def _along_key(self, part: Sequence[int], key: str) -> Iterator[Panel]:
+        report, values = self.report, self.report.values_of(key)
+        along, label = self._keys_behind(key), report.axis_label(key)
+        groups = _groups(report, part, [*along, *self.lines])
+        # In a union of grids the other keys may move with this one, as when p grows with n. They then share the axis.
+        has_one_tick_each = all(len(in_order([values[cell] for cell in cells])) == 1 for cells in groups)
+        if has_one_tick_each and not are_numbers([values[cell] for cell in part]):
+            yield from self._list_of_names(part, self.free)
+            return
+        places = {(values[cell], self._line_of(cell)) for cell in part} if has_one_tick_each else ()
+        if len(groups) > 1 and len(places) == len(part):
+            others = joined(" and ", [report.key_name(other) for other in self.free if other not in along])
+            groups, along, label = [list(part)], self.free, spans(label, ", with ", others, " as in the table")
+        for cells in groups:
+            if are_numbers([values[cell] for cell in cells]):
+                yield from self._panels(cells, [values[c] for c in cells], along, key=key, axis_label=label)
+            else:
+                yield from self._list_of_names(cells, along)
 
+    def _keys_behind(self, key: str) -> list[str]:
+        """Return the swept keys that move along the axis if it shows `key`, which may follow from other keys."""
+        sources = [source for source in self.report.scenario.quantity(key).follows if source in self.free]
+        if key in self.free or not sources:
+            return [key]
+        # If the key follows from several that are crossed, the others make panels, or the line would run to and fro.
+        values = {source: self.report.values_of(source) for source in sources}
+        common = [source for source in sources if None not in values[source]]
+        return [max(common, key=lambda source: len(in_order(values[source])))] if common else sources
 
-def _series(report: ScenarioReport, cells: Sequence[int]) -> list[Series]:
-    return [
-        Series(report.label(method), look, [Point(stop, cell, method) for stop, cell in enumerate(cells)])
-        for method, look in zip(report.methods, appearances(report.scenario.competitors), strict=True)
-    ]
+    def _list_of_names(self, cells: Sequence[int], keys: list[str]) -> Iterator[Panel]:
+        return self._panels(cells, [self._name(cell, keys) for cell in cells], keys)
 
+    def _list_of_methods(self, part: Sequence[int]) -> Iterator[Panel]:
+        for cell in part:
+            series = self._series([cell], lambda _, variant: self.report.methods.index(variant))
+            ticks = [label for label, _ in self.methods]
+            yield from self._for_each_metric([cell], [], ticks=ticks, series=series, lists_methods=True)
 
-def _by_method(report: ScenarioReport) -> Iterator[Panel]:
-    labels, looks = list(map(report.label, report.methods)), appearances(report.scenario.competitors)
-    for cell in report.every_cell:
-        series = [Series(labels[at], looks[at], [Point(at, cell, method)]) for at, method in enumerate(report.methods)]
-        yield from _panels(report, [cell], (), report.metrics, stops=labels, series=series, lists_methods=True)
+    def _along_parameter(self, part: Sequence[int], key: str) -> Iterator[Panel]:
+        report, values = self.report, _parameter_values(self.report, key)
+        ticks = values if are_numbers(values) else [spans(report.key_name(key), f" = {number(v)}") for v in values]
 
+        def tick_of(_: int, variant: str) -> int | None:
+            columns = report.competitors[variant].columns
+            return values.index(columns[key]) if key in columns else None
 
-def _along_parameter(report: ScenarioReport, key: str) -> Iterator[Panel]:
-    """A line for each method and each value of its other swept parameters."""
-    tried = _tried(report, key)
-    is_numeric = all(map(_is_number, tried))
-    stop_of: Callable[[Any], Any] = (lambda value: value) if is_numeric else (lambda value: f"{key} = {number(value)}")
-    stops = sorted(set(tried)) if is_numeric else list(dict.fromkeys(map(stop_of, tried)))
-    lines: dict[tuple[str, Text], list[tuple[int | None, str]]] = {}
-    for method, competitor in report.competitors.items():
-        stop = stops.index(stop_of(competitor.columns[key])) if key in competitor.columns else None
-        lines.setdefault((competitor.variant.name, report.label(method, without=[key])), []).append((stop, method))
-    looks = appearances([report.competitors[members[0][1]] for members in lines.values()])
-    for cell in report.every_cell:
-        series = [
-            Series(label, look, [Point(stop, cell, method) for stop, method in sorted(members)])
-            for ((_, label), members), look in zip(lines.items(), looks, strict=True)
-        ]
-        yield from _panels(report, [cell], (), report.metrics, stops=stops, series=series, key=key, axis_label=key)
+        for cells in _groups(report, part, self.lines):
+            series, label = self._series(cells, tick_of), report.axis_label(key)
+            yield from self._for_each_metric(cells, [key], ticks=ticks, series=series, key=key, axis_label=label)
 
+    def _nested_loop(self, cells: Sequence[int]) -> Iterator[Panel]:
+        """Nest the keys in the order of the table's columns, but with `x` as the innermost."""
+        positions, values = self.report.positions, {}
+        for key in sorted(self.free, key=lambda key: key == self.plot.x):
+            values[key] = in_order([positions[cell][key] for cell in cells if key in positions[cell]])
 
-def _tried(report: ScenarioReport, parameter: str) -> list[Any]:
-    return [c.columns[parameter] for c in report.scenario.competitors if parameter in c.columns]
+        def level(cell: int, key: str) -> int | None:
+            return values[key].index(positions[cell][key]) if key in positions[cell] else None
 
+        cells, loops = sorted(cells, key=lambda cell: [level(cell, key) or 0 for key in values]), []
+        for key in filter(values.get, values):
+            levels = [level(cell, key) for cell in cells]
+            names: list[Text] = [number(value, 15) for value in values[key]]
+            if key in self.report.keys_with_cautions:
+                names = [self._name(cells[levels.index(at)], [key]) for at in range(len(names))]
+            loops.append(Loop(spans(self.report.key_name(key), ": ", joined(", ", names)), levels))
+        return self._panels(cells, range(len(cells)), self.free, loops=loops)
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+    def _panels(self, cells: Sequence[int], places: Sequence[Any], along: list[str], **fields: Any) -> Iterator[Panel]:
+        """Yield a panel for each metric, in which cells[i] stands at the number or the name places[i]."""
+        ticks = in_order(places)
+        tick_of = {cell: ticks.index(place) for cell, place in zip(cells, places, strict=True)}
+        series = self._series(cells, lambda cell, _: tick_of[cell])
+        return self._for_each_metric(cells, along, ticks=ticks, series=series, **fields)
+
+    def _for_each_metric(self, cells: Sequence[int], along: list[str], **fields: Any) -> Iterator[Panel]:
+        report, varying = self.report, [*along, *self.lines]
+        position = without(report.positions[cells[0]], varying)
+        for metric in report.metrics:
+            is_one_data_set = report.keys_with_cautions.isdisjoint(varying)
+            cautions = report.cautions(cells[0], [report.unit(metric)]) if is_one_data_set else ""
+            title = spans(report.setting(position), cautions)
+            yield Panel(title=title, metric=metric, along=along, position=position, **fields)
+
+    def _series(self, cells: Sequence[int], tick_of: Any) -> list[Series]:
+        """Return a series for each method and each value of `lines`. `tick_of(cell, variant)` places a point."""
+        report, found = self.report, []
+        is_only_method, lines = len(self.methods) == 1, self._line_values()
+        styles = appearances([report.competitors[variants[0]] for _, variants in self.methods])
+        if self.lines:  # the dashes then show the value of that key, so the markers alone must tell the methods apart
+            styles = with_distinct_markers(styles)
+        for (label, variants), appearance in zip(self.methods, styles, strict=True):
+            for value, line in lines.items():
+                own = [cell for cell in cells if self._line_of(cell) == value]
+                points = [Point(tick_of(cell, variant), cell, variant) for cell in own for variant in variants]
+                if points:
+                    found.append(Series(label, appearance, sorted(points), line, is_only_method))
+        return found
+
+    def _line_of(self, cell: int) -> str:
+        return number(self.report.positions[cell].get(self.lines[0]), 15) if self.lines else ""
+
+    def _line_values(self) -> dict[str, LineValue | None]:
+        """Return the entry in the legend for each result of `_line_of`."""
+        if not self.lines:
+            return {"": None}
+        values = self.report.values_of(self.lines[0])
+        cells = [values.index(value) for value in in_order(values)]
+        styles = line_appearances(len(cells), is_coloured=len(self.methods) == 1)
+        return {
+            self._line_of(cell): LineValue(self._name(cell, self.lines), appearance)
+            for cell, appearance in zip(cells, styles, strict=True)
+        }
+
+    def _name(self, cell: int, keys: list[str]) -> Text:
+        """Return the values that a cell has for these keys, as in "n = 100, p = 300"."""
+        report = self.report
+        name = spans(report.setting({key: value for key, value in report.positions[cell].items() if key in keys}))
+        names_data_set = not report.keys_with_cautions.isdisjoint(keys)
+        cautions = report.cautions(cell, map(report.unit, report.metrics)) if names_data_set else ""
+        return spans(name or spans("without ", joined(" and ", [report.key_name(key) for key in keys])), cautions)

@@ -1,4 +1,4 @@
-"""Text for Matplotlib: escaped, measured, and broken into lines."""
+"""Escape text for Matplotlib, measure it, and break it into lines."""
 
 import re
 from collections.abc import Iterator
@@ -11,11 +11,12 @@ from matplotlib.font_manager import FontProperties
 from pclda.report.text import Math, Span, Text, spans
 
 _DPI = 200
-#: "n = 100" stays on one line.
+#: A line may be broken at any space that is not beside an equals sign, so that "n = 100" stays together.
 _BREAK = re.compile(r"(?<!=) (?!=)")
 
 
 def as_label(text: Text) -> str:
+    """Return a text in Matplotlib's notation, in which only mathematics stands between dollar signs."""
     return "".join(map(_span, spans(text)))
 
 
@@ -27,18 +28,23 @@ def _span(span: Span) -> str:
 
 
 class Ruler:
-    """Measures in inches, in the current style's font. A size is in points, or a name such as "medium"."""
+    """This measures text in inches, in the current font. A size is in points, or is a name such as "medium"."""
 
     def __init__(self) -> None:
         self._renderer = RendererAgg(1, 1, _DPI)
         self._widths: dict[tuple[str, Any], float] = {}
 
     def width(self, label: str, size: Any = "medium") -> float:
-        """Of its longest line."""
+        """Return the width of the label's longest line."""
         return max(self._line_width(line, size) for line in label.split("\n"))
 
+    def height(self, label: str, size: Any = "medium") -> float:
+        """Return the height of the label's lines. A line with mathematics is a little higher."""
+        ems = sum(1.45 if is_math_text(line) else 1.25 for line in label.split("\n"))
+        return ems * FontProperties(size=size).get_size_in_points() / 72
+
     def wrap(self, text: Text, inches: float, size: Any = "medium") -> str:
-        """As a label, with no line wider than this."""
+        """Return a text in Matplotlib's notation, broken into lines that are no wider than `inches`."""
         lines, used, space = [""], 0.0, self._line_width("n n", size) - self._line_width("nn", size)
         for word in self._words(text, inches, size):
             width = self._line_width(word, size)
@@ -58,9 +64,9 @@ class Ruler:
             width = self._line_width(word, size)
             if width <= inches or "$" in word:
                 yield word
-            else:
+            else:  # the word is cut, after a _ or a - if it has one
                 longest = max(int(0.95 * len(word) * inches / width), 1)
-                yield from re.findall(rf".{{1,{longest}}}(?:$|(?<=[-_]))|.{{{longest}}}", word)  # at a _ or - if it can
+                yield from re.findall(rf".{{1,{longest}}}(?:$|(?<=[-_]))|.{{{longest}}}", word)
 
     def _line_width(self, line: str, size: Any) -> float:
         if (line, size) not in self._widths:

@@ -1,5 +1,6 @@
-"""The scales and ticks of a panel's axes."""
+"""Set the scales, the limits and the ticks of a panel's axes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,35 +12,55 @@ from pclda.wording import number
 
 
 def is_log_metric(report: ScenarioReport, metric: str) -> bool:
-    wants_log, known = report.plot.yscale == "log" or report.plot.rates is not None, report.scenario.metrics[metric]
-    return wants_log and not known.is_whole and any(mean > 0 for mean in report.means(metric))
+    """Return whether a metric has a logarithmic axis. A count never has one, nor a metric with no positive mean."""
+    wants_log = report.plot.yscale == "log" or report.plot.rates is not None
+    return wants_log and not report.scenario.metrics[metric].is_whole and any(m > 0 for m in report.means(metric))
 
 
-def scale_values(axis: Axis, report: ScenarioReport, metric: str, most_ticks: int) -> None:
+def set_metric_axis(axis: Axis, report: ScenarioReport, metric: str, most_ticks: int) -> None:
     if is_log_metric(report, metric):
         _use_log(axis)
-    else:  # the default ticks follow the panel's size, and would change after the layout is made
+    else:  # Matplotlib's own ticks depend on the size of the panel, and would change after the layout is made
         is_count = report.scenario.metrics[metric].unit == "count"
         axis.set_major_locator(MaxNLocator(most_ticks, steps=[1, 2, 5, 10], integer=is_count, min_n_ticks=2))
 
 
-def scale_stops(axis: Axis, stops: list[float], scale: str | None, digits: float, marks_stops: bool) -> None:
-    """`digits` is how many of them would fill the axis."""
-    x = np.array(stops, dtype=float)
-    is_log = x.min() > 0 and (scale == "log" or (scale is None and x.max() >= 20 * x.min()))
+def set_key_axis(axis: Axis, values: list[float], scale: str | None, digits: float, may_label_values: bool) -> None:
+    """Set the axis of a swept key. `digits` is the number of digits that would fill its length."""
+    x = np.array(values, dtype=float)
+    is_log = x.min() > 0 and (scale == "log" or (scale is None and _looks_logarithmic(x)))
     if is_log:
         _use_log(axis)
     else:
-        is_whole = all(isinstance(stop, int) for stop in stops)
+        is_whole = all(isinstance(value, int) for value in values)
         axis.set_major_locator(MaxNLocator(max(int(digits / 6), 2), steps=[1, 2, 5, 10], integer=is_whole))
-    places, labels = np.log(x) if is_log else x, list(map(number, stops))
-    if marks_stops and len(with_room(places, labels, digits)) == len(stops):
+    places, labels = np.log(x) if is_log else x, list(map(number, values))
+    if may_label_values and len(labels_with_room(places, labels, digits)) == len(values):
         axis.set_ticks(x, labels)
         axis.set_minor_locator(NullLocator())
 
 
-def with_room(places: np.ndarray, labels: list[str], digits: float) -> list[int]:
-    """Those of the increasing places whose labels would not touch."""
+def _looks_logarithmic(x: np.ndarray) -> bool:
+    """Return whether increasing positive values span a factor of 20, or grow by steps of about the same factor."""
+    ratios = x[1:] / x[:-1]
+    is_geometric = len(x) > 2 and ratios.min() >= 1.9 and ratios.max() <= 1.15 * ratios.min()
+    return bool(is_geometric or x.max() >= 20 * x.min())
+
+
+def apply_limits(axis: Axis, limits: Sequence[float | None] | None) -> None:
+    """Apply `plot.ylim` after everything is drawn. An end that is None keeps its automatic value."""
+    if limits:
+        (low, high), (automatic_low, automatic_high) = limits, axis.get_view_interval()
+        # If every mean lies beyond the one end that is given, the automatic end would turn the axis round.
+        if low is None:
+            low = automatic_low if automatic_low < (high or 0) else (high or 0) - (abs(high or 0) / 2 or 1)
+        if high is None:
+            high = automatic_high if automatic_high > low else low + (abs(low) or 1)
+        axis.axes.set(**{f"{axis.axis_name}lim": (low, high)})  # type: ignore[attr-defined]
+
+
+def labels_with_room(places: np.ndarray, labels: list[str], digits: float) -> list[int]:
+    """Return the indices of those labels that do not touch. `places` has shape (m,) and increases."""
     kept = [0]
     for at in range(1, len(places)):
         needed = (len(labels[at]) + len(labels[kept[-1]])) / 2 + 0.7
@@ -56,7 +77,7 @@ def _use_log(axis: Axis) -> None:
 
 
 class _ShortLogLocator(LogLocator):
-    """Also ticks at 2 and 5, or at every digit, on an axis too short for powers of ten to say much."""
+    """On an axis that spans few powers of ten, this also puts ticks at 2 and 5, or at every digit."""
 
     def tick_values(self, vmin: float, vmax: float) -> Any:
         ratio = vmax / vmin if vmin > 0 else np.inf

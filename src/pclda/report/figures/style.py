@@ -1,4 +1,4 @@
-"""Matplotlib's settings for a figure, and a method's look in its terms."""
+"""Set Matplotlib's style for a figure, and translate a line's appearance into Matplotlib's keywords."""
 
 import logging
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from matplotlib.colors import to_rgb
 from pclda.config.plot import Plot
 from pclda.report.looks import Appearance
 
-#: The size for which lengths in this package are given. They grow and shrink with the font.
+#: Sizes in this package are given for a font of this many points. They grow and shrink with the font.
 USUAL_FONT_SIZE = 9
 
 _DEFAULTS = {
@@ -38,19 +38,13 @@ _FIXED = {
     "text.parse_math": True,
     "svg.hashsalt": "pclda",
 }
-#: Enough for the report's own subscripts. Finding the real fonts for mathematics takes a tenth of a second.
-_TEXT_FONT_AS_MATH = {"mathtext.fontset": "custom", "mathtext.fallback": None} | {
-    f"mathtext.{face}": "DejaVu Sans" for face in ("cal", "rm", "tt", "it", "bf", "sf", "bfit")
-}
 _FONT_SIZES = ("axes.titlesize", "axes.labelsize", "xtick.labelsize", "ytick.labelsize", "legend.fontsize")
 
 
 @contextmanager
-def styled(plot: Plot, has_math: bool = True) -> Iterator[None]:
-    """Whatever the user's own matplotlibrc says, only the study decides. `has_math` is about the user's labels."""
+def styled(plot: Plot) -> Iterator[None]:
+    """Apply the study's style within a `with` block. The user's own matplotlibrc has no effect."""
     settings: Any = _DEFAULTS | (read_style(plot.style) if plot.style else {}) | _FIXED
-    if not (has_math or plot.style):
-        settings |= _TEXT_FONT_AS_MATH
     if plot.font_size:
         settings |= {"font.size": plot.font_size} | dict.fromkeys(_FONT_SIZES, "medium")
     with matplotlib.rc_context():
@@ -60,7 +54,7 @@ def styled(plot: Plot, has_math: bool = True) -> Iterator[None]:
 
 
 def read_style(path: str) -> dict[str, Any]:
-    """Raises a ValueError for a line that Matplotlib would only log and pass over."""
+    """Return the settings of a style file. Raise a ValueError for a line that Matplotlib would only log and skip."""
     logger, complaints = logging.getLogger("matplotlib"), BufferingHandler(capacity=10_000)
     complaints.setLevel(logging.WARNING)
     logger.addHandler(complaints)
@@ -77,19 +71,30 @@ def read_style(path: str) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if key != "backend"}
 
 
-def scale() -> float:
+def font_scale() -> float:
     return float(matplotlib.rcParams["font.size"]) / USUAL_FONT_SIZE
+
+
+def em() -> float:
+    """Return the size of the font in inches."""
+    return float(matplotlib.rcParams["font.size"]) / 72
 
 
 def colour(appearance: Appearance) -> tuple[float, ...]:
     return tuple(part + (1 - part) * appearance.paleness for part in to_rgb(appearance.color))
 
 
+def dash_pattern(dashes: tuple[float, ...]) -> Any:
+    return (0, dashes) if dashes else "-"
+
+
 def line_style(appearance: Appearance, marker_size: float) -> dict[str, Any]:
-    return {
+    """Return Matplotlib's keywords for a line with markers."""
+    style = {
         "color": colour(appearance),
         "marker": appearance.marker,
-        "markersize": marker_size * scale(),
+        "markersize": marker_size * font_scale(),
         "markerfacecolor": (*colour(appearance), 0.45) if appearance.is_shaded else "none",
-        "linestyle": (0, appearance.dashes) if appearance.dashes else "-",
+        "linestyle": dash_pattern(appearance.dashes),
     }
+    return style | {"markerfacecolor": colour(appearance), "fillstyle": appearance.fill} if appearance.fill else style
