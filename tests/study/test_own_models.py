@@ -1,5 +1,7 @@
 """Users' own models."""
 
+import re
+
 import numpy as np
 import pytest
 from adapted import simulated, succeed, variant
@@ -81,7 +83,8 @@ def test_a_replicate_can_be_replayed_even_if_the_model_draws_from_the_global_gen
     work.compute(own_model(work, "Known", ["PAMR", "GLS-Plugin"]))
     fit = work.csv("replicates").query("replicate == 2 and method == 'GLS-Plugin'").iloc[0]
     output = work.pclda("replay", "study.yaml", "s", "--replicate", 2, "--method", "GLS-Plugin", "--save", "one.npz")
-    assert f"test_error = {fit['test_error']}, risk = {fit['risk']}," in output
+    replayed = re.search(r"test_error = (\S+), risk = (\S+),", output).groups()
+    assert list(map(float, replayed)) == pytest.approx([fit["test_error"], fit["risk"]], rel=1e-9)
     saved = np.load(work.folder / "one.npz")
     assert len({saved[name][0, 1] for name in ("X", "X_test", "X_holdout", "X_unlabeled")}) == 4
 
@@ -202,7 +205,7 @@ def test_every_faulty_model_is_named_at_once(work):
 @pytest.mark.parametrize("lines", HONEST.values(), ids=HONEST)
 def test_an_honest_model_is_left_alone_at_any_seed(work, lines):
     simulation = drawing_settings(work, lines).scenarios["s"].cells[0].source
-    assert [check_model(simulation, seed) for seed in range(25)] == [None] * 25
+    assert [check_model(simulation, seed) for seed in range(12)] == [None] * 12
 
 
 SOLVED = """

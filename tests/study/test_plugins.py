@@ -285,7 +285,7 @@ def test_a_classifier_may_have_steps_and_compiled_code_and_leave_the_working_fol
     assert str(compiled) in Receipt.load(plan.store, f"block-{next(iter(plan.resources))}").read
 
 
-def test_a_users_name_goes_before_a_built_in_one(work):
+def test_a_users_name_overrides_a_built_in_one(work):
     work.write("scorers.py", "def seven(estimator, X, y): return 7")
     config = study(["PCLDA-LOO", "PAMR"], metrics=["exact_recovery", "median"], replicates=1)
     config["methods"] = {"PCLDA-LOO": {"base": "Majority"}, "PAMR": {"base": "PAMR", "params": {"threshold": 1}}}

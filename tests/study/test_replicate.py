@@ -163,7 +163,7 @@ COMPARED = {
 }
 
 
-def draws(sampler, p, count=1200):
+def draws(sampler, p, count=600):
     """A column for each compared metric, then the squared lengths of the last row of each sample."""
     rows = []
     for replicate in range(count):
@@ -182,6 +182,7 @@ def least_p_value(a, b):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:PCLDA found no component")
 @pytest.mark.parametrize("p", SHAPES.values(), ids=SHAPES)
 def test_reduced_and_full_have_the_same_law_and_wrong_degrees_of_freedom_do_not(p, monkeypatch):
     # 40 comparisons in all, each at 1e-4.

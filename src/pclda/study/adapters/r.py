@@ -130,7 +130,8 @@ class _RClassifier:
         return as_scores(scores, len(X), self._n_classes)
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        if not are_probabilities(scores := self.decide(X)):
+        scores = self.decide(X)
+        if not are_probabilities(scores):
             raise NotApplicable("the rows of predict_scores are not probabilities")
         return scores
 
