@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from drawing import drawn, rows, words
 from stored import Stored
-from test_figures import drawn, rows, words
 from test_report import entries
 
 from pclda.report.tables.latex import latex_file

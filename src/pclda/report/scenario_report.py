@@ -47,7 +47,8 @@ class ScenarioReport(Results):
             return [rates.BOUNDED_METRIC]
         compared = [comparison.metric for comparison in self.published if comparison.metric in self.scenario.metrics]
         of_curves = [curve.metrics[0] for curve in self.scenario.curves]
-        return list(dict.fromkeys([self._standard_metric, *self.scenario.asked, *compared, *of_curves]))
+        standard = [name for name in self.standard_metrics if name in compared] or [self._standard_metric]
+        return list(dict.fromkeys([*standard, *self.scenario.asked, *compared, *of_curves]))
 
     @property
     def table_metrics(self) -> list[str]:

@@ -21,9 +21,9 @@ class Sizes:
     def __init__(self, report: ScenarioReport, panels: list[Panel], ruler: Ruler) -> None:
         self.report, self.plot, self.panels, self.ruler = report, report.plot, panels, ruler
         names = {name for panel in panels if not panel.runs_across for name in panel.ticks}
-        widest = max((ruler.width(as_label(name)) for name in names), default=0)
+        widest = max((ruler.width(as_label(name)) + 0.05 for name in names), default=0)
         #: The width for the names that run down the side of a panel.
-        self.names = min(widest + 0.05, 0.42 * self.plot.width if self.plot.width else 22 * em())
+        self.names = min(widest, 0.42 * self.plot.width if self.plot.width else 22 * em())
         self.places = grid_places(report, panels, self.most_columns(10) if self.plot.width else None)
 
     def usual_columns(self, least_ems: float) -> int:

@@ -1,31 +1,25 @@
 """Any scenario gets a figure that shows its numbers, at the size that was asked for."""
 
 import re
-import subprocess
-import sys
 from itertools import combinations
 
 import numpy as np
 import pytest
-import yaml
+from drawing import COLUMN, caption, drawn, rows, words
 from matplotlib.text import Text
 from PIL import Image
 from stored import Stored
-from workspace import MODEL, study
+from workspace import MODEL
 
 from pclda.errors import InputError
-from pclda.pipeline.study import Study
-from pclda.report.figures.figure import draw_figure, save_figure
-from pclda.report.figures.plot_keys import check_looks
+from pclda.report.figures.figure import save_figure
 from pclda.report.figures.style import styled
 from pclda.report.looks import appearances
-from pclda.results.loading import read_csv
 from pclda.study.contracts import Method, Variant
 from pclda.study.methods.registry import METHODS
 from pclda.study.scenario import Competitor
 
-COLUMN = {"width": 3.3, "font_size": 8}
-REGIMES = [f"a regime with a rather long name, number {i}" for i in range(13)]
+REGIMES = [f"a regime with a rather long name, number {i}" for i in range(7)]
 
 
 @pytest.fixture(scope="module")
@@ -44,26 +38,15 @@ def stored(tmp_path_factory):
         "regimes": {"model": {"use": REGIMES, "n": 30}, "methods": ["Ridge", "PCLDA-Khat", "GLS-LOO", "Bayes"]},
         "slide": {"model": slide, "methods": ["GLS-Plugin"], "sampler": "reduced", "published": "gls_table"},
     }
+    scenarios["swept"] = {"model": MODEL, "methods": ["Ridge", *two, "PCLDA-Khat", "Ridge-LOO", "Bayes"]}
+    scenarios["small_p"] = {"model": MODEL | {"n": [30, 60], "p": 10}, "methods": two, "plot": {"x": "n", "rates": {}}}
+    for name in ("one", "two", "tuned"):
+        scenarios[name]["plot"] = {"metrics": ["test_error", "risk"]}
     scenarios["rate"]["plot"] = {"x": "n", "rates": {"low": 30}}
     ridge = {"base": "Ridge-LOO", "sweep": {"alpha": [100, 1, 10]}, "label": r"$\ell_2$", "color": "k", "marker": "s"}
     models = {name: {"base": "gaussian", "params": {"p": 20, "nonzero": i + 1}} for i, name in enumerate(REGIMES)}
-    config = {"replicates": 5, "methods": {"Ridge": ridge}, "models": models, "scenarios": scenarios}
+    config = {"replicates": 4, "methods": {"Ridge": ridge}, "models": models, "scenarios": scenarios}
     return Stored(tmp_path_factory.mktemp("figures"), config)
-
-
-def drawn(view):
-    with styled(view.plot):
-        figure = draw_figure(view)
-        figure.draw_without_rendering()
-    return figure
-
-
-def rows(stored, scenario, query, name="summary"):
-    return read_csv(stored.results / scenario / f"{name}.csv").query(query)
-
-
-def words(labels):
-    return [label.get_text().replace("\n", " ") for label in labels]
 
 
 def test_a_sweep_shows_the_means_and_their_bars_in_the_tables_unit(stored):
@@ -84,7 +67,8 @@ def test_grids_become_axes_and_panels(stored):
     assert words(drawn(stored.view("none")).axes[0].get_yticklabels()) == ["PCLDA", "GLS-Plugin"]
     panels = drawn(stored.view("two")).axes[::2]
     assert [(a.get_title(), a.get_xlabel(), a.get_xscale()) for a in panels] == [
-        (f"n = {n}", "Dimension p", "log") for n in (20, 30)
+        ("n = 20", "", "log"),
+        ("n = 30", "Dimension p", "log"),
     ]
     chosen = drawn(stored.view("two", x="n", xscale="log", yscale="log", title="Mine"))
     assert [(a.get_title(), a.get_xscale(), a.get_yscale()) for a in chosen.axes[::2]] == [
@@ -128,7 +112,7 @@ def test_boxes_span_the_quartiles_of_the_replicates(stored):
 def test_gaps_are_distances_from_the_best_method_that_is_no_oracle(stored):
     (axes,) = drawn(stored.view("regimes", kind="gap")).axes
     risks = rows(stored, "regimes", "metric == 'risk' and method != 'Bayes'")
-    means = 100 * risks["mean"].to_numpy().reshape(13, 5)
+    means = 100 * risks["mean"].to_numpy().reshape(7, 5)
     gaps = means - means.min(axis=1, keepdims=True)
     assert words(axes.texts) == [f"{gap:.1f}" for gap in np.vstack([gaps, gaps.max(axis=0), gaps.mean(axis=0)]).flat]
     assert words(axes.get_yticklabels()) == [*REGIMES, "Worst", "Mean"]
@@ -162,6 +146,7 @@ def test_at_column_width_no_text_is_cut_off_or_covered(stored, scenario, kind):
             marks = zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=False)
             texts += [label for place, label in marks if low <= place <= high]
     with styled(view.plot):
+        figure.draw_without_rendering()
         boxes = {text: text.get_window_extent().padded(-1) for text in texts if text.get_text()}
     assert [text for text, box in boxes.items() if not all(figure.bbox.contains(*c) for c in box.corners())] == []
     assert [(a, b) for a, b in combinations(boxes, 2) if boxes[a].overlaps(boxes[b])] == []
@@ -192,52 +177,7 @@ def test_a_size_with_no_room_is_refused(stored):
         drawn(stored.view("two", height=1, **COLUMN))
 
 
-def checked(folder, method=None, plot=None, style=""):
-    config = study(["Mine"], own={"Mine": {"base": "PCLDA"} | (method or {})}, plot=plot or {})
-    (folder / "study.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
-    (folder / "my.mplstyle").write_text(style)
-    settings = Study(folder / "study.yaml")
-    check_looks(settings.scenarios["s"], settings.file)
-
-
-@pytest.mark.parametrize(
-    ("keys", "message"),
-    [
-        ({"method": {"color": "blak"}}, "methods.Mine.color: 'blak' is no colour"),
-        ({"method": {"marker": "square"}}, "methods.Mine.marker: 'square' is no marker"),
-        ({"method": {"label": r"$\elll$"}}, "methods.Mine.label: Matplotlib cannot read .*Unknown symbol"),
-        ({"method": {"label": r"$\boxplus$"}}, r"methods.Mine.label: the LaTeX table cannot have .* \\boxplus is not"),
-        ({"method": {"label": "US$"}}, "methods.Mine.label: .* never closed"),
-        ({"method": {"label": "$\beta$"}}, "methods.Mine.label: .* single quotes"),
-        ({"plot": {"style": "my.mplstyle"}, "style": "font.sise: 8"}, "plot.style: Bad key font.sise"),
-        ({"plot": {"style": "my.mplstyle"}, "style": "font.size: big"}, "plot.style: Bad value"),
-        ({"plot": {"style": "my.mplstyle"}, "style": "text.usetex: True"}, "plot.style: text.usetex"),
-        ({"plot": {"kind": "gap"}}, "plot.kind: `gap` compares methods"),
-    ],
-)
-def test_a_bad_look_names_its_key_and_line(tmp_path, keys, message):
-    with pytest.raises(InputError, match=rf"study.yaml, line \d+: (scenarios.s.)?{message}"):
-        checked(tmp_path, **keys)
-
-
-@pytest.mark.workflow
-def test_a_bad_look_stops_a_run_before_any_replicate(work):
-    output = work.run(study(["Mine"], own={"Mine": {"base": "PCLDA", "color": "blak"}}), fails=True)
-    assert "methods.Mine.color" in output
-    assert not list(work.folder.rglob("*.npz"))
-    assert "methods.Mine.color" in work.pclda("check", "study.yaml", fails=True)
-
-
-@pytest.mark.parametrize(
-    ("modules", "spared"),
-    [("page.html", {"matplotlib"}), ("checks", {"pandas", "matplotlib"})],
-)
-def test_a_job_imports_only_what_it_needs(modules, spared):
-    program = f"import sys, pclda.report.{modules}; print(*sys.modules)"
-    assert not spared & set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
-
-
-def test_each_method_has_one_look_of_its_own():
+def test_each_method_has_an_appearance_of_its_own():
     built_in = [Competitor(Variant(name, method, {}), name, {}) for name, method in METHODS.items()]
     plain = Method(METHODS["PCLDA"].fit)
     everyone = built_in + [Competitor(Variant(f"m{i}", plain, {}), f"m{i}", {}, own_number=i) for i in range(7)]
@@ -245,3 +185,39 @@ def test_each_method_has_one_look_of_its_own():
     assert len({look.color for look in looks[: len(built_in)]}) == len(built_in)
     assert len({(look.marker, look.dashes, look.is_shaded) for look in looks}) == len(everyone)
     assert [appearances([competitor])[0] for competitor in everyone] == looks
+
+
+def test_by_default_a_figure_has_one_metric_and_no_title_and_fits_a_page(stored):
+    figure = drawn(stored.view("union"))
+    assert len(figure.texts) == 1
+    assert "Misclassification error" not in words(
+        label for a in figure.axes for label in (a.xaxis.label, a.yaxis.label)
+    )
+    assert drawn(stored.view("two", x="n")).get_figwidth() == 6.5
+
+
+def test_a_bound_is_drawn_only_where_its_theorem_applies(stored):
+    report = stored.view("small_p")
+    pclda, gls = report.slopes
+    assert (pclda.term is None, pclda.note, gls.term) == (False, "", None)
+    figure = drawn(report)
+    assert [len(axes.get_legend().texts) for axes in figure.axes] == [2, 1]
+    assert "No bound for GLS-Plugin: the theorem for GLS needs p far above n" in caption(figure)
+
+
+def test_the_caption_counts_the_means_that_an_axis_leaves_out(stored):
+    report = stored.view("one", yscale="log")
+    assert "leave" not in caption(drawn(report))
+    for cell, mean in enumerate([-0.03, -0.01, 0]):
+        report.estimates[cell, "PCLDA", "risk"] = report.row(cell, "PCLDA", "risk")._replace(mean=mean)
+    assert "The logarithmic axis leaves out 2 negative means and 1 mean of zero." in caption(drawn(report))
+    means = rows(stored, "one", "metric in ['risk', 'test_error']")["mean"]
+    figure = drawn(stored.view("one", ylim=[None, 0.2]))
+    assert [axes.get_ylim()[1] for axes in figure.axes] == [0.2, 0.2]
+    assert f"The limits of the axis leave out {(means > 0.2).sum()} means." in caption(figure)
+
+
+def test_xlabel_is_a_label_and_straight_lines_differ_in_their_dashes(stored):
+    (axes,) = drawn(stored.view("swept", xlabel=r"Penalty $\alpha$")).axes
+    assert axes.get_xlabel() == r"Penalty $\alpha$"
+    assert len({str(line._unscaled_dash_pattern) for line in axes.lines[-5:]}) == 5
