@@ -1,9 +1,9 @@
 # The pclda study: config → blocks of replicates → summaries → figures, tables and report.
 #
-# config/config.yaml             what is run, unless --configfile names another study
-# workflow/rules/                what each step reads, writes and runs; `snakemake -n -p` prints the commands
-# workflow/scripts/job.py        the program that each rule runs
-# src/pclda/pipeline/steps.py    what each rule does: a function with the rule's name
+# config/config.yaml             says what is run, unless --configfile names another study.
+# workflow/rules/                says what each step reads, writes and runs. `snakemake -n -p` prints the commands.
+# workflow/scripts/job.py        is the program that every rule runs.
+# src/pclda/pipeline/steps.py    does the work of each rule, in a function with the rule's name.
 
 
 include: "workflow/rules/common.smk"

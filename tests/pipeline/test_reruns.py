@@ -2,6 +2,7 @@
 
 import py_compile
 import shutil
+import sqlite3
 import time
 
 import pandas as pd
@@ -275,17 +276,99 @@ def test_a_stored_replicate_is_redone_and_finds_what_no_digest_shows(work):
     before, log = work.csv("summary")["mean"][0], work.folder / "fits.log"
     log.unlink()
     assert work.recomputed() == []
-    assert log.read_text() == "x"  # one replicate
+    assert log.read_text() == "xx"  # one replicate of each cell
     work.environment["LABEL"] = "1"
     # The cell p = 50 is no part of this run, and must not come back later as it was.
     config["scenarios"]["s"]["model"]["p"] = 40
-    assert "method Mine came out otherwise" in work.summarize(config)
+    assert "method Mine has other numbers today" in work.summarize(config)
     assert work.computed == ["s, Mine: replicates 1–3"]
     assert work.csv("summary")["mean"][0] == pytest.approx(1 - before)
     assert work.recomputed(hidden_study(work)) == ["s, p = 50, Mine: replicates 1–3"]
     work.write("label.txt", "1")
     assert len(work.recomputed()) == 2
     assert work.csv("summary")["mean"][0] == pytest.approx(before)
+
+
+TUNED = """
+import pathlib, sqlite3
+HERE = pathlib.Path(__file__).parent
+class Optional:
+    def fit(self, X, y):
+        self.label = int((HERE / f"tuned_{X.shape[1]}.txt").exists())
+    def predict(self, X):
+        return [self.label] * len(X)
+class Sql(Optional):
+    def fit(self, X, y):
+        database = sqlite3.connect(HERE / "w.db")
+        self.label = database.execute("select count(*) from t where p=?", X.shape[1:]).fetchone()[0]
+"""
+
+
+def test_the_recheck_finds_a_change_that_concerns_only_one_cell(work):
+    work.write("m.py", TUNED)
+    database = sqlite3.connect(work.folder / "w.db", isolation_level=None)
+    database.execute("create table t (p)")
+    own = {name: {"estimator": f"m.py:{name}"} for name in ("Optional", "Sql")}
+    work.summarize(study(own, {"p": [20, 40, 60], "pi1": 0.3}, own))
+    work.write("tuned_40.txt", "")
+    database.execute("insert into t values (40)")
+    database.close()
+    work.summarize()
+    errors = work.csv("summary").query("metric == 'test_error'")
+    assert errors["mean"].tolist() == pytest.approx([0.3, 0.3, 0.7, 0.7, 0.3, 0.3], abs=0.1)
+
+
+AWAY = """
+import os
+def use(part):
+    if os.environ.get("AWAY") == part:
+        raise RuntimeError("the licence is not available")
+use("import")
+class Mine:
+    def fit(self, X, y):
+        use("fit")
+        if os.environ.get("AWAY") == "crash":
+            os._exit(3)
+    def predict(self, X):
+        return X[:, 0] > 0
+def score(estimator, X, y):
+    use("scorer")
+    return 1
+"""
+
+
+def test_code_that_cannot_run_today_stops_the_run_and_its_results_stay(work):
+    work.write("mine.py", AWAY)
+    config = study(["Mine"], own={"Mine": {"estimator": "mine.py:Mine"}}, metrics="mine")
+    config["scenarios"]["t"] = study()["scenarios"]["s"]
+    work.summarize(config | {"metrics": {"mine": {"scorer": "mine.py:score"}}})
+    stored = work.all_csv()
+    for part in ("fit", "import", "scorer", "crash"):
+        work.environment["AWAY"] = part
+        output = work.run(fails=True)
+        assert "the method Mine or the metric mine cannot run today" in output
+        assert ("exit code 3" if part == "crash" else "the licence is not available") in output
+        assert work.all_csv() == stored
+    work.run(None, "t")  # This scenario does not need that code.
+    del work.environment["AWAY"]
+    assert work.recomputed() == []
+
+
+def test_a_copied_or_moved_study_recomputes_nothing_and_follows_its_own_files(work):
+    original = work.folder = work.folder / "v1"
+    work.write("lib/mine.py", LISTING.format(files="['label.vote']"))
+    work.write("label.vote", "0")
+    work.write("style.mplstyle", "lines.linewidth: 3")
+    shutil.copy(ROOT / "config" / "example.csv", original)
+    config = study(["Mine"], own={"Mine": {"estimator": "lib/mine.py:Mine"}}, plot={"style": "style.mplstyle"})
+    config["scenarios"]["real"] = {"datasets": "d", "methods": "Mine"}
+    work.run(config | {"datasets": {"d": {"table": "example.csv", "label": "group"}}})
+    work.folder = shutil.copytree(original, original.parent / "deeper" / "v2")
+    assert work.pending() == {}
+    shutil.rmtree(original)
+    assert "Nothing to be done" in work.run()
+    work.write("label.vote", "1")
+    assert work.pending()["run_block"] == 2
 
 
 def test_recheck_can_be_turned_off(work):
@@ -306,7 +389,7 @@ def test_honest_plugins_pass_the_recheck_at_any_seed(work):
         plan = work.compute(config | {"seed": seed} | ({"scenarios": real} if seed % 2 else {}))
         state = Freshness(plan)
         assert state.is_done("s.summary")
-        assert changed_plugins(plan, state, cores=1) == []
+        assert changed_plugins(plan, state, ["s"], cores=1) == []
 
 
 @needs_r

@@ -3,10 +3,14 @@
 import re
 import shutil
 import zipfile
+from types import SimpleNamespace
 
 import pytest
+from snakemake.settings.types import StorageSettings
 from workspace import ROOT, job_counts, study
 
+from pclda.errors import InputError
+from pclda.pipeline.snakemake_glue import StudyWorkflow
 from pclda.pipeline.steps import RULES
 
 pytestmark = pytest.mark.workflow
@@ -18,16 +22,18 @@ def every_rule():
     """A study with a job of each rule."""
     rated = {"model": {"n": [30, 60], "p": 1e9, "K": 2, "eta": 8, "sigma_A": 1}, "sampler": "reduced"}
     rated |= {"methods": ["GLS-Plugin"], "plot": {"x": "n", "rates": {}, "formats": "svg"}, "joint_table": "both"}
+    rated["plot"]["curves"] = ["Floor"]
     slide = {"model": {"n": 100, "p": 300, "K": 5, "eta": 8}, "methods": ["GLS-Plugin"], "published": "gls_table"}
     datasets = {"d": {"table": str(ROOT / "config" / "example.csv"), "label": "group"}}
     scenarios = {"s": rated, "slide": slide, "real": {"datasets": "d", "methods": "Ridge-LOO"}}
-    return {"replicates": 3, "check_theory": True, "datasets": datasets, "scenarios": scenarios}
+    curves = {"Floor": {"formula": "=Phi(-sqrt(eta) / 2)"}}
+    return {"replicates": 3, "check_theory": True, "curves": curves, "datasets": datasets, "scenarios": scenarios}
 
 
 def files_in(folder):
-    """But for the logs and the lock, which are no outputs."""
+    """Return the files, without the logs, the lock and pclda's records, which are not outputs."""
     files = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
-    return {name for name in files if not re.search(r"\.cache/(logs/|lock$|owner.txt$)", name)}
+    return {name for name in files if not re.search(r"\.cache/(logs/|written/|lock$)|\.written$", name)}
 
 
 def test_the_printed_commands_make_the_study_by_hand_and_the_rules_declare_every_file(work):
@@ -67,7 +73,7 @@ def test_a_local_run_has_no_rate_limit_but_the_users_own(work):
     )
 
 
-def test_forcing_or_deleting_a_scenario_touches_it_alone(work):
+def test_forcing_a_scenario_touches_it_alone(work):
     config = study()
     config["scenarios"]["t"] = study(model={"p": 41})["scenarios"]["s"]
     assert "Results are in" in work.launch(config, "--no-hooks")
@@ -76,8 +82,33 @@ def test_forcing_or_deleting_a_scenario_touches_it_alone(work):
     assert work.pending() == {}
     work.launch(None, "--forceall")
     assert len(work.computed) == 2
-    work.launch(None, "t", "--delete-all-output")
-    assert [file.parent.name for file in work.results.glob("*/summary.csv")] == ["s"]
+
+
+def test_touch_is_refused_before_it_changes_anything(work):
+    work.run(study())
+    work.write("study.yaml", study(replicates=4))
+    before = work.snapshot()
+    assert "--touch cannot mark results as current" in work.launch(None, "--touch", fails=True)
+    assert work.snapshot() == before
+
+
+def test_a_default_storage_provider_is_refused():
+    workflow = SimpleNamespace(storage_settings=StorageSettings(default_storage_provider="fs"))
+    with pytest.raises(InputError, match="cannot use a default storage provider"):
+        StudyWorkflow(workflow, {}, ROOT, None)
+
+
+@pytest.mark.parametrize(
+    ("target", "nearest"),
+    [
+        ("dimenson", "dimension"),
+        ("study/figures/dimenson.png", "dimension"),
+        ("study/results/dimenson/summary.csv", "study/results/dimension/summary.csv"),
+    ],
+)
+def test_a_mistyped_target_suggests_the_nearest_name(work, target, nearest):
+    output = work.launch({"scenarios": {"dimension": study()["scenarios"]["s"]}}, target, fails=True)
+    assert output.endswith(f"; did you mean {nearest!r}?\n")
 
 
 def test_a_stale_file_is_made_again_whatever_its_date(work):

@@ -25,7 +25,7 @@ def test_results_do_not_depend_on_cores_and_a_second_run_does_nothing(work):
     snakemake = ["snakemake", "-s", ROOT / "Snakefile", "--configfile", "study.yaml"]
     output = work.command(*snakemake, "--cores", 8)
     assert "Results are in study/results" in output
-    assert len(output.splitlines()) <= 10
+    assert len(output.splitlines()) <= 11
     assert "Nothing to be done" in work.command(*snakemake, "--cores", 8)
     work.command(*snakemake, "--cores", 1, "--config", "output=serial")
     assert work.all_csv("serial") == work.all_csv()
@@ -159,11 +159,31 @@ def test_a_slide_scenario_agrees_with_the_slides_and_gls_loo_beats_the_plugin(wo
         (["--config", "replicates=0"], "replicates"),
         (["--config", "n=10"], "only seed"),
         (["--replicates", "9"], "--config replicates="),
-        (["ss"], "no scenario 'ss'; did you mean 's'"),
     ],
 )
 def test_a_wrong_argument_is_explained(work, arguments, message):
     assert message in work.run(study(), *arguments, fails=True)
+
+
+def test_a_run_names_the_figures_and_tables_that_it_made(work):
+    config = study(joint_table="both")
+    config["scenarios"]["t"] = study(["Bayes"])["scenarios"]["s"]
+
+    def made(config):
+        return re.findall(r"^Made (.*)", work.run(config).replace("study/", ""), re.MULTILINE)
+
+    of_s, of_t = (f"figures/{x}.png, figures/{x}.pdf, results/{x}/table.md, results/{x}/table.tex" for x in "st")
+    assert made(config) == [of_s, of_t, "results/both.md, results/both.tex"]
+    config["scenarios"]["t"]["plot"] = {"title": "New"}
+    assert made(config) == [of_t]
+
+
+def test_a_scenario_that_overrides_the_replicates_of_the_command_line_is_named(work):
+    config = study()
+    config["scenarios"]["t"] = config["scenarios"]["s"] | {"replicates": 7}
+    note = "note: a scenario's own `replicates` overrides --config replicates=5: t (7)\n"
+    assert note in work.run(config, "-n", "--config", "replicates=5")
+    assert "note" not in work.run(config, "s", "-n", "--config", "replicates=5") + work.run(config, "-n")
 
 
 def test_values_that_snakemake_would_mangle_stay_as_typed(work):

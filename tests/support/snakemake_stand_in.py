@@ -6,6 +6,7 @@ each in a fork of a process that has not imported the user's code.
 
 import argparse
 import atexit
+import logging
 import multiprocessing
 import os
 import socket
@@ -95,10 +96,6 @@ def due_jobs(run, targets):
     return list(due)
 
 
-def rule_of(job):
-    return job.rule
-
-
 def main():
     args = parse()
     *overrides, config = args.config
@@ -111,12 +108,12 @@ def main():
         files = [writers[target] for target in args.targets if "/" in target]
         named = ({*args.targets, *args.forcerun} & plan.scenarios.keys()) | {job.scenario for job in files}
         is_whole_study = not args.targets or "all" in args.targets
-        run = Run(plan, Request("look" if args.dry_run else "run", named, set(args.forcerun), is_whole_study))
+        run = Run(plan, Request("run", args.dry_run, named, set(args.forcerun), is_whole_study))
         atexit.register(run.close)
         target_rules = [target for target in args.targets if "/" not in target] if args.targets else ["all"]
         due = due_jobs(run, [job.name for job in files] + ["verdict"] * bool(target_rules))
 
-    counts = Counter([*(rule_of(plan.jobs[name]) for name in due), *target_rules])
+    counts = Counter([*(plan.jobs[name].rule for name in due), *target_rules])
     if not due:
         print("Nothing to be done (all requested files are present and up to date).")
     elif args.dry_run:
@@ -129,7 +126,11 @@ def run_jobs(run, names, total, server, config_words):
     os.environ[RUN_VARIABLE] = f"{socket.gethostname()} {os.getpid()} {run.name}"
     console = Console(lambda: run, lambda: None)
     console.attach(lists_jobs=False)
-    console._total = total
+
+    def tell(event, **details):
+        console.filter(logging.makeLogRecord({"event": event, "levelno": logging.INFO, **details}))
+
+    tell("run_info", stats={"total": total})
     console.start()
     for done, name in enumerate(names, start=1):
         job, log = run.plan.jobs[name], run.store.log(name)
@@ -137,10 +138,10 @@ def run_jobs(run, names, total, server, config_words):
         for path in outputs:  # Snakemake does the same before a job starts.
             path.unlink(missing_ok=True)
             path.parent.mkdir(parents=True, exist_ok=True)
-        words = [rule_of(job), *config_words, *job.arguments, "--output", *map(str, outputs), "--log", str(log)]
+        words = [job.rule, *config_words, *job.arguments, "--output", *map(str, outputs), "--log", str(log)]
         server.send((words, log, dict(os.environ)))
         if server.recv():
-            console._note_failure([log], None)
+            tell("job_error", log=[log])
             console.fail()
-        console._advance(done, total)
+        tell("progress", done=done, total=total)
     console.finish()

@@ -23,7 +23,7 @@ rule draw_scenario:
         " --input {input.tables:q} --output {output:q} --log {log:q}"
 
 
-# For a scenario with `svg` among its `plot.formats`.
+# Draws the figure as SVG, for a scenario that has `svg` among its `plot.formats`.
 rule draw_svg:
     input:
         tables=lambda job: study.tables(job.scenario),

@@ -1,7 +1,7 @@
-# A key is a digest of a job's settings, code, data and package versions, so a stored output is never another job's.
+# A key is a digest of a job's settings, code, data and package versions. So each different job has files of its own.
 
 
-# Reads a table or a public data set, and any cohort to test on, once for all the replicates.
+# Reads a table or a public data set once for all the replicates, with the cohort to test on if there is one.
 rule read_dataset:
     input:
         stale=stale("dataset-{key}"),
@@ -24,7 +24,7 @@ rule read_dataset:
 
 
 # Runs some replicates of one cell: draws or splits the data, fits the methods, and measures them.
-# A cell that several scenarios share is run once, under the first one's name.
+# A cell that several scenarios share is run once, under the name of the first scenario.
 rule run_block:
     input:
         data=lambda job: study.upstream_files(f"block-{job.key}", ".npz"),  # from read_dataset, for real data
@@ -34,7 +34,7 @@ rule run_block:
         receipt=RECEIPTS / "block-{key}.json",
     log:
         LOGS / "block-{key}.log",
-    priority: lambda job: study.plan.resources[job.key].seconds  # the longest first, so that no core waits at the end
+    priority: lambda job: round(1000 * study.plan.resources[job.key].seconds)  # the longest jobs start first
     conda:
         "../envs/jobs.yaml"
     resources:
@@ -59,7 +59,7 @@ rule check_theory:
         receipt=RECEIPTS / "theory-{key}.json",
     log:
         LOGS / "theory-{key}.log",
-    priority: 10  # about its seconds, as for a block
+    priority: 10_000  # its time in milliseconds, as for a block
     conda:
         "../envs/jobs.yaml"
     resources:

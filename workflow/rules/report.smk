@@ -1,7 +1,7 @@
 # These rules cover the scenarios that were asked for, and any other whose replicates are all current.
 
 
-# One table of the scenarios that have this `joint_table`.
+# Writes one table for all the scenarios that have this `joint_table`.
 rule join_tables:
     input:
         tables=lambda job: study.upstream_files(f"{job.name}.joint", "summary.csv"),
@@ -24,7 +24,7 @@ rule join_tables:
         " --input {input.tables:q} --output {output:q} --log {log:q}"
 
 
-# Every scenario's published numbers beside ours.
+# Collects every scenario's comparison with published numbers in one file.
 rule collect_published:
     input:
         tables=lambda job: study.upstream_files("published", "summary.csv"),
@@ -46,7 +46,7 @@ rule collect_published:
         " --input {input.tables:q} --output {output:q} --log {log:q}"
 
 
-# The statements of the theory, each with its evidence and its verdict.
+# Judges each claim of the theory, and writes its evidence and its verdict.
 rule judge_claims:
     input:
         tables=lambda job: study.upstream_files("claims", "summary.csv"),
@@ -69,7 +69,7 @@ rule judge_claims:
         " --input {input.tables:q} {input.theory:q} --output {output:q} --log {log:q}"
 
 
-# One page with all of it.
+# Writes one page with all the results.
 rule write_report:
     input:
         results=lambda job: study.upstream_files("report"),  # all that the other rules write for these scenarios

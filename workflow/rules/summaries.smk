@@ -1,4 +1,4 @@
-# Joins a simulation's blocks into tidy replicates, and takes their means and paired differences.
+# Joins a simulation's blocks into one table of replicates, and computes their means and paired differences.
 # The blocks' names are piped, since there can be too many for a program's arguments.
 rule summarize_simulation:
     input:
@@ -28,7 +28,7 @@ rule summarize_simulation:
         " --input - --output {output:q} --log {log:q}"
 
 
-# The same for real data, with the calls on the samples and the leading genes.
+# Does the same for real data, and also writes each sample's predictions and the most important features.
 rule summarize_cohort:
     input:
         blocks=lambda job: study.blocks(job.scenario),  # from run_block
@@ -61,7 +61,7 @@ rule summarize_cohort:
         " --input - --output {output:q} --log {log:q}"
 
 
-# For a scenario with `plot.curves`: the values of its theoretical curves at its cells.
+# Evaluates the theoretical curves at the cells, for a scenario with `plot.curves`.
 rule trace_curves:
     input:
         tables=lambda job: study.tables(job.scenario),
@@ -82,7 +82,7 @@ rule trace_curves:
         " --input {input.tables:q} --output {output:q} --log {log:q}"
 
 
-# For a scenario with `plot.rates`: the slopes of its excess risks on log axes.
+# Fits the slopes of the excess risks on log axes, for a scenario with `plot.rates`.
 rule fit_slopes:
     input:
         tables=lambda job: study.tables(job.scenario),
@@ -103,7 +103,7 @@ rule fit_slopes:
         " --input {input.tables:q} --output {output:q} --log {log:q}"
 
 
-# For a scenario with `published`: those numbers beside ours.
+# Compares our numbers with published ones, for a scenario with `published`.
 rule compare_published:
     input:
         tables=lambda job: study.tables(job.scenario),

@@ -1,9 +1,9 @@
-"""Runs one job of a study. Every rule calls it, and the command that `snakemake -p` prints also runs by hand:
+"""This script runs one job of a study. Every rule calls it. A command that `snakemake -p` prints also runs by hand:
 
-    python job.py TASK CONFIG [--set KEY=VALUE ...] [which job] --input FILE ... --output FILE ... --log FILE
+    python job.py RULE CONFIG [--set KEY=VALUE ...] [which job] --input FILE ... --output FILE ... --log FILE
 
-The tasks are in src/pclda/pipeline/steps.py. This file only starts one, and says how it ended. During a run it hands
-the job to a process that has done the imports already (src/pclda/pipeline/warm.py), which changes nothing but the time.
+Each rule's function is in src/pclda/pipeline/steps.py. This script only starts it, and says how it ended. During a run,
+it saves time by handing the job to a process that has already done the imports (src/pclda/pipeline/warm.py).
 """
 
 import marshal
@@ -21,7 +21,7 @@ _COMPUTING = ("run_block", "check_theory")
 
 def main(arguments: list[str]) -> int:
     if "--log" not in arguments[:-1]:
-        return in_this_process(arguments)  # for its usage
+        return in_this_process(arguments)  # This prints the usage.
     if "-" in arguments:
         at = arguments.index("-")
         arguments[at : at + 1] = os.fsdecode(sys.stdin.buffer.read()).splitlines()
@@ -36,14 +36,15 @@ def main(arguments: list[str]) -> int:
     if code < 0:
         with open(log, "a", encoding="utf-8") as file:
             print(f"error: {how_it_died(-code, replicate)}", file=file)
-    if code and QUIET not in os.environ:
+    if QUIET not in os.environ and (code or RUN not in os.environ):
         with open(log, encoding="utf-8", errors="replace") as file:
-            print(*file.readlines()[-25:], sep="", end="", file=sys.stderr)
+            lines = file.readlines()[-25:] if code else [line for line in file if line.startswith("note: ")]
+        print(*lines, sep="", end="", file=sys.stderr)
     return int(code != 0)
 
 
 def connect(address: str) -> socket.socket | None:
-    """The warm process at this address, if there is one and it is this user's."""
+    """Connect to the warm process at this address. Return None if there is none, or if it is another user's."""
     if sys.platform != "linux":
         return None
     connection = socket.socket(socket.AF_UNIX)
@@ -54,7 +55,7 @@ def connect(address: str) -> socket.socket | None:
 
 
 def ask(warm: socket.socket, arguments: list[str], log: int) -> tuple[int, str]:
-    """The job's exit code, or minus the signal that ended it, and the replicate that it last began."""
+    """Run the job in the warm process. Return its exit code (or minus its signal) and the replicate it last began."""
     socket.send_fds(warm, [b"!"], [log])
     warm.sendall(marshal.dumps((arguments, dict(os.environ))))
     said = {"replicate": "", "exit": "1"}
@@ -66,7 +67,7 @@ def ask(warm: socket.socket, arguments: list[str], log: int) -> tuple[int, str]:
 
 
 def start(arguments: list[str], log: int, run: int | None) -> tuple[int, str]:
-    """The same from a new process, which is stopped if the run ends first."""
+    """Run the job in a new process, and return the same as `ask`. Stop the job if the process `run` ends first."""
     import subprocess
 
     ours, its = os.pipe()
@@ -77,7 +78,8 @@ def start(arguments: list[str], log: int, run: int | None) -> tuple[int, str]:
         try:
             while job.poll() is None and (run is None or is_alive(run)):
                 if select.select([ours], [], [], 0.1)[0]:
-                    if not (more := os.read(ours, 65536)):
+                    more = os.read(ours, 65536)
+                    if not more:
                         job.wait()
                     said = (said + more)[-100:]
         finally:
@@ -103,7 +105,7 @@ def how_it_died(number: int, replicate: str) -> str:
 
 
 def in_this_process(arguments: list[str]) -> int:
-    """With the pclda that this file belongs to, whichever copy is installed, and also where none is."""
+    """Do the work here. Use the pclda that this file belongs to, even if another copy or no copy is installed."""
     import importlib.util
     from pathlib import Path
 
@@ -116,7 +118,7 @@ def in_this_process(arguments: list[str]) -> int:
     spec.loader.exec_module(sys.modules["pclda"])
     os.environ.update(importlib.import_module("pclda.pipeline.startup").ONE_THREAD)
     if arguments[:1] == ["--serve"]:
-        importlib.import_module("pclda.pipeline.warm").serve(arguments[1:])
+        importlib.import_module("pclda.pipeline.warm").serve()
     elif arguments[:1] == ["--here"]:
         importlib.import_module("pclda.pipeline.worker").main(arguments[2:], int(arguments[1]))
     else:

@@ -1,12 +1,11 @@
-"""`pclda run`: Snakemake, with the bundled workflow, in any folder."""
+"""`pclda run` starts Snakemake in any folder, with the workflow that comes with the package."""
 
 import argparse
 import sys
-from itertools import takewhile
 from pathlib import Path
 
 from pclda.config.bundle import ROOT, SLIDES_CONFIG
-from pclda.errors import InputError, suggest
+from pclda.errors import InputError
 from pclda.pipeline.startup import CONFIG_KEY, quick_imports
 
 
@@ -29,6 +28,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def run(words: list[str]) -> None:
+    """Run Snakemake with the words that follow `pclda run`."""
     args, others = _parser().parse_known_args(words)
     if args.seed:
         raise InputError("write --config seed=VALUE, --config replicates=VALUE or --config output=FOLDER")
@@ -41,28 +41,17 @@ def run(words: list[str]) -> None:
         print("Running the slides' study in this folder. For your own: pclda run CONFIG", file=sys.stderr, flush=True)
     others = [word for word in others if word not in configs]
     config = Path(configs[0]) if configs else SLIDES_CONFIG
-    _check_words(list(takewhile(lambda word: not word.startswith("-"), others)), overrides, config)
+    with quick_imports():
+        from snakemake.cli import main
+
+        from pclda.config.file import check_overrides
+    check_overrides([word.partition("=")[0] for word in overrides], config)  # Snakemake would show a traceback.
 
     options = ["--snakefile", str(ROOT / "Snakefile"), "--workflow-profile", str(ROOT / "profiles" / "default")]
     for profile in [*args.profile, *[str(ROOT / "profiles" / "slurm")] * args.slurm]:
         options += ["--profile", profile]
     if args.cores or not (args.slurm or any(word.startswith(("-j", "--jobs")) for word in others)):
         options += ["--cores", args.cores or "all"]
-    # Not as --configfile, which Snakemake would read itself, and stumble over 2026-02-30.
+    # We avoid --configfile. Snakemake would read that file itself, and fail at text such as 2026-02-30.
     sys.argv = ["snakemake", *others, *options, "--config", *overrides, f"{CONFIG_KEY}={config.absolute()}"]
-    with quick_imports():
-        from snakemake.cli import main
     main()
-
-
-def _check_words(targets: list[str], overrides: list[str], config: Path) -> None:
-    """Snakemake would see these mistakes first, and say less about them."""
-    with quick_imports():
-        from pclda.config.file import ConfigFile, check_overrides
-        from pclda.pipeline.steps import RULES
-
-    check_overrides([word.partition("=")[0] for word in overrides], config)
-    scenarios = ConfigFile(config).data.get("scenarios")
-    for target in targets:
-        if isinstance(scenarios, dict) and "/" not in target and target not in [*scenarios, *RULES, "all"]:
-            raise InputError(f"{config} has no scenario {target!r}; {suggest(target, scenarios)}")

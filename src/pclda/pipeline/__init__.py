@@ -1,1 +1,1 @@
-"""The jobs of a study, where their files are kept, and all contact with Snakemake."""
+"""This package plans a study's jobs, runs them under Snakemake, and decides which stored results are current."""

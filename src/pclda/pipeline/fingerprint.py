@@ -1,4 +1,4 @@
-"""Digests of what a job is given: its settings, its input files, and the part of pclda that it runs."""
+"""This module computes digests of what a job is given: its settings, its input files and the code that it runs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
@@ -7,18 +7,35 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import BaseModel
+
 from pclda.files import digest, file_digest
 from pclda.study.plugins.watch import PACKAGE, change_time, changed_during_run
 
 
 def fingerprint(value: Any) -> str:
-    """A name for any record. Code counts by its name here, and by its content in `FileDigests`."""
+    """Return a digest of any settings. Code counts by its name here, and by its content in `FileDigests`."""
     return digest(_as_json(value))
 
 
+def movable_path(path: str) -> str:
+    """Return an absolute path inside the working folder as "./name", and any other text as it is.
+
+    A study that is copied or moved with its working folder then keeps its keys, and its receipts name the new files.
+    """
+    if not path.startswith("/"):
+        return path
+    folder = Path.cwd()
+    return f"./{Path(path).relative_to(folder)}" if Path(path).is_relative_to(folder) else path
+
+
 def _as_json(value: Any) -> Any:
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, str | Path):
+        return movable_path(str(value))
+    if value is None or isinstance(value, int | float):
         return value
+    if isinstance(value, BaseModel):
+        return [type(value).__name__, _as_json(dict(value))]
     if isinstance(value, list | tuple):
         return [_as_json(item) for item in value]
     if isinstance(value, Mapping):
@@ -36,20 +53,21 @@ def _as_json(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class FileDigests:
-    """Files and folders, as they were when the study was planned."""
+    """This class records some files and folders as they were when the study was planned."""
 
-    #: It leaves the paths out, so that moving a study recomputes nothing.
+    #: This digest of their content leaves the paths out, so that moving a study recomputes nothing.
     key: str
+    #: For each path, a digest of the times at which its files last changed.
     stamps: dict[Path, str]
 
     @classmethod
     def of(cls, *paths: Path | str) -> Self:
-        """A relative path is a part of this package."""
-        looked = {PACKAGE / path: _look(PACKAGE / path) for path in paths}
-        return cls(digest([key for _, key in looked.values()]), {path: stamp for path, (stamp, _) in looked.items()})
+        """Record these files and folders. A relative path names a part of this package."""
+        stamps = {PACKAGE / path: _stamp(PACKAGE / path) for path in paths}
+        return cls(digest([_content_digest(path) for path in stamps]), stamps)
 
     def check_unchanged(self) -> None:
-        """A job's output is named after `key`, so an edit since then would store it under a false name."""
+        """Raise an InputError if a file has changed. The job's result would then be stored under the wrong key."""
         for path, stamp in self.stamps.items():
             if _stamp(path) != stamp:
                 raise changed_during_run(path)
@@ -65,5 +83,5 @@ def _stamp(path: Path) -> str:
     return digest([change_time(file) for file in _files(path)])
 
 
-def _look(path: Path) -> tuple[str, str]:
-    return _stamp(path), digest([[str(file.relative_to(path)), file_digest(file)] for file in _files(path)])
+def _content_digest(path: Path) -> str:
+    return digest([[str(file.relative_to(path)), file_digest(file)] for file in _files(path)])

@@ -1,4 +1,4 @@
-"""Which jobs are done. It only reads, so a dry run may ask."""
+"""This module tells which jobs are done. It only reads files, so a dry run may use it."""
 
 from collections.abc import Collection
 from functools import cache
@@ -10,7 +10,7 @@ from pclda.study.plugins.watch import content, version
 
 
 class Freshness:
-    """The state of the store when it was first asked about each job. The `forced` jobs count as not done."""
+    """`is_done` looks at a job's files once, and then remembers its answer. The `forced` jobs count as not done."""
 
     def __init__(self, plan: Plan, forced: Collection[str] = ()) -> None:
         self._plan = plan
@@ -23,12 +23,12 @@ class Freshness:
                 self._again |= {name, *self.receipt(name).retry}
 
     def was_run(self, name: str) -> bool:
-        """Whether its receipt is that of this very job, whatever has happened since."""
+        """Tell whether the stored receipt has this job's key, whatever has happened to the files since."""
         return bool(self.receipt(name).key == self._plan.jobs[name].key)
 
     def _is_done(self, name: str) -> bool:
         receipt = self.receipt(name)
-        packages = {} if self._plan.conda_file else receipt.packages  # those are another environment's
+        packages = {} if self._plan.conda_file else receipt.packages  # Conda's packages are not the ones here.
         return (
             self.was_run(name)
             and name not in self._again

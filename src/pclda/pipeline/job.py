@@ -1,4 +1,4 @@
-"""A job: one task, with the files that it writes and a receipt at its end."""
+"""A job runs one function of `steps.py`, which writes the job's outputs. At its end it writes a receipt."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -14,7 +14,7 @@ from pclda.study.plugins.watch import changed_during_run, content
 
 @dataclass(frozen=True)
 class Running:
-    """A job while it runs. Its function writes the `outputs`, and adds to the `receipt` whatever it has to say."""
+    """A job's function is given this. It writes the `outputs`, and adds its messages to the `receipt`."""
 
     store: Store
     outputs: list[Path]
@@ -33,9 +33,9 @@ class Job:
     key: str
     sources: FileDigests
     outputs: list[Path]
-    #: For its log, and for a message if it fails.
+    #: This text names the job in its log, and in the message if it fails.
     title: str
-    #: The words of its command that tell it from the rule's other jobs.
+    #: These words of its command distinguish it from the rule's other jobs.
     arguments: list[str] = field(default_factory=list)
     #: The jobs whose files it reads.
     upstream: list[str] = field(default_factory=list)
@@ -54,11 +54,12 @@ class Job:
         print(f"{self.title} in {time.monotonic() - started:.1f} s")
 
     def _check_upstream(self, store: Store, receipt: Receipt) -> None:
-        """Results from before and after an edit of a file must never be mixed."""
+        """Note the earlier jobs in the receipt. Raise an InputError if a file that they wrote or read has changed."""
         read: set[tuple[str, str | None]] = set()
         for name in self.upstream:
             before = Receipt.load(store, name)
-            if altered := before.altered_files(store) if before.key else [name]:
+            altered = before.altered_files(store) if before.key else [name]
+            if altered:
                 raise changed_during_run(altered[0])
             receipt.upstream[name] = before.stamp
             receipt.versions |= before.versions

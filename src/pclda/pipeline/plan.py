@@ -53,7 +53,7 @@ class ScenarioJobs:
 class Resources:
     """The estimated time of a block, and the limits to ask of a cluster for it."""
 
-    seconds: int
+    seconds: float
     minutes_limit: int
     memory_mb: int
 
@@ -226,4 +226,4 @@ def _resources(cost: Cost, replicates: int, uses_r: bool) -> Resources:
     seconds = cost.seconds * replicates
     # The time limit has room for a node that is ten times slower. R keeps its own copy of the data.
     memory_mb = cost.memory_mb * (1 + uses_r) + _SNAKEMAKE_MB + _R_MB * uses_r
-    return Resources(math.ceil(seconds), 5 + math.ceil(10 * seconds / 60), memory_mb)
+    return Resources(seconds, 5 + math.ceil(10 * seconds / 60), memory_mb)

@@ -1,4 +1,4 @@
-"""The config's own methods, models and metrics, as far as the plan must know them."""
+"""A plug-in is one of the config's own methods, models or metrics. This module finds the code that each may use."""
 
 import importlib.util
 import os
@@ -12,7 +12,7 @@ from pclda.pipeline.study import Study
 from pclda.study.plugins.loading import Reference
 from pclda.study.plugins.watch import content, is_own
 
-#: How many levels of subfolders count. A plug-in may lie in a home folder.
+#: Only this many levels of subfolders are searched, since a plug-in may lie in a large folder such as a home folder.
 _DEPTH = 3
 _NO_OWN_CODE = {"__pycache__", "site-packages", "node_modules", "renv"}
 _MARKS_AN_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
@@ -20,14 +20,18 @@ _MARKS_AN_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
 
 @dataclass(frozen=True)
 class Plugin:
-    #: The digest of the code in its folder, which it may use without opening: in a child process, or if it is there.
+    #: The digest of the code in its folder. A job cannot see all uses of that code: a child process may import a file,
+    #: or an import may be tried and find no file.
     code: str
     recheck: bool
     is_r: bool
 
 
 def plugins_of(study: Study) -> dict[str, Plugin]:
-    """By such names as "method Mine". A folder's code leaves out the plug-ins' files, which count if read."""
+    """Return the plug-ins by names such as "method Mine".
+
+    A folder's digest leaves out the files that the config names. Each of those counts only for the jobs that read it.
+    """
     references = study.references()
     named = {reference.file for reference in references.values()}
 
@@ -45,13 +49,13 @@ def plugins_of(study: Study) -> dict[str, Plugin]:
 
 
 def _folder(reference: Reference) -> Path | None:
-    """None for an installed package, which goes by its version."""
+    """Return the folder of a plug-in's code, or None for an installed package, whose version counts instead."""
     if reference.file:
         return reference.file.parent
     try:
         spec = importlib.util.find_spec(reference.name.partition(":")[0].partition(".")[0])
     except (ImportError, ValueError):
-        return None  # the rehearsal says what is wrong
+        return None  # The trial run says what is wrong.
     return Path(spec.origin).parent if spec and spec.has_location and spec.origin and is_own(spec.origin) else None
 
 

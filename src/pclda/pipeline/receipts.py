@@ -1,6 +1,6 @@
-"""Every job leaves a receipt, and its files are trusted only while that still holds.
+"""Every job leaves a receipt. The job's files are trusted only while everything in that receipt is still true.
 
-Modification times would not do: a checkout, a copy or a fault of the disk can put another file in its place.
+Dates would not be enough, since a checkout, a copy or a fault of the disk can put another file in the same place.
 """
 
 import json
@@ -14,13 +14,13 @@ from pclda.study.plugins.watch import content
 
 @dataclass
 class Receipt:
-    #: The digest of all that the job was told.
+    #: See `Job.key`.
     key: str = ""
     #: The digest of each file that it wrote, by its path under the study's output.
     files: dict[str, str | None] = field(default_factory=dict)
     #: The `stamp` of each job whose files it read.
     upstream: dict[str, str] = field(default_factory=dict)
-    #: What else it turned out to depend on: the user's files by digest, and packages by version.
+    #: The digests of the user's files that it read, and the versions of the packages that the user's code imported.
     read: dict[str, str | None] = field(default_factory=dict)
     packages: dict[str, str] = field(default_factory=dict)
     #: See `Job.plugins`.
@@ -28,13 +28,14 @@ class Receipt:
     #: The versions and processors that it and the jobs before it used, for the report.
     versions: dict[str, str] = field(default_factory=dict)
     processors: list[str] = field(default_factory=list)
-    #: For the end of the run. An error makes that fail, and has the next run try the `retry` jobs again.
+    #: These are printed at the end of the run. After an error the run fails, and the next one repeats the `retry` jobs.
     messages: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     retry: list[str] = field(default_factory=list)
 
     @property
     def stamp(self) -> str:
+        """Return a digest of all that later jobs take from this one."""
         return digest([self.files, self.versions, self.processors])
 
     def save(self, store: Store, job: str) -> None:
@@ -42,10 +43,10 @@ class Receipt:
 
     @classmethod
     def load(cls, store: Store, job: str) -> Self:
-        """One that is absent or damaged comes back blank, and so matches no job."""
+        """Read a job's receipt. If that is absent or damaged, return a blank one, which matches no job."""
         try:
-            seal, stored = json.loads(store.receipt(job).read_bytes())
-            return cls(**stored) if seal == digest(stored) else cls()
+            checksum, stored = json.loads(store.receipt(job).read_bytes())
+            return cls(**stored) if checksum == digest(stored) else cls()
         except (OSError, ValueError, TypeError):
             return cls()
 

@@ -1,22 +1,23 @@
-"""How the many short processes of a study start: what they are told, and how to be quick about it."""
+"""A study starts many short processes. This module has their environment variables, and makes their imports quick."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-#: As Snakemake sets them for a job, before NumPy loads. The number of threads can change the last digit.
+#: These must be set before NumPy is imported. The number of threads can change the last digit of a result.
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL", "GOTO", "NUMEXPR")}
-#: What a run tells workflow/scripts/job.py, which explains them.
+ONE_THREAD["VECLIB_MAXIMUM_THREADS"] = "1"  # for Apple's BLAS
+#: A run sets these for workflow/scripts/job.py, which explains them.
 RUN_VARIABLE, QUIET_VARIABLE = "PCLDA_RUN", "PCLDA_QUIET"
-#: Asks for a progress bar where the output is no terminal.
+#: This variable asks for a progress bar where the output is not a terminal.
 BAR_VARIABLE = "PCLDA_BAR"
-#: The key of `--config`, or of a module's `config`, that names the study's file.
+#: This key of `--config`, or of a module's `config`, names the study's file.
 CONFIG_KEY = "config_file"
 
 
 @contextmanager
 def quick_imports() -> Iterator[None]:
-    """Imports make many objects and no garbage. Hiding them from the collector saves a fifth of start-up or more."""
+    """Hide new objects from the garbage collector. Imports make no garbage, and this saves a fifth of their time."""
     gc.disable()
     try:
         yield

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from pclda import __version__
 from pclda.errors import InputError
 from pclda.files import CONTENTS, write_text
+from pclda.pipeline.fingerprint import movable_path
 from pclda.pipeline.job import Running
 from pclda.pipeline.receipts import Receipt
 from pclda.pipeline.startup import quick_imports
@@ -66,7 +67,8 @@ def run_block(job: Running, replicates: BlockOfReplicates) -> None:
 
 
 def _record_what_was_read(receipt: Receipt) -> None:
-    receipt.read, receipt.packages = WATCH.stop()
+    files, receipt.packages = WATCH.stop()
+    receipt.read = {movable_path(path): digest for path, digest in files.items()}
     receipt.versions |= {name: used for name, used in receipt.packages.items() if used != NOT_INSTALLED}
     receipt.versions |= WATCH.other_versions
 

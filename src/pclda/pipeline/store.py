@@ -1,4 +1,4 @@
-"""Where a study keeps its files, and the lock that keeps a second run out of them."""
+"""This module says where a study keeps its files, and has the lock that keeps a second run out of them."""
 
 import fcntl
 from pathlib import Path
@@ -8,12 +8,17 @@ from pclda.errors import InputError
 
 
 class Store:
+    """A store has the paths in a study's output folder."""
+
     def __init__(self, output: Path) -> None:
         self.output = output
         self.results, self.figures = output / "results", output / "figures"
         self.cache = self.results / ".cache"
         self.receipts, self.logs = self.cache / "receipts", self.cache / "logs"
-        #: What the run that is under way tells its jobs.
+        #: See owner.py for the first, and backups.py for the other two.
+        self.owner_file = self.results / ".written"
+        self.written, self.replaced = self.cache / "written", self.results / ".replaced"
+        #: While a run is under way, this file tells the jobs its name, and which outputs are symbolic links.
         self.run_file = self.cache / "run.json"
 
     def block(self, key: str) -> Path:
@@ -35,18 +40,18 @@ class Store:
         return self.logs / f"{job}.log"
 
     def name_of(self, file: Path) -> str:
-        """Its path under the output folder, as receipts and the ledger have it."""
+        """Return a file's path from the output folder."""
         return file.relative_to(self.output).as_posix()
 
 
 def lock(store: Store) -> IO[str]:
-    """Held while the returned file is open. It ends with the process, so there is never a lock to clear by hand."""
+    """Lock the output folder while the returned file is open. The lock ends with the process, even after a kill."""
     store.cache.mkdir(parents=True, exist_ok=True)
     file = (store.cache / "lock").open("a")
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         file.close()
-        cure = "wait for it to end, or choose another `output`"
-        raise InputError(f"another run is already writing to {store.results.absolute()}: {cure}") from None
+        fix = "wait for it to end, or choose another `output`"
+        raise InputError(f"another run is already writing to {store.results.absolute()}: {fix}") from None
     return file

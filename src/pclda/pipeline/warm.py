@@ -1,27 +1,26 @@
-"""Processes that have done the jobs' imports and read the config already, and fork a copy for each job.
+"""The warm processes have already done the jobs' imports and read the config. They fork a copy for each job.
 
-They only save time: importing NumPy and Matplotlib anew in every job takes a third of the slides' study. No rule names
-them, and workflow/scripts/job.py, their client, does the same work by itself where there is none. They end with the
-run, however it ends, and take their jobs with them.
+They only save time: to import NumPy and Matplotlib anew in every job would take a third of the slides' study. No rule
+names them. Their client is workflow/scripts/job.py, which does the same work by itself where there is no such process.
+However the run ends, their standard input is closed, and then they stop their jobs and exit.
 """
 
+import json
 import marshal
 import os
 import select
 import signal
 import socket
 import struct
-import subprocess
 import sys
-import zlib
 from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
 
 from pclda.pipeline import worker
 from pclda.pipeline.startup import quick_imports
 
-#: By kind of job. Users' code runs in the first, so a package that it imports must not be loaded there already.
+#: Each kind of job has its own process. The user's methods run in the first. It must import little, since a job
+#: learns which packages a method depends on by watching what is newly imported.
 IMPORTS = {
     "computing": ["scipy.linalg", "numpy.random"],
     "reporting": [
@@ -32,31 +31,19 @@ IMPORTS = {
 }
 
 
-def start(program: list[str], config: list[str], run_name: str, logs: Path, kinds: list[str]) -> subprocess.Popen:
-    """The processes for these kinds of job. Closing its standard input ends them."""
-    listeners = {kind: socket.socket(socket.AF_UNIX) for kind in kinds}
-    for kind, listener in listeners.items():
-        # An abstract address, which leaves no file behind.
-        listener.bind(f"\0pclda-{run_name}-{zlib.crc32(os.fsencode(logs))}-{kind}")
-        listener.listen(socket.SOMAXCONN)
-    numbers = [listener.fileno() for listener in listeners.values()]
-    named = ",".join(f"{kind}:{number}" for kind, number in zip(kinds, numbers, strict=True))
-    command = [program[0], "-P", *program[1:], "--serve", named, *config]
-    # In a process group of its own, so that it outlasts a Ctrl-C or a kill long enough to stop the jobs.
-    process = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=numbers, process_group=0)
-    for listener in listeners.values():
-        listener.close()
-    return process
-
-
-def serve(words: list[str]) -> None:
-    """It returns only in a job that ran users' code, which then ends as any Python process does."""
-    listeners = {kind: socket.socket(fileno=int(at)) for kind, at in (pair.split(":") for pair in words[0].split(","))}
-    with quick_imports(), suppress(Exception):  # each job will meet the error again, and has a log to put it in
-        import_module("scipy.special")  # both kinds need it, so once, before they part
-        args = worker.parse(["run_block", *words[1:], "--output", "", "--log", ""])
+def serve() -> None:
+    """Take jobs until the run ends. This returns only in a job that ran the user's code, which then exits as usual."""
+    with quick_imports():
+        import_module("scipy.special")  # Both kinds of job need it, so it is imported before their processes part.
+    with socket.fromfd(sys.stdin.fileno(), socket.AF_UNIX, socket.SOCK_STREAM) as run:
+        message, descriptors, _, _ = socket.recv_fds(run, 2**16, len(IMPORTS))
+    if not message:  # The run has ended without a job.
+        return
+    kinds, config_arguments = json.loads(message)
+    listeners = {kind: socket.socket(fileno=number) for kind, number in zip(kinds, descriptors, strict=True)}
+    with quick_imports(), suppress(Exception):  # Each job will meet the error again, and has a log to put it in.
+        args = worker.parse(["run_block", *config_arguments, "--output", "", "--log", ""])
         worker.plan_of(args.config, tuple(args.set), args.conda)
-    kinds = list(listeners)
     other = os.fork() if len(kinds) > 1 else 0
     kind = kinds[bool(other)]
     listener = listeners.pop(kind)
@@ -65,7 +52,8 @@ def serve(words: list[str]) -> None:
     with quick_imports(), suppress(Exception):
         for module in IMPORTS[kind]:
             import_module(module)
-    if client := _fork_for_each_client(listener):
+    client = _fork_for_each_client(listener)
+    if client:
         return _run_job(client)
     if other:
         os.waitpid(other, 0)
@@ -73,7 +61,7 @@ def serve(words: list[str]) -> None:
 
 
 def _fork_for_each_client(listener: socket.socket) -> socket.socket | None:
-    """Returns the client in each child, and None in the parent once the run and its jobs have ended."""
+    """Return the client in each child. In the parent, return None after the run and its jobs have ended."""
     jobs: dict[int, socket.socket] = {}
     has_ended, on_child = socket.socketpair()
     on_child.setblocking(False)
@@ -83,18 +71,20 @@ def _fork_for_each_client(listener: socket.socket) -> socket.socket | None:
         if has_ended in ready:
             has_ended.recv(4096)
         for pid, client in list(jobs.items()):
-            # A client that has gone was cancelled.
+            # If a client has hung up, Snakemake has cancelled its job.
             if client in ready or os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
                 _end_job(pid, jobs.pop(pid))
-        if listener in ready and (new := _accept(listener)):
-            if pid := os.fork():
+        new = _accept(listener) if listener in ready else None
+        if new:
+            pid = os.fork()
+            if pid:
                 jobs[pid] = new
                 continue
             os.setpgid(0, 0)
             signal.set_wakeup_fd(-1)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            for parents in (listener, has_ended, on_child, *jobs.values()):
-                parents.close()
+            for inherited in (listener, has_ended, on_child, *jobs.values()):
+                inherited.close()
             return new
     signal.set_wakeup_fd(-1)
     for pid, client in jobs.items():
@@ -103,7 +93,7 @@ def _fork_for_each_client(listener: socket.socket) -> socket.socket | None:
 
 
 def _wait(sockets: list[socket.socket], jobs: dict[int, socket.socket]) -> list[object]:
-    """Those of the sockets and standard input that can be read, and the clients that have hung up."""
+    """Wait until a socket or the standard input can be read, or a client has hung up. Return all of those."""
     watched = {file.fileno(): file for file in [sys.stdin, *sockets, *jobs.values()]}
     poll = select.poll()
     for number, file in watched.items():
@@ -112,14 +102,14 @@ def _wait(sockets: list[socket.socket], jobs: dict[int, socket.socket]) -> list[
 
 
 def _accept(listener: socket.socket) -> socket.socket | None:
-    """A client of this user's. An abstract address has no permissions of its own."""
+    """Return the next client if it belongs to this user. An abstract address has no permissions of its own."""
     client, _ = listener.accept()
     _, user, _ = struct.unpack("iII", client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
     return client if user == os.getuid() else None
 
 
 def _end_job(pid: int, client: socket.socket) -> None:
-    """Stop it and whatever it started, and tell its client how it ended."""
+    """Stop a job and whatever it started, and tell its client how it ended."""
     for kill in (os.kill, os.killpg):
         with suppress(ProcessLookupError):
             kill(pid, signal.SIGKILL)
@@ -136,4 +126,4 @@ def _run_job(client: socket.socket) -> None:
         os.dup2(file, stream)
     if not worker.main(words, client.detach()).plugins:
         sys.stdout.flush()
-        os._exit(0)  # which saves taking the modules apart
+        os._exit(0)  # This skips the slow unloading of the modules.

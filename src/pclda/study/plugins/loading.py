@@ -68,8 +68,8 @@ class Reference:
             ) from None
 
     def environment(self) -> list[str]:
-        """Return what decides which files the code's imports and relative paths lead to."""
-        return [_host_folder(), os.environ.get("PYTHONPATH", "")]
+        """Return the folders of PYTHONPATH, which decide which files the code's imports lead to."""
+        return os.environ.get("PYTHONPATH", "").split(os.pathsep)
 
     @contextmanager
     def scope(self) -> Iterator[None]:
