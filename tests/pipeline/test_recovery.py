@@ -77,19 +77,27 @@ def test_no_job_outlives_its_run(work, stalled, stop):
     assert len(list(work.results.glob(".cache/blocks/*"))) == 3
 
 
-@pytest.mark.parametrize(
-    ("end", "message"),
-    [("SIGSEGV", "the job crashed in replicate 3: Segmentation fault"), ("SIGKILL", "was killed in replicate 3")],
-)
-def test_a_crash_is_called_a_crash_and_names_its_replicate(work, end, message):
-    code = "import os, signal\nfits = []\nclass Mine:\n  def fit(self, X, y):\n    fits.append(1)\n"
-    code += f"    if len(fits) == 3: os.kill(os.getpid(), signal.{end})\n  def predict(self, X): return X[:, 0] > 0\n"
-    work.write("mine.py", code)
+CRASHING = """
+import os, signal
+class Mine:
+    def fit(self, X, y):
+        os.environ["FITS"] = os.environ.get("FITS", "") + "x"
+        if os.environ["FITS"] == "xxx":
+            os.kill(os.getpid(), signal.Signals[os.environ["END"]])
+    def predict(self, X):
+        return X[:, 0] > 0
+"""
+
+
+def test_a_crash_is_called_a_crash_and_names_its_replicate(work):
+    work.write("mine.py", CRASHING)
     config = study(["Mine"], own={"Mine": {"estimator": "mine.py:Mine"}}, replicates=5)
-    assert message in work.launch(config, fails=True).splitlines()[-1]
-    # And by hand, where no process is warm.
+    work.environment["END"] = "SIGSEGV"
+    assert "the job crashed in replicate 3: Segmentation fault" in work.launch(config, fails=True).splitlines()[-1]
+    # A job that is run by hand has no warm process.
     (command,) = work.commands("run_block")
-    assert message in work.command("/bin/bash", "-c", command, fails=True)
+    work.environment["END"] = "SIGKILL"
+    assert "was killed in replicate 3" in work.command("/bin/bash", "-c", command, fails=True)
     assert not list(work.results.glob(".cache/blocks/*"))
 
 

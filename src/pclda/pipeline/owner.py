@@ -41,10 +41,9 @@ def check_outputs(study: Study, store: Store, outputs: Iterable[Path]) -> None:
 def take_over(study: Study, store: Store) -> bool:
     """Make the study the owner of its output folder. Return whether it was not the owner before."""
     name = _name(study, store)
-    if _owner(store) == name:
-        return False
+    is_new_owner = _owner(store) != name
     write_text(store.owner_file, f"# pclda wrote the results in this folder{_BEFORE_NAME}{name}\n")
-    return True
+    return is_new_owner
 
 
 def _name(study: Study, store: Store) -> str:
