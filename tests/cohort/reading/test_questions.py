@@ -57,6 +57,15 @@ def test_traits_raise_one_question_whose_answers_are_offered_alike(tmp_path):
     assert written_genes(read(tmp_path, VALUES.assign(**traits).T.to_csv(), sheet=SHEET)) == [*GENES, *traits]
 
 
+def test_a_copy_of_the_labels_in_either_orientation(tmp_path):
+    table = VALUES.assign(Rezidiv=[1, 0, 0] * 4)
+    for text in (table.to_csv(), table.T.to_csv()):
+        data = settled(tmp_path, text, sheet=SHEET)
+        assert_clean(data)
+        assert data.annotations["Rezidiv"] == ["1", "0", "0"] * 4
+        assert otherwise(tmp_path, text, sheet=SHEET).genes[-1] == "Rezidiv"
+
+
 IDENTIFIERS = {
     "R's row numbers": WIDE.reset_index(names="sample").set_axis(range(1, 13)).to_csv(index_label="X"),
     "a count of the rows": WIDE.assign(lfd=range(1001, 1013)).to_csv(),

@@ -112,6 +112,19 @@ def test_keep_all_takes_every_column_of_numbers_but_names_and_what_is_ignored(tm
     assert data.X.index.equals(SAMPLES)
 
 
+@pytest.mark.parametrize("genes_in_rows", [False, True])
+def test_a_mean_or_median_is_left_out_only_if_it_is_that_of_the_other_genes(tmp_path, genes_in_rows):
+    frame = panel()
+    frame.iloc[3, 2] = np.nan
+    summaries = frame.agg(["sum", "mean", "median"], axis=1).round(2).rename(columns=str.title)
+    data = read(tmp_path, summaries.join(frame), genes_in_rows, missing="drop_genes")
+    assert data.X.columns.tolist() == [gene for gene in SYMBOLS if gene != "EGFR"]
+    assert "3 genes that only summarize the others left out: Sum, Mean, Median" in data.notes
+    assert "Mean" in read(tmp_path, summaries.join(frame), genes_in_rows, missing="impute", keep="Mean").X
+    for features in (["Mean", "Median", "Skewness", "Entropy"], ["Mean", "Median"]):
+        assert read(tmp_path, panel(features), genes_in_rows).X.columns.tolist() == features
+
+
 @pytest.mark.parametrize("kind", ["genotypes", "counts", "logarithms"])
 def test_genes_with_few_values(tmp_path, kind):
     rng = np.random.default_rng(6)

@@ -53,6 +53,11 @@ def test_names_keep_their_spelling(tmp_path):
     assert read(tmp_path, TALL.set_axis(names[:5]).to_csv(index_label="gene"), sheet=SHEET).genes == names[:5]
 
 
+def test_the_row_numbers_of_a_sorted_table_do_not_name_its_genes(tmp_path):
+    text = TALL.reset_index(names="symbol").set_axis([9, 2, 40, 7, 11]).to_csv()
+    assert written_genes(read(tmp_path, text, sheet=SHEET)) == GENES
+
+
 def test_read_table_gives_frames_and_needs_no_label(tmp_path):
     WIDE.assign(patient=np.arange(12) // 2).to_csv(tmp_path / "wide.csv")
     data = read_table(tmp_path / "wide.csv", label="group", groups="patient")
@@ -184,6 +189,7 @@ def test_cbioportal_annotations_are_left_out_and_an_unlisted_sample_is_not(tmp_p
         ("{}.genes.results", "{}"),
         ("quant/{}/abundance.tsv", "{}"),
         ("runs/{}", "{}"),
+        ("tube {}", "tube\xa0{}"),
         ("{}_S1_sorted.bam", "{}"),
         (r"D:\ms data\run 3\{}.raw.dia", "{}"),
         (r"D:\ms data\run 3\{}.wiff", "{}.wiff"),

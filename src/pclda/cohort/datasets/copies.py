@@ -19,24 +19,20 @@ _DIRECTIONS = 16
 def find_copies(X: np.ndarray, raw: np.ndarray) -> list[Pair]:
     """Return the pairs of rows of X (n, p) that are equal but for rounding, and not by chance. `raw` is X as read."""
     first: dict[int, list[int]] = {}
-    pairs = []
+    equal = []
     for i, row in enumerate(X):
         candidates = first.setdefault(hash(np.nan_to_num(row + 0.0).tobytes()), [])  # adding 0 turns −0 into 0
         originals = [k for k in candidates if np.array_equal(X[k], row, equal_nan=True)]
         if originals:
-            pairs.append((originals[0], i))
+            equal.append((originals[0], i))
         else:
             candidates.append(i)
     distinct = np.sort(np.concatenate(list(first.values())))
-    pairs += [(int(distinct[i]), int(distinct[k])) for i, k in _nearly_equal(X[distinct] if pairs else X)]
-    partners: dict[int, list[int]] = {}
-    for i, k in pairs + [(k, i) for i, k in pairs]:
-        partners.setdefault(i, [i]).append(k)
-    others = {i: np.setdiff1d(distinct[:: len(distinct) // 200 + 1], partners[i]) for i in dict(pairs)}
-    real = {
-        i for i, rows in others.items() if _is_distinctive(X, i, rows) and (X is raw or _is_distinctive(raw, i, rows))
-    }
-    return [(i, k) for i, k in pairs if i in real]
+    near = [(int(distinct[i]), int(distinct[k])) for i, k in _nearly_equal(X[distinct] if equal else X)]
+    some = distinct[:: len(distinct) // 200 + 1]
+    others = {i: np.setdiff1d(some, [i, *(k for pair in near if i in pair for k in pair)]) for i in dict(equal + near)}
+    real = {i for i, rows in others.items() if _is_distinctive(X, i, rows) and _is_distinctive(raw, i, rows)}
+    return [(i, k) for i, k in equal + near if i in real]
 
 
 def _is_distinctive(X: np.ndarray, i: int, others: np.ndarray) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pclda.cohort.datasets.catalogue import PUBLIC
 from pclda.cohort.entry import DatasetEntry
-from pclda.cohort.reading.questions import Keys, Questions
+from pclda.cohort.reading.questions import Answers, Keys, Questions
 from pclda.errors import InputError
 
 
@@ -25,27 +25,21 @@ class Definition:
     def questions_at(self, position: int) -> Questions:
         return self.questions.setdefault(self.names[position], Questions(self.chain[position]))
 
-    def ask(self, position: int, text: str, answers: dict[str, Keys]) -> None:
+    def ask(self, position: int, text: str, answers: Answers) -> None:
         """Ask about an entry of the chain, and go on with the first answer, so that later questions are found too."""
-        self.questions_at(position).ask(text, {when: self._complete(position, keys) for when, keys in answers.items()})
-        self._assume(position, next(iter(answers.values())))
+        entry = self.chain[position]
+        if entry.base in PUBLIC and entry.base == self.names[position]:  # it may have no entry in the config yet
+            answers = {condition: keys and {"base": entry.base} | keys for condition, keys in answers.items()}
+        self.questions_at(position).ask(text, answers)
+        self.chain = list(self.chain)
+        self.chain[position] = entry.model_copy(update=next(iter(answers.values())))
 
     def require(self, position: int, text: str, fix: Keys) -> None:
-        self.questions_at(position).require(text, self._complete(position, fix))
-        self._assume(position, fix)
+        self.ask(position, text, {"": fix})
 
     def apart_from(self, other: "Definition") -> list[DatasetEntry]:
         """Return the entries of the chain that are not in the other chain too."""
         return [entry for name, entry in zip(self.names, self.chain, strict=True) if name not in other.names]
-
-    def _complete(self, position: int, keys: Keys) -> Keys:
-        """Add `base` to the keys for a public data set, which may have no entry in the config yet."""
-        name = self.names[position]
-        return {"base": name} | keys if keys and name in PUBLIC and self.chain[position].base == name else keys
-
-    def _assume(self, position: int, keys: Keys) -> None:
-        self.chain = list(self.chain)
-        self.chain[position] = self.chain[position].model_copy(update=keys)
 
 
 @contextmanager

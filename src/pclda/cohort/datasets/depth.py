@@ -15,16 +15,12 @@ def check_depth(data: Dataset, definition: Definition) -> None:
     depth = None if any(entry.transform for entry in definition.chain) else _log_depths(data.X)
     # Estimated counts have fractions, as an array's intensities do. So we ask only if their depth predicts the labels.
     if depth is not None and (_are_whole(data.X) or _differs_by_class(depth, data.labels or [])):
-        definition.ask(
-            -1,
-            f"the values (n = {len(data.X)}, p = {len(data.genes)}) look like raw counts of unequal depth: the deepest "
-            f"sample has {np.exp(np.ptp(depth)):.1f} times those of the shallowest, and a method may learn that in "
-            "place of the classes.",
-            {
-                "To divide by each sample's total": {"transform": "log_cpm"},
-                "To use them as they are": {"transform": "none"},
-            },
+        text = (
+            f"the values look like raw counts of unequal depth: the deepest sample has {np.exp(np.ptp(depth)):.1f} "
+            "times those of the shallowest, and a method may learn that in place of the classes."
         )
+        choices = {"To divide by each sample's total": "log_cpm", "To use the values as they are": "none"}
+        definition.ask(-1, text, {purpose: {"transform": name} for purpose, name in choices.items()})
 
 
 def _log_depths(X: np.ndarray) -> np.ndarray | None:

@@ -9,9 +9,10 @@ from pclda.cohort.datasets.copies import find_copies, join_copies
 from pclda.cohort.datasets.definition import Definition, refusing
 from pclda.cohort.datasets.depth import check_depth
 from pclda.cohort.datasets.description import Description, as_cohort
-from pclda.cohort.datasets.load import genes_to_keep, load, read, transform
+from pclda.cohort.datasets.load import genes_to_keep, load, read
 from pclda.cohort.datasets.overlap import check_overlap
 from pclda.cohort.datasets.patients import check_patients
+from pclda.cohort.datasets.transforms import transform
 from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.reading.dataset import Dataset
 from pclda.cohort.splits.splitter import Cohort

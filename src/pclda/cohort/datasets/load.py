@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from pclda.cohort.datasets.catalogue import PUBLIC
-from pclda.cohort.datasets.transforms import apply_transform, transforms_of
+from pclda.cohort.datasets.transforms import transform
 from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.reading.dataset import Dataset
 from pclda.cohort.reading.labels import choose_classes
@@ -57,20 +56,5 @@ def genes_to_keep(data: Dataset, chain: list[DatasetEntry]) -> tuple[np.ndarray,
             kept &= ~mask
         if not kept.any():
             fix = "; lower `min_count`" * reason.startswith("that reach")
-            raise InputError(f"{_source(chain[0])}: there are only genes {reason}{fix}")
+            raise InputError(f"{chain[0].table or chain[0].base}: there are only genes {reason}{fix}")
     return kept, notes
-
-
-def transform(data: Dataset, chain: list[DatasetEntry]) -> Dataset:
-    """Apply each entry's transform in turn."""
-    for entry in chain:
-        for name in transforms_of([entry]):
-            try:
-                data = replace(data.with_notes(f"transformed by {name}"), X=apply_transform(data, name))
-            except InputError as error:
-                raise InputError(f"{_source(entry)}, {error}") from None
-    return data
-
-
-def _source(entry: DatasetEntry) -> str:
-    return entry.table or f"data set {entry.base!r}"

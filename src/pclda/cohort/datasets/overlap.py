@@ -12,7 +12,7 @@ from pclda.cohort.datasets.resemblance import Resemblance
 from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.reading.dataset import Dataset
 from pclda.cohort.reading.labels import is_blank
-from pclda.cohort.reading.questions import Keys
+from pclda.cohort.reading.questions import Answers, Keys
 from pclda.errors import abridge
 from pclda.linear.scaling import standardize
 
@@ -64,10 +64,9 @@ def _refuse(found: dict[str, list[Pair]], is_certain: bool, samples: list[str], 
     if is_certain:
         testing.require(0, text, fix)
     else:
-        by_chance: dict[str, Keys] = {
-            f"If the names agree only by chance, give {testing.name} the key": {"independent": True}
-        }
-        testing.ask(0, text, ({"If they are the same patients": fix} if fix else {}) | by_chance)
+        answers: Answers = {"If they are the same patients": fix} if fix else {}
+        answers[f"If the names agree only by chance, give {testing.name} the key"] = {"independent": True}
+        testing.ask(0, text, answers)
 
 
 def _files(entry: DatasetEntry) -> set[tuple[str | None, str | None]]:

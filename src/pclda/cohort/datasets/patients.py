@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pclda.cohort.datasets.resemblance import Resemblance
 from pclda.cohort.reading.dataset import Dataset
 from pclda.cohort.reading.labels import is_blank
-from pclda.cohort.reading.questions import Keys
+from pclda.cohort.reading.questions import Answers
 
 names_patients = re.compile(
     r"(.*[\W_])?((patient|subject|donor|participant|individual|mouse|animal|case|family)"
@@ -45,7 +45,7 @@ def propose_groupings(data: Dataset) -> list[Grouping]:
     donors = [match[0] if match else "" for match in map(re.compile(_DONOR).match, data.samples)]
     found = [Grouping(donors, "the sample names", is_declared=True), *_cut(data.samples, "the sample names")]
     for heading, entries in data.annotations.items():
-        values = ["" if is_blank(entry.strip()) else entry.strip() for entry in entries]
+        values = ["" if is_blank(entry.strip()) else " ".join(entry.split()) for entry in entries]
         is_declared = bool(names_patients(heading)) and len(set(values) - {""}) > 2  # `case` may hold yes and no
         found.append(Grouping(values, f"the column {heading!r}", heading, is_declared))
         if len(set(values)) == len(values) and any(map(str.isalpha, values[0])):
@@ -60,35 +60,28 @@ def open_groupings(proposals: list[Grouping], groups: list[str], resemblance: Re
     return [each for each in separated if each.is_declared or resemblance.confirms(each.values, groups)]
 
 
-def check_patients(data: Dataset, column: str | None) -> tuple[str, dict[str, Keys]] | None:
+def check_patients(data: Dataset, column: str | None) -> tuple[str, Answers] | None:
     """Return a question and its answers, if samples in different groups seem to share a patient.
 
     `column` is the entry's `groups`. It is tested like any other proposal, and `data` gets a warning if it fails.
     """
-    resemblance, proposals, groups = (
-        Resemblance([data.X], data.labels),
-        propose_groupings(data),
-        data.groups or data.samples,
-    )
-    is_untested = column and not names_patients(column) and len(set(groups)) < len(groups)
-    if is_untested and not resemblance.confirms(groups, data.samples, level=1):
-        data.warnings.append(
-            f"samples with the same {column!r} are no more alike than others. Does it name the patients?"
-        )
-    found = open_groupings(proposals, groups, resemblance)
+    resemblance, groups = Resemblance([data.X], data.labels), data.groups or data.samples
+    needs_test = column and not names_patients(column) and len(set(groups)) < len(groups)
+    if needs_test and not resemblance.confirms(groups, data.samples, level=1):
+        data.warnings.append(f"samples with the same {column!r} are no more alike than others. Is it the patient?")
+    found = open_groupings(propose_groupings(data), groups, resemblance)
     if not found:
         return None
     i, k = found[0].separated_pair(groups) or (0, 0)
     text = f"by {found[0].source}, {data.samples[i]} and {data.samples[k]} look like repeated patients"
     text += "" if found[0].is_declared else ", and such samples resemble each other"
     text += f", which `groups: {column}` does not keep together" if column else ""
+    answers: Answers = {"If they share a patient, set `groups` to a column that has every sample's patient": {}}
     # We offer the first grouping, or a wider one such as the family, if it leaves no other grouping open.
-    offers = (each for each in [found[0], *open_groupings(found, found[0].values, resemblance)] if each.column)
-    offer = next(
-        (each for each in offers if all(each.values) and not open_groupings(found, each.values, resemblance)), None
-    )
-    answers: dict[str, Keys] = {"If they share a patient, set `groups` to a column that has every sample's patient": {}}
-    answers = {"If they share a patient": {"groups": offer.column}} if offer else answers
+    for offer in [found[0], *open_groupings(found, found[0].values, resemblance)]:
+        if offer.column and all(offer.values) and not open_groupings(found, offer.values, resemblance):
+            answers = {"If they share a patient": {"groups": offer.column}}
+            break
     answers[f"If no two {'groups' if column else 'samples'} share a patient"] = {"independent": True}
     return f"{text}. Splits that separate one patient's samples make the error look too small.", answers
 

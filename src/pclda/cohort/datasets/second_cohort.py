@@ -30,7 +30,8 @@ def on_shared_genes(
     shared = np.array([j is not None for j in found])
     if not shared.any():
         both = f"it has {abridge(train.genes, 3)}, and {name} has {abridge(test.genes, 3)}"
-        raise InputError(f"no gene has the same name in the test cohort {name}: {both}")
+        hint = "To take the names from another column, list the present one under `ignore`"
+        raise InputError(f"no gene has the same name in the test cohort {name}: {both}. {hint}")
     if not shared.all():
         note = train.describe_left_out(~shared, f"that {name} lacks")
         train = train.take_genes(shared).with_notes(note)

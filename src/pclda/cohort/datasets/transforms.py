@@ -1,5 +1,7 @@
 """Transforms of the values. Each depends on one sample alone, so it carries nothing from test rows to training."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pclda.cohort.entry import DatasetEntry
@@ -45,18 +47,21 @@ def transformed(X: np.ndarray, name: str) -> np.ndarray:
     return scores
 
 
-def apply_transform(data: Dataset, name: str) -> np.ndarray:
-    """Return the transformed copy of `data.X`, or refuse a value that the transform cannot take."""
-    undefined = is_undefined(data.X, name)
-    if not undefined.any():
-        return transformed(data.X, name)
+def transform(data: Dataset, chain: list[DatasetEntry]) -> Dataset:
+    """Apply each entry's transform in turn, or refuse a value that one of them cannot take."""
+    for entry in (entry for entry in chain if transforms_of([entry])):
+        name, source = str(entry.transform), entry.table or f"data set {entry.base!r}"
+        undefined = is_undefined(data.X, name)
+        if undefined.any():
+            raise InputError(f"{source}, {_describe_undefined(data, undefined, name)}")
+        data = replace(data.with_notes(f"transformed by {name}"), X=transformed(data.X, name))
+    return data
+
+
+def _describe_undefined(data: Dataset, undefined: np.ndarray, name: str) -> str:
     i, j = np.unravel_index(undefined.argmax(), undefined.shape)
     if name == "log_cpm" and data.X[i, j] == 0:
-        raise InputError(
-            f"sample {data.samples[i]}: log_cpm is undefined, as all its counts are zero "
-            f"({undefined.any(axis=1).sum():,} in all); remove such samples, or list them under `ignore`"
-        )
-    raise InputError(
-        f"sample {data.samples[i]}, gene {data.genes[j]}: {name} of {data.X[i, j]:g} is undefined "
-        f"({undefined.sum():,} in all); {_FIXES[name]}"
-    )
+        cause = f"all its counts are zero ({undefined.any(axis=1).sum():,} in all)"
+        return f"sample {data.samples[i]}: log_cpm is undefined, as {cause}; list such samples under `ignore`"
+    cause = f"{name} of {data.X[i, j]:g} is undefined ({undefined.sum():,} in all)"
+    return f"sample {data.samples[i]}, gene {data.genes[j]}: {cause}; {_FIXES[name]}"

@@ -158,7 +158,7 @@ class TableBody(Columns):
                 )
         except ParserError as error:
             last = max(row.number for row in text.rows(self.start))  # raises at a stray quotation mark
-            raise InputError(f"{self.path}: rows {self.start + 1} to {last} are no table ({error})") from None
+            raise InputError(f"{self.path}: rows {self.start + 1} to {last} are not a table ({error})") from None
         self.mark, self.lines = mark, self.start + 1 + np.arange(height)
         if len(frame) != height:  # a cell holds a line break, or a stray quotation mark has swallowed rows
             self.lines = np.array([row.number for row in text.rows(self.start)])
@@ -226,9 +226,8 @@ class TableBody(Columns):
         if j == 0 or (follows_count and self.series_length(j) < 2):
             return True
         cells = [row.cells[j] for row in self.top[:9] if j < len(row.cells) and row.cells[j].casefold() not in MISSING]
-        is_known = (
-            j < 10 and not known.are_genes and known.count(cells) == len(cells) and not known.count([self.header[j]])
-        )
+        could_name_samples = j < 10 and not known.are_genes and not known.count([self.header[j]])
+        is_known = could_name_samples and known.count(cells) == len(cells)
         return is_known or sum(map(bool, map(is_numeric, cells))) <= len(cells) / 2
 
     def _headings(self, head: Row) -> list[str]:

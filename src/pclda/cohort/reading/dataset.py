@@ -7,9 +7,6 @@ import numpy as np
 
 from pclda.errors import abridge
 
-#: Some samples or genes, given as positions or as a mask.
-Index = Sequence[int] | np.ndarray
-
 
 @dataclass
 class Dataset:
@@ -31,11 +28,11 @@ class Dataset:
     #: The table's own name of each gene whose name repeats there, as in {"MYC (row 7)": "MYC"}.
     repeated_genes: dict[str, str] = field(default_factory=dict)
 
-    def take_genes(self, index: Index) -> "Dataset":
+    def take_genes(self, index: Sequence[int] | np.ndarray) -> "Dataset":
         at = np.arange(len(self.genes))[index]
         return replace(self.with_notes(), X=self.X.take(at, axis=1), genes=[self.genes[j] for j in at])
 
-    def take_samples(self, index: Index) -> "Dataset":
+    def take_samples(self, index: Sequence[int] | np.ndarray) -> "Dataset":
         at = np.arange(len(self.samples))[index]
         return replace(
             self.with_notes(),

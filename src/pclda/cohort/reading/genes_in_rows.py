@@ -39,9 +39,9 @@ def select(layout: Layout, entry: DatasetEntry, questions: Questions, training_g
         body.leave_out(ignored.rows.difference(wanted), "are under `ignore`")
     else:
         titles = body.column(0)
-        totals = {i for i, name in enumerate(names) if headings.is_total(name or titles[i]) and not entry.keeps_all}
+        totals = {i for i, name in enumerate(names) if headings.is_total_among_genes(name or titles[i])}
         named = {i: name for name in entry.columns() for i in positions(name, titles if name == entry.label else names)}
-        unwanted = totals.union(named, ignored.rows) - kept
+        unwanted = ignored.rows.union(named, [] if entry.keeps_all else totals) - kept
         traits = {i: names[i] for i in sorted(unwanted - totals) if not headings.is_code(names[i])} | named
         wanted = [i for i in range(len(names)) if i not in unwanted]
         genes = _best_names([[each[i] for i in wanted] for each in all_names], training_genes)
@@ -54,7 +54,7 @@ def select(layout: Layout, entry: DatasetEntry, questions: Questions, training_g
         sample_at=np.array(columns, dtype=int),
         genes=genes,
         gene_at=rows[np.array(wanted, dtype=int)],
-        kept={rows[i] for i in kept},
+        is_kept=np.isin(wanted, list(kept)) | entry.keeps_all,
         all_samples=[body.header[j] for j in everything if j not in not_samples],
         own_columns=Columns.of(body.path, own, len(columns)),
         annotation_at=[k for k, (name, _) in enumerate(own) if name != entry.label],
@@ -97,9 +97,10 @@ def _describes_genes(body: TableBody, j: int, has_sheet: bool) -> bool:
 def _name_columns(body: TableBody, gene_columns: list[int]) -> list[int]:
     """Return the columns that may name the genes. Ignored columns and row numbers serve only if there is no other."""
     candidates = [j for j in gene_columns if any(body.column(j)) and not headings.describes_genes(body.header[j])]
-    drawbacks = {j: (j in body.ignored, headings.is_row_numbers("", body.column(j))) for j in candidates}
-    best = [j for j in candidates if drawbacks[j] == min(drawbacks.values())]
-    return best[:1] + [j for j in best[1:] if not headings.is_total(body.header[j])]
+    # R and pandas write the row numbers without a heading, also after rows were sorted or removed.
+    is_index = {j: not body.header[j] and all(map(str.isdecimal, body.column(j))) for j in candidates}
+    drawbacks = {j: (j in body.ignored, headings.is_row_numbers("", body.column(j)), is_index[j]) for j in candidates}
+    return [j for j in candidates if drawbacks[j] == min(drawbacks.values()) and not headings.is_total(body.header[j])]
 
 
 def _best_names(candidates: list[list[str]], training_genes: list[str]) -> list[str]:

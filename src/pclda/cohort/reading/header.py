@@ -28,7 +28,7 @@ def header_with(text: TextFile, name: str, entry: DatasetEntry, questions: Quest
             hint = ". That row holds values. If there is no header, set `header: false` and, say, `label: column 2`"
         raise InputError(f"{text.path}, row {wide[0].number}: no column {name!r}; {suggest(name, wide[0].cells)}{hint}")
     # R's short header above an empty last column looks like a separator at the end of each row.
-    below = _rows_below(text, head)
+    below = [row for row in text.top if row.number > head.number]
     is_short = below and all(row.fields == head.fields + 1 for row in below) and usual_width(below) <= len(head.cells)
     if is_short and not entry.header and not may_hold_names(head.cells[0]):
         questions.require(
@@ -79,7 +79,7 @@ def _is_second_header(row: Row, below: Row, known: KnownNames) -> bool:
 
 def _is_like_values(text: TextFile, head: Row, known: KnownNames) -> bool:
     """Tell whether a row has numbers where the next row has them, and nothing else marks it as the header."""
-    below = next(iter(_rows_below(text, head)), None)
+    below = next((row for row in text.top if row.number > head.number), None)
     if below is None or head.fields < below.fields - (len(below.cells) < below.fields):  # R's short header
         return False
     corner = next((above for above, cell in zip(head.cells, below.cells, strict=False) if above or cell), "")
@@ -99,7 +99,3 @@ def _is_like_values(text: TextFile, head: Row, known: KnownNames) -> bool:
 
 def _is_value(cell: str) -> bool:
     return bool(is_numeric(cell)) or cell.casefold() in MISSING
-
-
-def _rows_below(text: TextFile, head: Row) -> list[Row]:
-    return [row for row in text.top if row.number > head.number]

@@ -29,6 +29,8 @@ is_total = re.compile(
     r"|N_(unmapped|multimapping|noFeature|ambiguous)",
     re.I,
 ).fullmatch
+#: These totals can also be features, as in radiomics. Among the genes, only their values can tell.
+STATISTICS = ("sum", "mean", "median", "average")
 #: Most names of genes and probes are codes: TP53, HLA-DRB1, ENSG00000141510.18, g17, 1007_s_at.
 is_code = re.compile(r"[A-Za-z]*\d[A-Z\d.]*|[A-Z\d]+-[A-Z]+\d+|\S+_at").fullmatch
 #: The whole headings of the commonest traits. Any other stray column is found by its values, in `stray_columns.py`.
@@ -37,6 +39,10 @@ is_trait = re.compile(
     r"|(os|pfs|dfs|survival)([ _.](time|months|status))?",
     re.I,
 ).fullmatch
+
+
+def is_total_among_genes(name: str) -> bool:
+    return bool(is_total(name)) and name.casefold() not in STATISTICS
 
 
 def holds_identifiers(heading: str, entries: list[str]) -> bool:

@@ -31,7 +31,7 @@ class Layout:
 
 
 def find_layout(
-    entry: DatasetEntry, sheet: Columns | None, questions: Questions, genes: list[str] | None = None
+    entry: DatasetEntry, sheet: Columns | None, questions: Questions, genes: list[str]
 ) -> Layout:
     """Parse the entry's table. The place of the sheet's sample names, or else of `genes`, gives its orientation."""
     text = TextFile(Path(str(entry.table)), entry.worksheet)
@@ -85,9 +85,7 @@ def _read_body(
 
 
 def _rows_are_genes(body: TableBody, entry: DatasetEntry, questions: Questions) -> bool:
-    if entry.orientation:
-        return bool(entry.orientation == "genes_in_rows")
-    if entry.samples:  # a .cls file
-        return True
+    if entry.orientation or entry.has_cls():
+        return bool(entry.orientation != "samples_in_rows")
     names_columns = entry.sample_column or any(map(body.columns_named, entry.columns()))
     return not names_columns and has_genes_in_rows(body, questions)

@@ -10,6 +10,7 @@ from statistics import mode
 
 _without_zeros: Callable[[str], str] = partial(re.compile(r"^X?0*(\d+)(\.0)?$").sub, r"\1")
 _without_version: Callable[[str], str] = partial(re.compile(r"^(ENS[A-Z]*\d+)\.\d+").sub, r"\1")
+_with_plain_spaces: Callable[[str], str] = partial(re.compile(r"\s+").sub, " ")
 # A file's name has an ending, or a folder and a letter. (A date such as 1/2/2024 has no letter.)
 _is_file = re.compile(r"(?=.{1,500}$)(.*\.[A-Za-z]\w*|(?=.*[A-Za-z]).*[/\\].*)").fullmatch
 
@@ -52,14 +53,13 @@ class KnownNames:
     def __init__(self, lists: Sequence[list[str]] = (), are_genes: bool = False) -> None:
         self.lists, self.are_genes = lists, are_genes
         self._by_stem = [{stem(name): name for name in names if name} for names in lists]
-        self._by_part = [
-            {stem(part): name for name, parts in self._file_parts(names).items() for part in parts} for names in lists
-        ]
+        files = [_file_parts([] if are_genes else names) for names in lists]
+        self._by_part = [{stem(part): name for name in parts_of for part in parts_of[name]} for parts_of in files]
 
     def look_up(self, entries: list[str]) -> tuple[dict[str, str], int]:
         """Return the known name of each entry that has one, from the list that fits best, and that list's length."""
         stems = {entry: stem(entry) for entry in entries if self.lists}
-        parts_of, results = self._file_parts(list(stems)), []
+        parts_of, results = _file_parts([] if self.are_genes else list(stems)), []
         for by_stem, by_part in zip(self._by_stem, self._by_part, strict=True):
             found = {entry: by_stem.get(key) or by_part.get(key, "") for entry, key in stems.items()}
             for entry, parts in parts_of.items():
@@ -71,9 +71,6 @@ class KnownNames:
         """Count the different known names among these entries."""
         return len(set(self.look_up(entries)[0].values()))
 
-    def _file_parts(self, names: list[str]) -> dict[str, list[str]]:
-        return {} if self.are_genes else _file_parts(names)
-
 
 def pair_names(wanted: list[str], available: list[str], are_genes: bool = False) -> list[int | None]:
     """Return the position in `available` of each wanted name, or None if there is none or more than one.
@@ -84,7 +81,7 @@ def pair_names(wanted: list[str], available: list[str], are_genes: bool = False)
     changes = [_as_in_r, _without_zeros, _without_version if are_genes else _file_shortener(wanted, available)]
     # Only one side is changed at a time: R turns both CD4+ and CD4- into "CD4.", but they are different names.
     attempts = [(str, str), *((change, str) for change in changes), *((str, change) for change in changes)]
-    attempts += [(_without_version, _without_version)]
+    attempts += [(_without_version, _without_version), (_with_plain_spaces, _with_plain_spaces)]
     for case in (str, str.casefold):
         for ours, theirs in attempts:
             taken = set(found)

@@ -20,10 +20,6 @@ class _Evidence(NamedTuple):
     exact_matches: int = 0
     matches: int = 0
 
-    def is_as_good_as(self, other: "_Evidence") -> bool:
-        """Tell whether only the two counts differ, which proves nothing."""
-        return self[:-2] == other[:-2]
-
 
 def has_genes_in_rows(body: TableBody, questions: Questions) -> bool:
     """Tell the orientation of a table in which no name is known."""
@@ -60,7 +56,8 @@ def find_names(
     tied = [j for j in down if down[j] == strongest]
     tied = [j for j in tied if positions(body.header[j], list(preferred))] or tied
     tied.sort(key=lambda j: (_counts_rows(body, j), j in body.ignored))
-    if in_header is None and across.has_most and across.is_as_good_as(strongest):
+    only_counts_differ = across[:-2] == strongest[:-2]  # that proves nothing
+    if in_header is None and across.has_most and only_counts_differ:
         both = f"the header and {body.title(tied[0])} could both name the {'genes' if known.are_genes else 'samples'}"
         _ask_orientation(body, both, (across >= strongest) != known.are_genes, questions)
     if in_header or (in_header is None and across >= strongest):

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import TracebackType
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
 import yaml
 
@@ -16,15 +16,9 @@ from pclda.errors import InputError
 
 #: Some keys of a `datasets` entry, with their values.
 Keys = dict[str, Any]
+#: The answers to a question: for each condition ("If ..."), the keys to set. A lone fix has the condition "".
+Answers = dict[str, Keys]
 Syntax = Literal["yaml", "python", "flags"]
-
-
-class Question(NamedTuple):
-    """A problem has either one `fix`, or several `answers` that map a condition ("If ...") to its keys."""
-
-    text: str
-    fix: Keys
-    answers: dict[str, Keys]
 
 
 @dataclass
@@ -33,27 +27,28 @@ class Questions:
 
     entry: DatasetEntry
     syntax: Syntax = "yaml"
-    asked: dict[str, Question] = field(default_factory=dict)
+    asked: dict[str, Answers] = field(default_factory=dict)
 
-    def ask(self, text: str, answers: dict[str, Keys]) -> None:
+    def ask(self, text: str, answers: Answers) -> None:
         """Record a question whose answers are offered alike. The caller goes on as if the first were given."""
-        self.asked[text] = Question(text, {}, answers)
+        self.asked[text] = answers
 
     def require(self, text: str, fix: Keys) -> None:
         """Record a problem that one set of keys solves. The caller goes on as if the entry had them."""
-        self.asked[text] = Question(text, fix, {})
+        self.ask(text, {"": fix})
 
     def message(self) -> str:
         """Return the text of the refusal, with the lines to paste."""
         instruction, separator, spell = _SYNTAXES[self.syntax]
         lines, uses = [], Counter[str]()
-        for question in self.asked.values():
-            lines.append(question.text)
-            for condition, keys in question.answers.items():
+        for text, answers in self.asked.items():
+            lines.append(text)
+            choices = {condition: keys for condition, keys in answers.items() if condition}
+            for condition, keys in choices.items():
                 spelt = " and ".join(f"`{spell(*item)}`" for item in self._merge([keys]).items())
                 lines.append(f"  {condition}: {spelt}" if keys else f"  {condition}.")
-            uses.update({key for keys in question.answers.values() for key in keys})
-        fixes = self._merge([question.fix for question in self.asked.values()])
+            uses.update({key for keys in choices.values() for key in keys})
+        fixes = self._merge([answers.get("", {}) for answers in self.asked.values()])
         if any(uses[key] + (key in fixes) > 1 for key in ("ignore", "keep", "relabel")):
             lines.append("If two of your lines have the same key, join their lists.")
         if fixes:

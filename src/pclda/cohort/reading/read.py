@@ -30,28 +30,25 @@ def read_dataset(chain: list[DatasetEntry], questions: Questions, training_genes
     label = chain[0].label or ("class" if chain[0].has_cls() else None)
     entry = chain[0].model_copy(update={"label": label, "where": dict(conditions)})
     chosen, names_at = _select_with_sheet(entry, questions, list(training_genes))
-    all_labels = _written_labels(chosen, entry)
+    source = chosen.sheet or chosen.own_columns
+    all_labels = source.column(source.find(label)) if label else []
     for k, (column, values) in enumerate(conditions):
         chosen = _apply_where(chosen, column, values, is_narrowed=k > 0)
     labels, classes = None, list[str]()
     if entry.label:
         chosen, labels, classes = _read_labels(chosen, entry, all_labels, is_test, questions)
     groups = _read_groups(chosen, entry.groups, questions) if entry.groups else None
-    if not chosen.samples or not chosen.genes:
-        kind = "gene" if chosen.samples else "sample"
-        raise InputError(f"{entry.table}: no {kind} is left ({'; '.join(chosen.notes)})")
+    _require_some(chosen.samples, "sample", chosen)
+    _require_some(chosen.genes, "gene", chosen)
     X = read_values(chosen, entry.decimal, questions)
     samples = chosen.sheet.column(names_at) if chosen.sheet else chosen.samples
-    data = Dataset(
-        X, samples, chosen.genes, labels, classes, groups, _annotations(chosen, entry, names_at), chosen.notes
-    )
+    annotations = _annotations(chosen, entry, names_at)
+    data = Dataset(X, samples, chosen.genes, labels, classes, groups, annotations, chosen.notes)
     data.ignore_names = chosen.sample_keys(range(len(samples)))
     _name_genes_apart(data, chosen)
     if not is_test:
-        is_stray = np.zeros(len(data.genes), dtype=bool)
-        if not entry.keeps_all:
-            is_stray = ask_about_values(spelling.choose_classes(data, chain[1:]), chosen, questions)
-        _handle_gaps(data, chosen, entry, is_stray, questions)
+        is_stray = ask_about_values(spelling.choose_classes(data, chain[1:]), chosen, questions)
+        _handle_gaps(data, chosen, entry.missing, is_stray, questions)
     # Clinical columns usually stand at either end, so this note lets the user see one that raised no question.
     ends = data.genes if len(data.genes) <= 8 else [*data.genes[:4], "…", *data.genes[-4:]]
     data.notes.append(f"read as genes: {', '.join(ends)}")
@@ -69,15 +66,19 @@ def read_new_samples(entry: DatasetEntry, genes: list[str]) -> Dataset:
 def _select(layout: Layout, entry: DatasetEntry, questions: Questions, training_genes: list[str]) -> Selection:
     select = genes_in_rows.select if layout.genes_in_rows else samples_in_rows.select
     chosen = select(layout, entry, questions, training_genes)
-    if not chosen.samples:
-        raise InputError(f"{entry.table}: no sample is left ({'; '.join(chosen.notes)})")
+    _require_some(chosen.samples, "sample", chosen)
     return chosen
+
+
+def _require_some(names: list[str], kind: str, chosen: Selection) -> None:
+    if not names:
+        raise InputError(f"{chosen.body.path}: no {kind} is left ({'; '.join(chosen.notes)})")
 
 
 def _select_with_sheet(entry: DatasetEntry, questions: Questions, training_genes: list[str]) -> tuple[Selection, int]:
     """Return the table's samples and genes, joined to its sheet if it has one, and the sheet's column of names."""
     has_sheet = entry.samples and not entry.has_cls()
-    layout = find_layout(entry, read_sheet(entry, questions) if has_sheet else None, questions)
+    layout = find_layout(entry, read_sheet(entry, questions) if has_sheet else None, questions, genes=[])
     chosen = _select(layout, entry, questions, training_genes)
     sheet = read_cls(entry, chosen.all_samples, questions) if entry.has_cls() else layout.sheet
     if not sheet:
@@ -106,11 +107,6 @@ def _apply_where(chosen: Selection, column: str, values: list[str], is_narrowed:
     kept = [i for i, entry in enumerate(entries) if entry in accepted]
     chosen.notes.append(f"chosen by `where`: {len(kept):,} of {len(entries):,}, with {column} {abridge(values)}")
     return chosen.take(kept)
-
-
-def _written_labels(chosen: Selection, entry: DatasetEntry) -> list[str]:
-    source = chosen.sheet or chosen.own_columns
-    return source.column(source.find(entry.label)) if entry.label else []
 
 
 def _read_labels(
@@ -203,26 +199,20 @@ def _name_genes_apart(data: Dataset, chosen: Selection) -> None:
             data.repeated_genes[data.genes[j]] = name
 
 
-def _handle_gaps(
-    data: Dataset, chosen: Selection, entry: DatasetEntry, is_stray: np.ndarray, questions: Questions
-) -> None:
-    """Do as `missing` says. The genes in the mask `is_stray` have raised a question already, and are left out."""
+def _handle_gaps(data: Dataset, chosen: Selection, missing: str, is_stray: np.ndarray, questions: Questions) -> None:
+    """Do as the key `missing` says. The genes in the mask `is_stray` are not features, and are left out too."""
     has_gap = np.isnan(data.X.sum(axis=0)) & ~is_stray  # a sum is quicker than a mask, and no value is infinite
-    if has_gap.any() and entry.missing == "refuse":
+    if has_gap.any() and missing == "refuse":
         gaps = np.isnan(data.X) & has_gap
-        questions.ask(
-            f"{chosen.place(*divmod(int(gaps.argmax()), len(data.genes)))}: the value is missing "
-            f"({gaps.sum():,} in all, in {has_gap.sum():,} of {len(data.genes):,} genes).",
-            {
-                "To fill the gaps from the training samples": {"missing": "impute"},
-                "To leave out those genes": {"missing": "drop_genes"},
-            },
-        )
-    unwanted = is_stray | (has_gap & (entry.missing == "drop_genes"))
-    if unwanted.any():
-        data.leave_out(unwanted, "in question" if is_stray.any() else "with missing values")
-        if not data.genes:
-            raise InputError(f"{entry.table}: no gene is left ({'; '.join(data.notes)})")
+        place = chosen.place(*divmod(int(gaps.argmax()), len(data.genes)))
+        text = f"{place}: the value is missing ({gaps.sum():,} in all, in {has_gap.sum():,} of {len(has_gap):,} genes)."
+        choices = {"To fill the gaps from the training samples": "impute", "To leave out those genes": "drop_genes"}
+        questions.ask(text, {purpose: {"missing": choice} for purpose, choice in choices.items()})
+    is_dropped = has_gap & (missing == "drop_genes")
+    for mask, reason in ((is_stray, "that only summarize the others"), (is_dropped[~is_stray], "with missing values")):
+        if mask.any():
+            data.leave_out(mask, reason)
+    _require_some(data.genes, "gene", chosen)
 
 
 def _count(chosen: Selection, samples: list[int]) -> str:

@@ -51,7 +51,7 @@ def select(layout: Layout, entry: DatasetEntry, questions: Questions, training_g
         sample_at=body.rows,
         genes=training_genes if wanted else [body.header[j] for j in columns],
         gene_at=np.array(columns, dtype=int),
-        kept=kept,
+        is_kept=np.isin(columns, list(kept)) | entry.keeps_all,
         all_samples=names,
         own_columns=body,
         annotation_at=[j for j in others if j != names_at],
@@ -94,7 +94,7 @@ def _holds_identifiers(body: TableBody, j: int) -> bool:
 def _may_be_gene(body: TableBody, j: int, is_new: bool, keeps_all: bool) -> bool:
     if j not in body.texts:
         return True
-    if _holds_identifiers(body, j) or (headings.is_total(body.header[j]) and not keeps_all):
+    if _holds_identifiers(body, j) or (headings.is_total_among_genes(body.header[j]) and not keeps_all):
         return False
     if not body.is_text(j):
         return True

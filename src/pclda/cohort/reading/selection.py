@@ -20,8 +20,8 @@ class Selection:
     sample_at: np.ndarray
     genes: list[str]
     gene_at: np.ndarray
-    #: The members of `gene_at` that `keep` names.
-    kept: set[int]
+    #: A mask of the genes that `keep` declares to be features.
+    is_kept: np.ndarray
     #: These include the samples under `ignore`, since a .cls file has a label for each.
     all_samples: list[str]
     #: What the table itself says about its samples, with a row for each sample.
