@@ -30,9 +30,7 @@ class Layout:
     n_gene_columns: int = 0
 
 
-def find_layout(
-    entry: DatasetEntry, sheet: Columns | None, questions: Questions, genes: list[str]
-) -> Layout:
+def find_layout(entry: DatasetEntry, sheet: Columns | None, questions: Questions, genes: list[str]) -> Layout:
     """Parse the entry's table. The place of the sheet's sample names, or else of `genes`, gives its orientation."""
     text = TextFile(Path(str(entry.table)), entry.worksheet)
     candidates = name_columns(sheet, entry) if sheet else []
