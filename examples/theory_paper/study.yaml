@@ -28,22 +28,22 @@ scenarios:
       of Dobriban and Wager (2018).
     model:
       use: gaussian
-      n: [16, 64, 256]
-      gamma: [0.125, 0.25, 0.5, 1, 2, 4]
+      n: [8, 32, 128]
+      gamma: [0.25, 0.5, 0.75, 1, 1.5, 2, 4]
       p: =gamma * n
       signal: 1.5
       penalty: 0.1
       nonzero: =p
       size: =2 * signal / sqrt(p)
       class_sizes: fixed
-    replicates: 200
+    replicates: 400
     methods: [RDA]
     plot: {x: gamma, xlabel: '$\gamma = p/n$', lines: n, curves: [Limit], width: 3.17, font_size: 8, captions: false}
-    table: {columns: n, percent: true, digits: 1, spread: se, width: 3.17}
+    table: {columns: n, percent: true, digits: 2, spread: se, width: 3.17}
 
   double_descent:
     description: Least squares starts to interpolate the training labels near p = n, where its risk has a peak.
-    model: {n: 100, p: [10, 20, 40, 60, 80, 90, 110, 130, 170, 250, 500, 1000], K: 5, eta: 8, sigma_A: 0.5}
+    model: {n: 100, p: [20, 40, 60, 80, 90, 100, 110, 130, 170, 250, 500, 1000], K: 5, eta: 8, sigma_A: 0.5}
     sampler: reduced
     methods: [Least squares, Ridge]
     plot: {curves: [predicted, Bayes], ylim: [0, 0.5], width: 3.17, font_size: 8, captions: false}

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
-from matplotlib import patheffects
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
@@ -28,7 +27,7 @@ from pclda.wording import number
 # Both scales are safe for colour-blind readers. Their darkest ends are cut off, so that black lines can be seen.
 _SEQUENTIAL = ListedColormap(matplotlib.colormaps["YlGnBu"](np.linspace(0.03, 0.75, 256)))
 _DIVERGING = ListedColormap(matplotlib.colormaps["RdBu_r"](np.linspace(0.13, 0.87, 255)))
-_WHITE_OUTLINE = [patheffects.withStroke(linewidth=2.5, foreground="white")]
+_LABEL_BOX = {"boxstyle": "round,pad=0.1", "facecolor": "white", "linewidth": 0}
 
 
 class Surface(NamedTuple):
@@ -194,7 +193,7 @@ def _draw_contours(values: HeatMapValues, surface: Surface, axes: Axes, colours:
     line: dict[str, Any] = {"colors": "black", "linewidths": style["linewidth"], "linestyles": [style["linestyle"]]}
     contours = axes.contour(x, y, surface.values, levels, **line)
     contours.set_gid(surface.curve.name)
-    text: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": "small", "path_effects": _WHITE_OUTLINE}
+    text: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": "small", "bbox": _LABEL_BOX}
     for at, (level, pieces) in enumerate(zip(levels, contours.allsegs, strict=True)):
         for piece in (piece for piece in pieces if len(piece) > 3):
             # The labels stand at different shares of their lines, so that those of neighbouring lines do not meet.
