@@ -93,7 +93,7 @@ def _about_means(curves: Curves, panels: list[Panel]) -> Iterator[Text]:
     if is_loop:
         yield "Each step is one cell. The grey steps below say which: they rise through each key's values as listed"
     if has_boxes(report):
-        yield "Markers: means"
+        yield "Markers: simulated means" if report.has_independent_replicates else "Markers: means"
         yield f"Boxes: quartiles over the {report.replicates_are}, with whiskers of up to 1.5 box lengths"
         if not report.has_independent_replicates:
             yield "These come from the same samples, and understate the uncertainty about new ones"
@@ -120,7 +120,7 @@ def _about_curves(curves: Curves, panels: list[Panel]) -> Iterator[Text]:
     predicted = [panel for panel in panels if any(line.curve.is_predicted_risk for line in curves.lines(panel))]
     if predicted:
         lines = "Smooth lines" if has_continuous_axis(curves.report, predicted[0]) else "Short lines"
-        yield f"Markers: simulated means. {lines}: the predicted risk, which uses no simulation"
+        yield f"{lines}: the predicted risk, which uses no simulation"
 
 
 def _about_hidden_means(report: ScenarioReport, panels: list[Panel]) -> Iterator[Text]:

@@ -10,6 +10,7 @@ from pclda.report.figures.scales import is_log_metric
 from pclda.report.figures.style import colour, dash_pattern
 from pclda.report.looks import curve_dashes
 from pclda.report.scenario_report import ScenarioReport
+from pclda.report.text import Text, from_label
 from pclda.results.curves import CurvePoint, trace_curves
 from pclda.study.curve import Curve
 
@@ -36,9 +37,11 @@ def has_boxes(report: ScenarioReport) -> bool:
 
 def curve_style(report: ScenarioReport, curve: Curve, series: Series | None = None) -> dict[str, Any]:
     """Return Matplotlib's keywords for a curve. A curve is wider than a line that joins means, and has no markers."""
-    if curve.is_predicted_risk and series:
-        dashes = dash_pattern(series.appearance.dashes)
-        return {"color": colour(series.appearance), "linestyle": dashes, "linewidth": 1.6, "alpha": 0.7}
+    if curve.is_predicted_risk and report.plot.kind != "heatmap":
+        # In a box, a solid line would look like the median.
+        dashes = (1, 1) if has_boxes(report) else series.appearance.dashes if series else ()
+        tint = colour(series.appearance) if series else "0.3"
+        return {"color": tint, "linestyle": dash_pattern(dashes), "linewidth": 1.6, "alpha": 0.7}
     ink: Any = "black"
     if series and depends_on_method(report, curve):
         ink = colour(series.appearance)
@@ -46,10 +49,12 @@ def curve_style(report: ScenarioReport, curve: Curve, series: Series | None = No
         ink = colour(series.line.appearance)
     # The prediction is solid, and the user's curves take the other dashes in their order.
     in_order = sorted(report.scenario.curves, key=lambda other: not other.is_predicted_risk)
-    style = {"color": ink, "linestyle": dash_pattern(curve_dashes(in_order.index(curve)))}
-    if report.plot.kind == "heatmap":
-        return style | {"linewidth": 0.9}
-    return style | {"linewidth": 1.6, "alpha": 0.5} if curve.is_predicted_risk else style | {"linewidth": 1.4}
+    width = 0.9 if report.plot.kind == "heatmap" else 1.4
+    return {"color": ink, "linestyle": dash_pattern(curve_dashes(in_order.index(curve))), "linewidth": width}
+
+
+def curve_label(curve: Curve) -> Text:
+    return from_label(curve.label) if curve.label else "Predicted" if curve.is_predicted_risk else curve.name
 
 
 def depends_on_method(report: ScenarioReport, curve: Curve) -> bool:

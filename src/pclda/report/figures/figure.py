@@ -156,7 +156,7 @@ class _Page:
                 painter = LoopPainter if panel.loops else MeanPainter
                 painter(self.curves, panel, axes, replicates).paint(room, self.ruler)
             if self.plot.rates:
-                draw_rate(report, panel, axes)
+                draw_rate(self.curves, panel, axes)
             if panel.title:
                 width = room.width + 2 * em()
                 axes.set_title(self.ruler.wrap(panel.title, width, matplotlib.rcParams["axes.titlesize"]))

@@ -9,12 +9,12 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from pclda.report.figures.curve_lines import Curves, curve_style, has_continuous_axis
+from pclda.report.figures.curve_lines import Curves, curve_label, curve_style, has_continuous_axis
 from pclda.report.figures.lettering import Ruler
 from pclda.report.figures.mean_panel import PUBLISHED_STYLE, series_style
 from pclda.report.figures.panel import Panel
 from pclda.report.figures.style import font_scale, line_style
-from pclda.report.text import Text, from_label, spans
+from pclda.report.text import Text, spans
 from pclda.study.curve import Curve
 
 #: A label, and Matplotlib's keywords for each of the lines that are drawn beside it, one over the other.
@@ -41,10 +41,9 @@ class Legend(NamedTuple):
 def make_legend(curves: Curves, panels: list[Panel], drawn: list[Curve], width: float, ruler: Ruler) -> Legend:
     """Return the legend of these panels, which show the curves `drawn`."""
     report, size = curves.report, matplotlib.rcParams["legend.fontsize"]
-    entries = [*_series_entries(curves, panels)] if not report.plot.rates else []
-    for curve in drawn:
-        label = from_label(curve.label) if curve.label else "Predicted" if curve.is_predicted_risk else curve.name
-        entries.append((label, [curve_style(report, curve)]))
+    entries: list[Entry] = []
+    if not report.plot.rates:  # otherwise each panel has its own legend
+        entries = [*_series_entries(curves, panels), *((curve_label(c), [curve_style(report, c)]) for c in drawn)]
     if panels[0].series and any(comparison.metric in report.metrics for comparison in report.published):
         entries.append(("Published", [PUBLISHED_STYLE | {"markersize": 4 * font_scale()}]))
     if not entries:

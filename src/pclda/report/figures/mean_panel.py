@@ -169,7 +169,7 @@ class MeanPainter:
                 centres = np.array([self._place(int(tick), at or 0) for tick in x]) if has_lane else x
                 half = self._lane / 2 if has_lane else 0.5
                 x, y = np.ravel(centres[:, None] + [-half, half, np.nan]), y.repeat(3)
-                style |= {"linestyle": "-"} if curve.is_predicted_risk else {}
+                style["linestyle"] = curve_style(self.report, curve)["linestyle"]  # as in the legend
             self.axes.plot(*((x, y) if self._runs_across else (y, x)), zorder=2.5, gid=curve.name, **style)
 
     def _draw_boxes(self, series: Series, places: np.ndarray) -> None:

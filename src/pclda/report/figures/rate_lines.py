@@ -4,15 +4,18 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
+from pclda.report.figures.curve_lines import Curves, curve_label, curve_style
+from pclda.report.figures.lettering import as_label
 from pclda.report.figures.panel import Panel
 from pclda.report.figures.style import font_scale
-from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.means import slope_with_interval
 
 
-def draw_rate(report: ScenarioReport, panel: Panel, axes: Axes) -> None:
+def draw_rate(curves: Curves, panel: Panel, axes: Axes) -> None:
+    report = curves.report
     fit = next(fit for fit in report.slopes if fit.method == panel.series[0].points[0].variant)
     if np.isnan(fit.slope):
         return
@@ -26,6 +29,10 @@ def draw_rate(report: ScenarioReport, panel: Panel, axes: Axes) -> None:
         # The bound's constant is unknown, so its line is drawn a little above the fitted one.
         term = ends**fit.term_slope
         lines += axes.plot(ends, 1.5 * term * np.max(fitted / term), "k--", linewidth=1)
+    labels = [label.replace("-", "−") for label in labels]
+    for curve, series, *_ in curves.lines(panel):
+        lines.append(Line2D([], [], **curve_style(report, curve, series)))
+        labels.append(as_label(curve_label(curve)))
     under_label = offset_copy(axes.transAxes, axes.get_figure(root=True), y=-30 * font_scale(), units="points")
     below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_label}
-    axes.legend(lines, [label.replace("-", "−") for label in labels], fontsize="small", handlelength=2, **below)
+    axes.legend(lines, labels, fontsize="small", handlelength=2, **below)

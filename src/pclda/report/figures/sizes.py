@@ -54,7 +54,8 @@ class Sizes:
             return columns * min(max(2.4 * steps, 24) + 12, 90) * em()
         if self.plot.rates or self.names:
             return max(_LEAST_WIDTH, 24 * columns) * em()
-        share_y_axis = len(self.report.metrics) == 1 and self.report.cells_are_comparable
+        has_one_scale = len(self.report.metrics) == 1 and self.report.cells_are_comparable
+        share_y_axis = has_one_scale or self.plot.kind == "heatmap"
         return max(_LEAST_WIDTH if columns == 1 else _TEXT_WIDTH, (13 if share_y_axis else 26) * columns) * em()
 
     def row_height(self, panel: Panel, width: float, is_lowest: bool = False) -> float:
@@ -80,7 +81,9 @@ class Sizes:
             if panel.loops:
                 below = loops_height(panel, width - 5 * em(), self.ruler) - 1.5 * em()
             usual = (0.9 if isinstance(panel, HeatMap) else 0.75) * width
-            return below + (10 * em() if is_lowest else min(max(usual, (14 if self.plot.width else 16) * em()), 26 * em()))
+            return below + (
+                10 * em() if is_lowest else min(max(usual, (14 if self.plot.width else 16) * em()), 26 * em())
+            )
         lines = max(len(self.ruler.wrap(name, self.names).splitlines()) for name in panel.ticks)
         name_height = (0.1 if is_lowest else 0.4) + 1.2 * lines
         if self.plot.kind == "gap":
