@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from drawing import drawn, rows, words
+from drawing import caption, drawn, rows, words
 from stored import Stored
-from test_report import entries
+from written_tables import entries
 
 from pclda.report.tables.latex import latex_file
-from pclda.report.tables.means import joint_table, scenario_tables
+from pclda.report.tables.means import joint_table
 
 METHODS = """
 class Flaky:
@@ -53,6 +53,7 @@ def stored(tmp_path_factory):
         "cv": real | {"folds": 5},
         "other": real | {"datasets": ["other"]},
         "both": real | {"datasets": ["rare", "other"]},
+        "curve": real | {"datasets": ["rare", "other"], "train_share": [0.7, 0.5], "plot": {"metrics": ["test_error"]}},
         "alike": real | {"test": "alike"},
         "shifted": real | {"test": "shifted"},
         "flaky": {"model": model, "methods": ["Ridge-LOO", "Flaky"]},
@@ -68,7 +69,7 @@ def stored(tmp_path_factory):
 
 
 def latex(tables):
-    """Without the note, as for a paper."""
+    """Return the LaTeX without the note, as for a paper."""
     return "\n".join(line for line in latex_file(tables, 20, False).splitlines() if not line.startswith("%"))
 
 
@@ -80,7 +81,7 @@ def test_the_default_table_has_each_classs_error_and_that_of_the_larger_class(st
         assert ours.startswith(f"{100 * calls['wrong'][calls['truth'] == name].mean():.2f} (")
         assert always == majority
     assert found[ERROR, "rare"][1] == "20.00"
-    assert scenario_tables(stored.view("cv"))[1].header[-1] == "Always “control”"
+    assert stored.view("cv").tables()[1].header[-1] == "Always “control”"
     assert list(drawn(stored.view("cv")).axes[0].lines[-1].get_xdata()) == pytest.approx([20, 20])
 
 
@@ -88,7 +89,7 @@ def test_the_positive_class_is_named_even_without_notes_and_captions(stored):
     view = stored.view("cv", captions=False)
     names = ["Sensitivity for control (%)", "f1, positive class control"]
     assert words(axes.xaxis.label for axes in drawn(view).axes) == [ERROR, *names]
-    assert all(name.removesuffix(" (%)") in latex(scenario_tables(view)) for name in names)
+    assert all(name.removesuffix(" (%)") in latex(view.tables()) for name in names)
 
 
 def test_data_sets_that_differ_in_their_positive_class_each_name_it(stored):
@@ -106,18 +107,28 @@ def test_test_samples_unlike_the_training_ones_are_counted_beside_the_error(stor
     assert flagged > 40
     assert (ERROR, name) in entries(view)[0]
     assert words([drawn(view).axes[0].title]) == [name]
-    assert "unlike" not in latex_file(scenario_tables(stored.view("alike")), 5, True)
+    assert "unlike" not in latex_file(stored.view("alike").tables(), 5, True)
 
 
 def test_a_method_that_mostly_failed_stands_with_its_count_and_is_not_bold(stored):
     view, means = stored.view("flaky", {"bold": "best"}), rows(stored, "flaky", "metric == 'risk'").set_index("method")
     count = f"{means.loc['Flaky', 'replicates']} of 20"
     assert means.loc["Flaky", "mean"] < means.loc["Ridge-LOO", "mean"]
-    ridge, flaky = entries(view)[0]["Exact risk", "flaky"]
+    (ridge,), (flaky,) = entries(view)[0].values()
     assert ridge.startswith("**")
     assert flaky == f"{means.loc['Flaky', 'mean']:.3f} ({means.loc['Flaky', 'sd']:.3f}) [{count}]"
-    assert count in latex(scenario_tables(view))
+    assert count in latex(view.tables())
     assert words(drawn(view).axes[0].texts) == [count]
+
+
+def test_a_learning_curve_has_a_panel_for_each_data_set_with_intervals_for_new_samples(stored):
+    figure = drawn(stored.view("curve"))
+    assert [axes.get_title() for axes in figure.axes] == ["rare", "other"]
+    means = rows(stored, "curve", "dataset == 'other' and metric == 'test_error'").sort_values("train_share")
+    line, _, (bars,) = figure.axes[1].containers[0]
+    assert line.get_xydata() == pytest.approx(means[["train_share", "mean"]].to_numpy() * [1, 100])
+    assert np.array(bars.get_segments())[:, :, 1] == pytest.approx(100 * means[["low", "high"]].to_numpy())
+    assert "95% intervals for new samples" in caption(figure)
 
 
 def test_the_note_names_a_sweep_that_changed_no_number_and_no_other(stored):

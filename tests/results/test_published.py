@@ -1,14 +1,18 @@
 """A user's own table of published means, and the slides' two."""
 
 import math
+from dataclasses import replace
 
+import numpy as np
 import openpyxl
 import pytest
+from scipy.stats import norm
 from workspace import ROOT, Workspace, study
 
 from pclda.errors import InputError
 from pclda.pipeline.study import Study
 from pclda.results import published
+from pclda.results.medians import median_standard_error
 from pclda.results.published_file import read_published
 from pclda.results.results import Results
 
@@ -64,6 +68,7 @@ def test_a_table_is_read_as_people_save_it(results, tmp_path, content):
     ("old", "new", "cause"),
     [
         (",sd,", ",spread,", "no heading `sd`"),
+        (",mean,", ",median,", "no heading `se`"),
         ("n,method", "sd,method", "two columns are headed `sd`"),
         ("n,method", "size,method", "Row 2: the column `size` is no key"),
         ("n,method", "note,method", "row 2: it fits 2 of the means of s; add a column for n"),
@@ -97,7 +102,46 @@ def test_rows_that_match_nothing_are_reported(results, tmp_path):
 def test_a_summary_serves_as_a_table_with_its_swept_parameters(results):
     found = compared(results, results.folder / "summary.csv", None)
     assert {(c.cell, c.method, c.metric) for c in found} == results.estimates.keys()
-    assert {comparison.z for comparison in found} == {0}
+    assert {comparison.z for comparison in found if comparison.metric != "test_error"} == {0}
+
+
+def test_a_published_test_error_is_compared_with_the_exact_risk(work):
+    """The table wrongly gives DSDA the Bayes error. The test errors of 8 replicates are too noisy to show that."""
+    config = {"scenarios": {"s": {"model": {"use": "Mine", "n": 100}, "methods": ["DSDA"], "replicates": 8}}}
+    params = {"p": 400, "correlation": "ar1", "signal_on": "beta", "size": [1.746, 1.455, -1.6296]}
+    plan = work.compute(config | {"models": {"Mine": {"base": "gaussian", "params": params}}})
+    results = Results(work.results, plan.study.scenarios["s"])
+    (found,) = compared(results, work.folder / "theirs.csv", "method,metric,mean,se\nDSDA,test_error,10.00%,0.03%\n")
+    risks = results.replicates["risk"]
+    error = math.hypot(0.0003, risks.sem())
+    assert (found.our_metric, found.agrees) == ("risk", False)
+    assert found.z == pytest.approx((risks.mean() - 0.1) / error)
+    assert published.verdict([found]) == (
+        "0 of 1 published numbers agree with ours. "
+        f"With 80% power, the comparisons would find a gap of {(3.5 + norm.ppf(0.8)) * error:.2g} in test_error."
+    )
+
+
+def test_without_an_exact_risk_the_test_error_is_compared(work):
+    plan = work.compute(study(model={"noise": "student_t"}))
+    results = Results(work.results, plan.study.scenarios["s"])
+    (found,) = compared(results, work.folder / "theirs.csv", "method,metric,mean,se\nPCLDA,test_error,0.1,0.01\n")
+    assert (found.our_metric, found.our_value) == ("test_error", results.mean(0, "PCLDA", "test_error"))
+
+
+def test_a_gap_of_the_detectable_size_is_found_four_times_in_five(results, tmp_path):
+    one, rng = compared(results, tmp_path / "theirs.csv", PLAIN)[0], np.random.default_rng(0)
+    draws = rng.normal([0, one.detectable_gap], [one.published_mcse, one.our_se], (5000, 2))
+    found = [not replace(one, published=theirs, our_value=ours).agrees for theirs, ours in draws]
+    assert np.mean(found) == pytest.approx(0.8, abs=0.02)
+
+
+def test_a_published_median_is_compared_with_our_median(results, tmp_path):
+    (found,) = compared(results, tmp_path / "theirs.csv", "n,method,metric,Median,se\n30,PCLDA,test_error,12%,1%\n")
+    errors = results.replicates.query("n == 30 and method == 'PCLDA'")["test_error"]
+    assert found.z == pytest.approx((errors.median() - 0.12) / math.hypot(0.01, median_standard_error(errors)))
+    (record,) = published.as_records([found])
+    assert (record["statistic"], record["our_metric"], record["ours"]) == ("median", "test_error", errors.median())
 
 
 def test_every_row_of_the_slides_has_its_cell_in_the_default_study():

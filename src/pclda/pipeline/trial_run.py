@@ -7,6 +7,8 @@ from pclda.config.formula import formulas_in, parse
 from pclda.errors import InputError, suggest
 from pclda.pipeline.study import Study
 from pclda.report.figures.plot_keys import check_plot
+from pclda.report.label_checks import check_labels
+from pclda.report.tables.table_keys import check_table_keys
 from pclda.results.published import check_table
 from pclda.study.contracts import Variant
 from pclda.study.curve import Curve
@@ -40,6 +42,8 @@ def check_presentation(study: Study, name: str) -> None:
     """Raise an InputError for whatever would stop a scenario's figure or table after its replicates have been run."""
     scenario = study.scenarios[name]
     check_plot(scenario, study.file)
+    check_table_keys(scenario, study.file)
+    check_labels(scenario, study.file)
     for curve in scenario.curves:
         _try_curve(curve, scenario, study)
     if scenario.entry.published:

@@ -179,6 +179,12 @@ class ScenarioReport(Results):
     keys_with_cautions: ClassVar[frozenset[str]] = frozenset()
     #: A caption uses these words for what `baselines` returns.
     baseline_is: ClassVar[str] = ""
+    #: Whether a table of `kind: gap` has each method's mean over the cells.
+    tables_average_cells: ClassVar[bool] = False
+
+    def tables(self) -> list[Any]:
+        """Return the scenario's own tables. Each is a `Table` of the package `report.tables`."""
+        raise NotImplementedError
 
     @property
     def cells_are(self) -> str:

@@ -1,4 +1,4 @@
-"""The unit in which a metric is shown, and its digits. A scenario's table, figure and page all go by it."""
+"""The unit and the digits in which a scenario's table, its figure and the report show a metric."""
 
 import math
 import re
@@ -7,25 +7,28 @@ from dataclasses import dataclass
 from pclda.report.text import Text, from_label, spans
 from pclda.study.contracts import Metric
 
-#: Beyond these, a value is written with an exponent, so that it does not widen its column.
+#: Beyond these limits, a value is written with an exponent, so that it does not widen its column.
 _USUAL_DECIMALS, _MOST_DECIMALS, _LARGEST = 4, 6, 1e7
 
 
 @dataclass(frozen=True)
 class Unit:
+    """A unit says how one metric is named, and how its values are written."""
+
     metric: Metric
-    #: Whether shares are in percent, and `table.digits`.
+    #: Whether shares are in percent.
     percent: bool
+    #: The value of `table.digits`.
     digits: int | None
     #: Whether all the metric's means lie between −1 and 1.
     is_small: bool
-    #: Digits beyond those that `digits` gives.
+    #: The number of digits that are added to `digits`.
     extra: int = 0
     #: The median size of the metric's means, without those that are 0.
     typical: float = 1
     #: What follows the metric's label, such as " for control".
     qualifier: str = ""
-    #: Whether it depends on a positive class that differs between cells, so that each of them must name its own.
+    #: Whether the metric depends on a positive class that differs between cells. Each cell must then name its own.
     has_several_positives: bool = False
 
     @property
@@ -60,7 +63,7 @@ class Unit:
         return _decimals_for_two_digits(mean)
 
     def write(self, value: float, like: float | None = None) -> str:
-        """In the manner of the mean `like`, if it is given."""
+        """Write a value. If it is the spread of a mean `like`, write it with the same digits as that mean."""
         leading = value if like is None else like
         decimals, most = self.decimals(leading), max(_USUAL_DECIMALS, _decimals_for_two_digits(self.typical))
         is_tiny = self.digits is None and decimals > min(most, _MOST_DECIMALS)
@@ -69,7 +72,7 @@ class Unit:
         return f"{self.factor * value:z.{decimals}f}"
 
     def write_range(self, ends: list[float], like: float) -> str:
-        """Such as "0.120, 0.185", for an interval or the quartiles around the value `like`."""
+        """Write an interval or the quartiles around the value `like`, as in "0.120, 0.185"."""
         if "e" in self.write(like):  # with one digit, the ends might not hold the value
             return ", ".join(_with_exponent(self.factor * end, 1) for end in ends)
         return ", ".join(self.write(end, like) for end in ends)
@@ -84,5 +87,5 @@ def _decimals_for_two_digits(value: float) -> int:
 
 
 def _with_exponent(value: float, decimals: int) -> str:
-    """Such as 4.2e-7."""
+    """Write a value as in 4.2e-7."""
     return re.sub(r"e\+?(-?)0?", r"e\1", f"{value:.{decimals}e}") if value else "0"

@@ -1,4 +1,4 @@
-"""Result files as data frames: `pclda.load_results`."""
+"""Read result files as data frames. This is `pclda.load_results`."""
 
 import os
 import warnings
@@ -13,7 +13,7 @@ from pclda.results.notebook import scenario_html
 
 _NAMES = ["cell", "model", "dataset", "method", "versus", "variant", "versus_variant", "metric", "sample", "feature"]
 _TEXT = [*_NAMES, "truth", "predicted", "class", "positive_class", "failure", "warning", "warnings", "note", "notes"]
-_TEXT += ["majority_class", "split_group"]
+_TEXT += ["majority_class", "split_group", "curve", "our_metric"]
 _FILES = (
     *("summary", "replicates", "differences", "cells", "datasets", "samples", "predictions", "features"),
     *("failures", "warnings", "slopes", "published", "curves"),
@@ -21,9 +21,9 @@ _FILES = (
 
 
 def read_csv(path: Path | BytesIO, as_text: bool = False) -> pd.DataFrame:
-    """Names stay text, even "NA" or "007", and lose the apostrophe that guards them in a spreadsheet.
+    """Read a result file. Names stay text, even "NA" or "007", and lose the apostrophe that guards them in Excel.
 
-    With `as_text`, so does everything else, and an empty field is "".
+    With `as_text`, every other field is text too, and an empty field is "".
     """
     kinds = str if as_text else dict.fromkeys(_TEXT, str)
     frame = pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=[] if as_text else [""], low_memory=False)
@@ -34,7 +34,7 @@ def read_csv(path: Path | BytesIO, as_text: bool = False) -> pd.DataFrame:
 
 
 class ScenarioResults:
-    """One scenario's CSV files. Each is an attribute of its name. A later run does not change them.
+    """One scenario's CSV files, each as an attribute with the file's name. A later run does not change them.
 
     In a notebook it shows as the scenario's table and figure.
 
@@ -42,11 +42,11 @@ class ScenarioResults:
     ----------
     summary, replicates, differences, failures, warnings : DataFrame
     cells : DataFrame
-        For a simulation.
+        Only a simulation has this file.
     datasets, samples, predictions, features : DataFrame
-        For real data.
+        Only a validation on real data has these files.
     slopes, published, curves : DataFrame
-        Where the scenario has any. The frame of a file that it does not have is empty.
+        Only some scenarios have these files. The frame of a file that is missing is empty.
     """
 
     def __init__(self, folder: Path, files: list[str]) -> None:
@@ -109,7 +109,7 @@ def load_results(output: str | os.PathLike[str]) -> dict[str, ScenarioResults]:
 
 
 def read_results(output: str | os.PathLike[str]) -> tuple[dict[str, ScenarioResults], list[str]]:
-    """Every scenario's results, and the names of those that the last report does not cover."""
+    """Return every scenario's results, and the names of the scenarios that the last report does not cover."""
     root = Path(output).expanduser().absolute()
     root = root / "results" if (root / "results").is_dir() and not (root / "results/summary.csv").exists() else root
     found = [summary.parent.name for summary in sorted(root.glob("*/summary.csv"))]

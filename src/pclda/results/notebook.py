@@ -1,4 +1,4 @@
-"""A scenario's stored table and figure as HTML, for a notebook to show."""
+"""Show a scenario's stored table and figure in a notebook."""
 
 import base64
 import html
@@ -10,7 +10,7 @@ _MARK = re.compile(r"\\(?P<escaped>.)|(?P<math>\$(?:\\.|[^$\\])*\$)|(?P<bold>\*\
 
 
 def scenario_html(table: Path, figure: Path) -> str | None:
-    """Of table.md and the PNG file, whichever are there. None if neither is."""
+    """Return table.md and the PNG file as HTML. Either may be missing, and the result is None if both are."""
     parts = []
     if table.is_file():
         blocks = re.split(r"\n{2,}", table.read_text(encoding="utf-8").strip())
@@ -33,7 +33,7 @@ def _table(markdown: str) -> str:
 
 
 def _fields(line: str) -> list[str]:
-    """The HTML of each stretch between bars."""
+    """Return the HTML of each field of a line, which the vertical bars divide."""
     fields, is_bold = [""], False
     for mark in _MARK.finditer(line):
         if mark["bar"]:

@@ -1,4 +1,4 @@
-"""Published means beside ours: those of the slides, or of any paper whose table the user has typed in."""
+"""Compare our results with published ones: those of the slides, or of any paper whose table the user has typed in."""
 
 import json
 import math
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from pathlib import Path
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from pclda.config.bundle import SLIDES_TABLES
@@ -16,45 +17,137 @@ from pclda.results.published_file import PublishedRow, read_published
 from pclda.results.results import Estimate, Results
 from pclda.study.scenario import Scenario
 
-#: Wide enough that some 50 comparisons of equal means all pass, 98 times in 100.
+#: Two numbers agree if |z| is at most this. Then 50 comparisons of equal means all pass, 98 times in 100.
 AGREEMENT_LIMIT = 3.5
+#: A true gap of the size `detectable_gap` is found with this probability.
+POWER = 0.8
 
-#: Columns that say nothing of the cell, unless it has a key of that name. With most, a summary.csv serves as a table.
+#: Each of these errors has the same expectation as an exact risk, which has no noise from test points.
+_EXACT_METRIC = {"test_error": "risk", "balanced_error": "balanced_risk"}
+
+#: These columns are not read, unless the cell has a key of that name. Most are there so that a summary.csv can be read.
 _NO_KEYS = {"block", "source", "note", "notes", "comment", "cell", "variant", "mcse", "failed", "warned"}
-_NO_KEYS |= {"median", "q1", "q3", "low", "high", "minus_majority", "p_majority"}
+_NO_KEYS |= {"q1", "q3", "low", "high", "minus_majority", "p_majority"}
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """One published number beside ours."""
+
     scenario: str
     cell: int
     #: The values that name the cell.
     columns: dict[str, Any]
     method: str
     metric: str
+    #: This is "mean" or "median".
+    statistic: str
     published: float
-    #: NaN if the file gives only the standard error.
+    #: This is NaN if the file gives only the standard error.
     published_sd: float
     published_mcse: float
+    #: Our metric is the exact risk where that stands in for a test error. `ours` is its row of summary.csv.
+    our_metric: str
     ours: Estimate
+    our_value: float
+    our_se: float
+
+    @property
+    def _error_of_gap(self) -> float:
+        return math.hypot(self.published_mcse, self.our_se)
 
     @property
     def z(self) -> float:
-        gap, error = self.ours.mean - self.published, math.hypot(self.published_mcse, self.ours.mcse)
-        if error == 0:
-            return 0.0 if math.isclose(self.ours.mean, self.published) else math.copysign(math.inf, gap)
-        return gap / error
+        gap = self.our_value - self.published
+        if self._error_of_gap == 0:
+            return 0.0 if math.isclose(self.our_value, self.published) else math.copysign(math.inf, gap)
+        return gap / self._error_of_gap
 
     @property
     def agrees(self) -> bool:
         return abs(self.z) <= AGREEMENT_LIMIT
 
+    @property
+    def detectable_gap(self) -> float:
+        """The true difference at which the two numbers disagree with the probability `POWER`."""
+        return (AGREEMENT_LIMIT + NormalDist().inv_cdf(POWER)) * self._error_of_gap
+
+
+def compare(results: Results, name: str) -> list[Comparison]:
+    """Return a comparison for each of the scenario's results whose cell, method and metric the table has."""
+    matches = _matches(name, results.scenario)
+    # A table may have a cell twice, from separate runs. It is taken from the block that the scenario follows.
+    sizes = Counter(match.block for match in matches if match.targets)
+    chosen: dict[tuple[int, str, str], PublishedRow] = {}
+    for match in sorted(matches, key=lambda match: -sizes[match.block]):
+        chosen |= {target: match.row for target in match.targets if target not in chosen}
+    return [_comparison(results, *target, chosen[target]) for target in results.estimates if target in chosen]
+
+
+def _comparison(results: Results, cell: int, method: str, metric: str, row: PublishedRow) -> Comparison:
+    own = results.scenario.cells[cell].columns
+    keys = [_spelling(heading, own) for heading in [*row.keys, *results.positions[cell]]]
+    # The test error and the exact risk have the same mean, but their medians may differ.
+    has_exact_risk = not math.isnan(results.mean(cell, method, _EXACT_METRIC.get(metric, "")))
+    our_metric = _EXACT_METRIC[metric] if has_exact_risk and row.statistic == "mean" else metric
+    ours = results.row(cell, method, our_metric)
+    return Comparison(
+        scenario=results.name,
+        cell=cell,
+        columns={key: own[key] for key in keys if key},
+        method=method,
+        metric=metric,
+        statistic=row.statistic,
+        published=row.value,
+        published_sd=row.sd,
+        published_mcse=row.se,
+        our_metric=our_metric,
+        ours=ours,
+        our_value=getattr(ours, row.statistic),
+        our_se=ours.mcse if row.statistic == "mean" else results.median_error(cell, method, metric),
+    )
+
+
+def verdict(comparisons: Sequence[Comparison]) -> str:
+    """Say how many published numbers agree with ours, and how large a gap the comparisons could have found."""
+    gaps: dict[str, list[float]] = {}
+    for comparison in comparisons:
+        if not math.isnan(comparison.detectable_gap):
+            gaps.setdefault(comparison.metric, []).append(comparison.detectable_gap)
+    sizes = [
+        " to ".join(dict.fromkeys(f"{gap:.2g}" for gap in (min(own), max(own)))) + f" in {metric}"
+        for metric, own in gaps.items()
+    ]
+    sentences = [f"{sum(c.agrees for c in comparisons)} of {len(comparisons)} published numbers agree with ours."]
+    if sizes:
+        sentences.append(f"With {POWER:.0%} power, the comparisons would find a gap of {abridge(sizes, 4)}.")
+    untested = sum(math.isnan(comparison.z) for comparison in comparisons)
+    if untested:
+        sentences.append(f"For {untested} of them we have no value, or no standard error.")
+    return " ".join(sentences)
+
+
+def as_records(comparisons: list[Comparison]) -> list[dict[str, Any]]:
+    """Return the rows of published.csv. The values that name the cell come first."""
+    blank = dict.fromkeys(column for comparison in comparisons for column in comparison.columns)
+    return [
+        {"scenario": c.scenario, **blank, **c.columns, "method": c.method, "metric": c.metric}
+        | {"published": c.published, "published_sd": c.published_sd, "published_se": c.published_mcse}
+        | {"ours": c.our_value, "ours_sd": c.ours.sd, "mcse": c.our_se, "replicates": c.ours.replicates}
+        | {"z": c.z, "agrees": c.agrees, "detectable_gap": c.detectable_gap}
+        | {"statistic": c.statistic, "our_metric": c.our_metric}
+        for c in comparisons
+    ]
+
+
+# ---- Which of our results each published row refers to ----
+
 
 class _Match(NamedTuple):
-    """What a row speaks of in one scenario. If that is nothing, `obstacle` says why."""
+    """The results of one scenario that a published row refers to. If there are none, `obstacle` says why."""
 
     row: PublishedRow
-    #: Each (cell, variant, metric).
+    #: Each target is a cell, a variant and a metric.
     targets: list[tuple[int, str, str]]
     obstacle: str = ""
 
@@ -64,14 +157,14 @@ class _Match(NamedTuple):
 
 
 def table_path(name: str) -> Path:
-    """The file of one of the slides' tables, or else the user's own."""
+    """Return the file of one of the slides' tables, or else the user's own file."""
     return Path(__file__).with_name("published_tables") / f"{name}.csv" if name in SLIDES_TABLES else Path(name)
 
 
 def check_table(name: str, scenario: Scenario) -> None:
-    """Raises an InputError if the file cannot be read, or if it is unclear what its rows speak of."""
+    """Raise an InputError if the file cannot be read, or if it is unclear which results its rows refer to."""
     path, matches = table_path(name), _matches(name, scenario)
-    if name in SLIDES_TABLES:  # which the user cannot mend
+    if name in SLIDES_TABLES:  # the user cannot change these
         return
     if not any(match.targets for match in matches):
         first = matches[0]
@@ -81,34 +174,18 @@ def check_table(name: str, scenario: Scenario) -> None:
         row, place = match.row, f"{path}, row {match.row.line}"
         if len(match.targets) > 1:
             raise InputError(f"{place}: {_why_ambiguous(scenario, match.targets)}")
-        if (earlier := taken.setdefault((match.block, match.targets[0]), row.line)) != row.line:
+        earlier = taken.setdefault((match.block, match.targets[0]), row.line)
+        if earlier != row.line:
             raise InputError(f"{place}: row {earlier} has the same cell, method and metric")
         least, most = scenario.metrics[match.targets[0][2]].bounds
-        if not least <= row.mean <= most:
-            cure = f"; write a percentage as {row.mean:g}%, and its sd or se likewise" if most == 1 < row.mean else ""
-            raise InputError(f"{place}: {row.metric} lies from {least:g} to {most:g}, and `mean` is {row.mean:g}{cure}")
-
-
-def compare(results: Results, name: str) -> list[Comparison]:
-    """The scenario's means whose cell, method and metric the published table has."""
-    matches, scenario = _matches(name, results.scenario), results.scenario
-    # A table may have a cell twice, from separate runs. It is taken from the block that the scenario follows.
-    sizes = Counter(match.block for match in matches if match.targets)
-    chosen: dict[tuple[int, str, str], PublishedRow] = {}
-    for match in sorted(matches, key=lambda match: -sizes[match.block]):
-        chosen |= {target: match.row for target in match.targets if target not in chosen}
-    comparisons = []
-    for (at, method, metric), ours in results.estimates.items():
-        if row := chosen.get((at, method, metric)):
-            own = scenario.cells[at].columns
-            keys = [key for heading in row.keys if (key := _spelling(heading, own))]
-            columns = {key: own[key] for key in (own if results.is_real else keys)}
-            comparisons.append(Comparison(results.name, at, columns, method, metric, row.mean, row.sd, row.se, ours))
-    return comparisons
+        if not least <= row.value <= most:
+            fix = f"; write a percentage as {row.value:g}%, and its sd or se likewise" if most == 1 < row.value else ""
+            cause = f"{row.metric} lies from {least:g} to {most:g}, and `{row.statistic}` is {row.value:g}"
+            raise InputError(f"{place}: {cause}{fix}")
 
 
 def notices(scenarios: Sequence[tuple[Results, str]]) -> list[str]:
-    """Of scenarios with their tables: the rows that were compared with nothing in any of them."""
+    """Return warnings about the published rows that match nothing in any scenario."""
     lines = []
     for name in dict.fromkeys(name for _, name in scenarios):
         matched: set[int] = set()
@@ -121,26 +198,14 @@ def notices(scenarios: Sequence[tuple[Results, str]]) -> list[str]:
             blocks = {match.block for match in hits}
             matched |= {match.row.line for match in hits}
             missed = {match.row.line: match for match in matches if match.block in blocks} | missed
-        # A scenario may well cover a part of one of the slides' tables.
-        if name not in SLIDES_TABLES and (rest := sorted(missed.keys() - matched)):
+        rest = sorted(missed.keys() - matched)
+        if rest and name not in SLIDES_TABLES:  # a scenario may well cover only a part of the slides' table
             why = missed[rest[0]].obstacle or "the method has no such metric"
             rows = f"row {rest[0]} matches" if len(rest) == 1 else f"rows {abridge(map(str, rest))} match"
             lines.append(
                 f"warning: in the published table {Path(name).name}, {rows} nothing that was run. Row {rest[0]}: {why}"
             )
     return lines
-
-
-def as_records(comparisons: list[Comparison]) -> list[dict[str, Any]]:
-    """The rows of published.csv, for simulated and real cells alike: what names the cell first, then the numbers."""
-    blank = dict.fromkeys(column for comparison in comparisons for column in comparison.columns)
-    return [
-        {"scenario": c.scenario, **blank, **c.columns, "method": c.method, "metric": c.metric}
-        | {"published": c.published, "published_sd": c.published_sd, "published_se": c.published_mcse}
-        | {"ours": c.ours.mean, "ours_sd": c.ours.sd}
-        | {"mcse": c.ours.mcse, "replicates": c.ours.replicates, "z": c.z, "agrees": c.agrees}
-        for c in comparisons
-    ]
 
 
 def _matches(name: str, scenario: Scenario) -> list[_Match]:
@@ -159,8 +224,8 @@ def _matches(name: str, scenario: Scenario) -> list[_Match]:
         if method is None:
             return _Match(row, [], f"the scenario has no method {row.method!r}; {suggest(row.method, names)}")
         if metric is None:
-            cure = f"list it under `metrics`, or {suggest(row.metric, scenario.metrics)}"
-            return _Match(row, [], f"the scenario does not compute {row.metric!r}; {cure}")
+            fix = f"list it under `metrics`, or {suggest(row.metric, scenario.metrics)}"
+            return _Match(row, [], f"the scenario does not compute {row.metric!r}; {fix}")
         cells = set(range(len(scenario.cells)))
         competitors = [c for c in scenario.competitors if method in (c.variant.name, c.title)]
         for heading, text in row.keys.items():
@@ -189,7 +254,7 @@ def _why_ambiguous(scenario: Scenario, targets: list[tuple[int, str, str]]) -> s
 
 
 def _spelling(word: str, known: Collection[str]) -> str | None:
-    """The known word that this is. Letter case counts only between two that differ in nothing else."""
+    """Return the known word that equals this one. Letter case counts only between two that differ in nothing else."""
     return word if word in known else next((other for other in known if other.lower() == word.lower()), None)
 
 

@@ -7,6 +7,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from pclda.results.medians import median_standard_error
 from pclda.study.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ class Results:
         self.estimates: dict[tuple[int, str, str], Estimate] = {}
         #: The rows that a kind of scenario adds, by cell and variant, and then by their `metric`.
         self.other_estimates: dict[tuple[int, str], dict[str, Estimate]] = {}
+        self._values: dict[str, dict[tuple[int, str, str], list[float]]] = {}
         rows = rows_of(self.summary.fillna({"note": ""}), "cell", "variant", "metric", *Estimate._fields)
         for cell, variant, metric, *row in rows:
             if metric in scenario.metrics:
@@ -97,7 +99,7 @@ class Results:
 
     def row(self, cell: int, variant: str, metric: str) -> Any:
         """Return an `Estimate`, or None if the method has no such metric."""
-        return self.estimates.get((cell, variant, metric))
+        return self.estimates.get((cell, variant, metric)) or self.other_estimates.get((cell, variant), {}).get(metric)
 
     def mean(self, cell: int, variant: str, metric: str) -> float:
         """Return a mean over the replicates, or NaN if there is none."""
@@ -128,6 +130,14 @@ class Results:
             for cell, variant, value in rows_of(self.replicates.dropna(subset=metric), "cell", "variant", metric):
                 values.setdefault((cell, variant, metric), []).append(float(value))
         return values
+
+    def median_error(self, cell: int, variant: str, metric: str) -> float:
+        """Return the standard error of a median over the replicates, or NaN if there is none."""
+        if math.isnan(self.mean(cell, variant, metric)):
+            return math.nan
+        if metric not in self._values:
+            self._values[metric] = self.replicate_values([metric])
+        return median_standard_error(self._values[metric][cell, variant, metric])
 
     def values_of(self, key: str) -> list[Any]:
         """Return each cell's value of a swept key, a tied key or a mean in cells.csv. None means no value."""

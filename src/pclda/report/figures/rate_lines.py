@@ -11,7 +11,7 @@ from pclda.report.figures.curve_lines import Curves, curve_label, curve_style
 from pclda.report.figures.lettering import as_label
 from pclda.report.figures.panel import Panel
 from pclda.report.figures.style import font_scale
-from pclda.report.tables.means import slope_with_interval
+from pclda.report.tables.slopes import slope_with_interval
 
 
 def draw_rate(curves: Curves, panel: Panel, axes: Axes) -> None:

@@ -105,10 +105,10 @@ def published_table(report: ScenarioReport) -> Table:
     spread = "se" if any(math.isnan(found.published_sd) for found in report.published) else "sd"
     for found in report.published:
         unit = report.unit(found.metric)
-        sizes = (found.published_mcse, found.ours.mcse) if spread == "se" else (found.published_sd, found.ours.sd)
+        sizes = (found.published_mcse, found.our_se) if spread == "se" else (found.published_sd, found.ours.sd)
         numbers = [
             "–" if math.isnan(mean) else unit.write(mean) + ("" if math.isnan(size) else f" ({unit.write(size, mean)})")
-            for mean, size in zip((found.published, found.ours.mean), sizes, strict=True)
+            for mean, size in zip((found.published, found.our_value), sizes, strict=True)
         ]
         z, verdict = (
             ("–", "no test") if math.isnan(found.z) else (f"{found.z:+.1f}", "yes" if found.agrees else Bold("no"))

@@ -14,7 +14,6 @@ from pclda.report.page.html_text import as_html
 from pclda.report.page.overview import Overview
 from pclda.report.page.precision import precision_of
 from pclda.report.scenario_report import ScenarioReport
-from pclda.report.tables.means import scenario_tables
 from pclda.results import published
 from pclda.wording import counted
 
@@ -40,7 +39,7 @@ def _section(overview: Overview, report: ScenarioReport, figures: Path) -> dict[
         "figure_width": _inches_wide(png),
         "design": design_paragraph(report, overview.versions),
         "precision": precision_of(report),
-        "tables": scenario_tables(report),
+        "tables": report.tables(),
         "differences": difference_tables(report),
         "how_tests_are_made": how_tests_are_made(report),
         "joint_tables": {name: table for name, (parts, table) in overview.joint_tables.items() if parts[-1] is report},

@@ -12,7 +12,7 @@ from pclda.report.tables.means import joint_table
 from pclda.report.tables.table import Table
 from pclda.results.claims.evidence import SCENARIO_CLAIMS
 from pclda.results.notices import replay_command
-from pclda.results.published import Comparison, notices
+from pclda.results.published import Comparison, notices, verdict
 from pclda.study.scenario import Scenario
 
 #: Files that only some runs write. One that is there, and not from this run, may be taken for current.
@@ -82,8 +82,7 @@ class Overview:
         if leftovers := sorted(str(path.relative_to(self.folder)) for path in (folders | files) - current):
             lines.append(f"note: not from this run, and left out of the report: {abridge(leftovers)} in {self.folder}")
         if self.published:
-            agreeing = sum(comparison.agrees for comparison in self.published)
-            lines.append(f"{agreeing} of {len(self.published)} published numbers agree with ours.")
+            lines.append(verdict(self.published))
         if self.claims:
             lines.append(f"{sum(claim['holds'] for claim in self.claims)} of {len(self.claims)} claims hold.")
         for name, report in self.reports.items():

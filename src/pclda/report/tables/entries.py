@@ -1,4 +1,4 @@
-"""One entry of a table: a mean or median, what stands in brackets, bold type, and the counts of its fits."""
+"""One entry of a table has a mean or a median, its spread in brackets, and the counts of fits that failed or warned."""
 
 import math
 from dataclasses import replace
@@ -7,58 +7,62 @@ from pclda.report.scenario_report import ScenarioReport
 from pclda.report.text import Bold, Remark, Text, spans
 from pclda.report.units import Unit
 from pclda.results import ranking
-from pclda.results.results import Estimate
 
 _MOST_EXTRA_DIGITS = 4
 
 
 class Entries:
-    """Those of `report`, in the style of the scenario `first`."""
+    """The entries of `report`. In a joint table they follow the `table` keys of the scenario `first`."""
 
-    def __init__(self, report: ScenarioReport, first: ScenarioReport) -> None:
-        self._view, self._style, self._spread = report, first.entry.table, first.spread
+    def __init__(self, report: ScenarioReport, first: ScenarioReport | None = None) -> None:
+        self._report, self._style, self._spread = report, (first or report).entry.table, (first or report).spread
         self._in_bold: dict[tuple[int, str], list[str]] = {}
 
     def of(self, cell: int, method: str, metric: str, unit: Unit) -> Text:
-        if (cell, metric) not in self._in_bold:
-            self._in_bold[cell, metric] = _in_bold(self._view, cell, metric, self._style.bold)
-        row, is_bold = self._view.row(cell, method, metric), method in self._in_bold[cell, metric]
-        return self.of_estimate(row, cell, method, unit, is_bold)
-
-    def of_estimate(self, row: Estimate | None, cell: int, method: str, unit: Unit, is_bold: bool = False) -> Text:
+        row = self._report.row(cell, method, metric)
         if row is None:
             return "–"
-        remarks = {
-            what: Remark(count, what) for count, what in ((row.failed, "failed"), (row.warned, "warned")) if count
-        }
+        counts = {"failed": row.failed, "warned": row.warned}
+        remarks = {what: Remark(count, what) for what, count in counts.items() if count}
         if math.isnan(row.mean):
             return "n/a" if row.note.startswith("not applicable") else spans("–", *remarks.values())
-        # LaTeX makes a mark of a remark, which is too little for a mean of a few fits.
-        if fits_left := self._view.fits_left(cell, method):
-            remarks.pop("failed", None)
+        fits_left = self._report.fits_left(cell, method)
+        if fits_left:  # in LaTeX a remark is only a small mark, which is too little for a mean of a few fits
+            del remarks["failed"]
         center = row.mean if self._keeps_mean(unit) else getattr(row, self._style.center)
-        value, brackets = unit.write(center), "" if self._keeps_mean(unit) else self._brackets(row, center, unit)
-        after: list[Text] = [
-            f" ({brackets})" if brackets else "",
+        spread = [] if self._keeps_mean(unit) else self._spread_of(cell, method, metric)
+        return spans(
+            Bold(unit.write(center)) if self._is_bold(cell, method, metric) else unit.write(center),
+            _in_brackets(spread, center, unit),
             f" [{fits_left}]" if fits_left else "",
             *remarks.values(),
-        ]
-        return spans(Bold(value) if is_bold else value, *after)
+        )
 
     def heading(self, unit: Unit) -> Text:
         return spans(unit.heading, ", mean over the replicates") if self._keeps_mean(unit) else unit.heading
 
     def _keeps_mean(self, unit: Unit) -> bool:
-        """Among medians. Each fit scores 0 or 1 in such a metric, so its median would only say which is commoner."""
+        """Return whether a table of medians shows this metric's mean. The median of zeros and ones says too little."""
         return self._style.center == "median" and unit.metric.is_whole and unit.metric.unit == "share"
 
-    def _brackets(self, row: Estimate, center: float, unit: Unit) -> str:
+    def _is_bold(self, cell: int, method: str, metric: str) -> bool:
+        if (cell, metric) not in self._in_bold:
+            self._in_bold[cell, metric] = _in_bold(self._report, cell, metric, self._style.bold)
+        return method in self._in_bold[cell, metric]
+
+    def _spread_of(self, cell: int, method: str, metric: str) -> list[float]:
+        if self._style.center == "median" and self._spread == "se":
+            return [self._report.median_error(cell, method, metric)]
+        row = self._report.row(cell, method, metric)
         quartiles = [row.q1, row.q3] if row.replicates > 1 else []
         choices = {"sd": [row.sd], "se": [row.mcse], "interval": [row.low, row.high], "quartiles": quartiles}
-        numbers = choices.get(self._spread)
-        if not numbers or any(map(math.isnan, numbers)):
-            return ""
-        return unit.write(numbers[0], center) if len(numbers) == 1 else unit.write_range(numbers, center)
+        return choices.get(self._spread, [])
+
+
+def _in_brackets(numbers: list[float], center: float, unit: Unit) -> str:
+    if not numbers or any(map(math.isnan, numbers)):
+        return ""
+    return f" ({unit.write(numbers[0], center) if len(numbers) == 1 else unit.write_range(numbers, center)})"
 
 
 def _in_bold(report: ScenarioReport, cell: int, metric: str, bold: str) -> list[str]:
@@ -67,15 +71,15 @@ def _in_bold(report: ScenarioReport, cell: int, metric: str, bold: str) -> list[
     return ranking.leaders(report, cell, metric)
 
 
-def with_enough_digits(unit: Unit, parts: list[ScenarioReport], metric: str, bold: str) -> Unit:
-    """Where `digits` was meant for percentages, a bold mean must not read the same as a plain one beside it."""
+def with_enough_digits(unit: Unit, reports: list[ScenarioReport], metric: str) -> Unit:
+    """Add digits until a bold mean differs from the plain ones, in a metric for which `digits` was not meant."""
     if not unit.percent or unit.digits is None or unit.metric.unit != "plain":
         return unit
     pairs = []
-    for part in parts:
-        for cell in part.every_cell:
-            best = _in_bold(part, cell, metric, bold)
-            others = [method for method in part.methods if method not in best]
-            pairs += [(part.mean(cell, a, metric), part.mean(cell, b, metric)) for a in best for b in others]
+    for report in reports:
+        for cell in report.every_cell:
+            best = _in_bold(report, cell, metric, reports[0].entry.table.bold)
+            others = [method for method in report.methods if method not in best]
+            pairs += [(report.mean(cell, a, metric), report.mean(cell, b, metric)) for a in best for b in others]
     choices = [replace(unit, extra=extra) for extra in range(_MOST_EXTRA_DIGITS + 1)]
     return min(choices, key=lambda choice: sum(choice.write(a) == choice.write(b) for a, b in pairs))

@@ -1,40 +1,40 @@
-"""The columns that name a table's rows: one for each swept key."""
+"""The columns that name a table's rows. There is one for each swept key."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.table import Row
-from pclda.study.scenario import Scenario
-from pclda.wording import number
-
-
-def key_symbol(scenario: Scenario, key: str) -> str:
-    """Such as "η" for the phrase "η = 8", and "Covariance" for "identity covariance"."""
-    quantity = scenario.quantity(key)
-    if quantity.phrase.endswith(" = {}"):
-        return quantity.phrase.removesuffix(" = {}")
-    words = quantity.phrase.replace("{}", "").strip() or quantity.axis_label
-    return words[0].upper() + words[1:]
+from pclda.report.text import merged
 
 
 class KeyColumns:
-    """Of one scenario, or of several in one table. A key that one of them sweeps has a value in the others too."""
+    """The key columns of one scenario, or of several in one table. The key `without` gets no column."""
 
-    def __init__(self, parts: list[ScenarioReport]) -> None:
-        symbols = {key: key_symbol(part.scenario, key) for part in parts for key in part.scenario.swept}
-        self.swept = list(symbols)
-        self._names_scenarios = not all(part.scenario.swept for part in parts)
-        self.header: Row = [*(["Scenario"] if self._names_scenarios else []), *symbols.values()]
+    def __init__(self, reports: list[ScenarioReport], without: str | None = None) -> None:
+        names = {key: report.key_name(key) for report in reports for key in _naming_keys(report) if key != without}
+        self.keys = list(names)
+        self._names_scenarios = without is None and not all(map(_naming_keys, reports))
+        self.header: Row = [*(["Scenario"] if self._names_scenarios else []), *names.values()]
 
     def of(self, report: ScenarioReport, cell: int, suffix: str = "") -> Row:
-        """`suffix` follows the first entry, which on real data is the data set's name."""
-        values: Mapping[str, Any] = {**report.scenario.fixed, **report.positions[cell]}
+        """Return a cell's entries. `suffix` follows the first, which on real data is the name of the data set."""
+        values = values_in(report, cell)
+        row: Row = [report.name] if self._names_scenarios else []
+        row += [report.value_name(key, values[key], 15) if key in values else "–" for key in self.keys]
+        return [merged(row[0], suffix), *row[1:]] if row else []
 
-        def entry(key: str) -> str:
-            if key not in values:
-                return "–"
-            return report.setting({key: values[key]}) if key == "dataset" else number(values[key], 15)
 
-        first, *others = [*([report.name] if self._names_scenarios else []), *map(entry, self.swept)]
-        return [first + suffix, *others]
+def values_in(report: ScenarioReport, cell: int) -> dict[str, Any]:
+    """Return a cell's values of the fixed keys, of the keys that formulas tie, and of the swept keys."""
+    scenario, own = report.scenario, report.scenario.cells[cell]
+    return {
+        **scenario.fixed,
+        **{key: own.values[key] for key in scenario.formulas if key in own.values},
+        **own.position,
+    }
+
+
+def _naming_keys(report: ScenarioReport) -> list[str]:
+    """Return the swept keys. If two grids differ only in a formula, the tied keys are needed as well."""
+    are_enough = len(set(map(repr, report.positions))) == len(report.positions)
+    return [*report.scenario.swept, *([] if are_enough else report.scenario.formulas)]

@@ -1,188 +1,199 @@
-"""Tables as LaTeX with booktabs, set smaller or cut into parts where a page would not hold them.
+"""Write tables as LaTeX with booktabs. A table that is too wide or too long for a page is cut into parts.
 
-`longtable` would not do for the cutting: it stops the compile in two columns or without its package, and cuts no width.
+`longtable` cannot do the cutting, because it does not work in two columns and cuts no width.
 """
 
 import math
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import cache
-from itertools import groupby, product
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+import jinja2
 
 from pclda.report.tables.latex_text import MARKS, as_latex, stand_ins
 from pclda.report.tables.table import Row, RowGroup, Table
-from pclda.report.text import Bold, Math, Remark, Text, spans
+from pclda.report.text import Math, Remark, Text, joined, plain, spans
 from pclda.wording import counted
 
-_POINTS_PER_INCH = 72.27
-#: The text height of LaTeX's article, less a caption, in points.
-_PAGE_HEIGHT = 470
+#: In the smallest type, an inch holds about this many characters. The space between two columns takes two.
+_CHARACTERS_PER_INCH, _COLUMN_GAP = 18, 2
+_LINES_PER_PAGE = 40
+#: In a table that is too wide, a heading or a row's name of more characters than this is broken into lines.
+_LONGEST_HEADING, _LONGEST_NAME = 14, 28
 
 
-class _Size(NamedTuple):
-    """A size of type. The numbers are in points, for a document in 10-point type."""
+@dataclass(frozen=True)
+class _Part:
+    """One `tabular`, as the template takes it. All its texts are LaTeX."""
 
-    command: str
-    em: float
-    padding: int
-    line: float
-
-
-_SIZES = (_Size("", 10, 6, 12), _Size(r"\small", 9.25, 4, 11), _Size(r"\footnotesize", 8.5, 3, 9.5))
-
-
-class _Style(NamedTuple):
-    """Ways to make a table narrower without cutting it."""
-
-    breaks_header: bool
-    #: Whether what is in brackets stands under its value.
-    stacks: bool
-
-
-_STYLES = (_Style(False, False), _Style(True, False), _Style(True, True))
+    sides: str
+    #: The headings that span several columns, and the rules under them.
+    shared_header: list[str]
+    rules: str
+    header: list[str]
+    #: Each group has a heading and blocks of rows. A small space divides the blocks.
+    groups: list[tuple[str, list[list[list[str]]]]]
 
 
 def latex_file(tables: list[Table], inches: float, prints_notes: bool) -> str:
-    definitions = stand_ins([text for table in tables for text in _texts(table)])
-    body = "\n\\bigskip\n".join(_table(table, inches * _POINTS_PER_INCH, prints_notes) for table in tables)
-    if definitions:
-        body = "\n".join([r"\begingroup", *definitions, body + "\\endgroup\n"])
-    better = " With amsmath and amssymb, its symbols get their true shapes." if definitions else ""
-    return f"% Needs \\usepackage{{booktabs}}.{better}\n{body}"
+    """Return a file for `\\input`. No part of a table has more columns than fit into this width."""
+    environment = jinja2.Environment("<%", "%>", "<<", ">>", "<#", "#>", trim_blocks=True, keep_trailing_newline=True)
+    template = environment.from_string(Path(__file__).with_name("table.tex.jinja").read_text(encoding="utf-8"))
+    return template.render(
+        definitions=stand_ins([text for table in tables for text in _texts(table)]),
+        tables=[(list(_parts(table, inches)), as_latex(spans(table.note, *_key_to_marks(table)))) for table in tables],
+        prints_notes=prints_notes,
+    )
 
 
-def _table(table: Table, page_width: float, prints_note: bool) -> str:
+def _parts(table: Table, inches: float) -> Iterator[_Part]:
+    if len(table.groups) == 1 and table.groups[0].heading and not table.families:
+        # The only heading stands over the columns of numbers.
+        (group,), numbers = table.groups, range(table.word_columns, len(table.header))
+        families = {at: (group.heading, table.header[at]) for at in numbers}
+        table = replace(table, groups=[replace(group, heading="")], families=families)
     header = [table.families[at][1] if at in table.families else text for at, text in enumerate(table.header)]
-    table = replace(table, header=header, note=spans(table.note, *_key_to_marks(table)))
-    layouts = [_Layout(table, style, size, page_width) for style in _STYLES for size in _SIZES]
-    # The plainest style and the largest type that need no more parts than any other does.
-    fewest = min(layout.cuts for layout in layouts)
-    layouts = [layout for layout in layouts if layout.cuts == fewest]
-    layout = min((other for other in layouts if other.style == layouts[0].style), key=lambda other: len(other.rows))
-    size, parts = layout.size, [layout.tabular(*part) for part in product(layout.columns, layout.rows)]
-    body = "\n\n\\medskip\n".join(parts)
-    if size.command:
-        body = f"{{{size.command}\\setlength{{\\tabcolsep}}{{{size.padding}pt}}%\n{body}}}"
-    if prints_note:
-        return f"{body}\n\n\\smallskip\n{{\\footnotesize\\noindent {as_latex(table.note)}\\par}}\n"
-    return f"% {as_latex(table.note)}\n{body}\n"
+    table, room = replace(table, header=header), inches * _CHARACTERS_PER_INCH
+    wraps = sum(_widths(table, wraps=False)) > room
+    rows = [row for group in table.groups for row in group.rows]
+    lines_per_row = max((len(lines) for row in rows for lines in _row_lines(table, row, wraps)), default=1)
+    for columns in _cut_columns(_widths(table, wraps), table.word_columns, room):
+        for groups in _cut_rows(table.groups, max(_LINES_PER_PAGE // lines_per_row, 1)):
+            yield _part(table, columns, groups, wraps)
+
+
+def _part(table: Table, columns: list[int], groups: list[RowGroup], wraps: bool) -> _Part:
+    sides = {at: _side(table, at) for at in columns}
+
+    def written(row: list[list[Text]], level: str) -> list[str]:
+        return [_stacked(row[at], side, level) for at, side in sides.items()]
+
+    def block(rows: list[Row]) -> list[list[str]]:
+        return [written(_row_lines(table, row, wraps), "t") for row in _without_repeats(rows, table.word_columns)]
+
+    body = [(as_latex(group.heading), list(map(block, _blocks(group.rows, table.word_columns)))) for group in groups]
+    header = written(_header_lines(table, wraps), "b")
+    return _Part("".join(sides.values()), *_shared_header(table, columns), header, body)
+
+
+def _side(table: Table, column: int) -> str:
+    """Return how a column is aligned. Words are flush left, and numbers are flush right unless all are as long."""
+    entries = [row[column] for group in table.groups for row in group.rows]
+    if column >= table.word_columns:
+        return "c" if len(set(map(_length, entries))) == 1 else "r"
+    return "l" if any(re.search(r"[^\W\d_e]", plain(entry)) for entry in entries) else "r"
+
+
+def _blocks(rows: list[Row], word_columns: int) -> list[list[Row]]:
+    """Divide the rows where the first of several keys changes."""
+    blocks = [list(block) for _, block in groupby(rows, lambda row: row[0])]
+    return blocks if word_columns > 1 and len(blocks) < len(rows) else [rows]
+
+
+def _without_repeats(rows: list[Row], word_columns: int) -> Iterator[Row]:
+    """Leave out the leading keys that a row shares with the row above. The last key is always written."""
+    for above, row in zip([[], *rows], rows, strict=False):
+        shared = max(count for count in range(max(word_columns, 1)) if row[:count] == above[:count])
+        yield [*[""] * shared, *row[shared:]]
+
+
+def _shared_header(table: Table, columns: list[int]) -> tuple[list[str], str]:
+    """Return a row with the name of each family over its columns, and the rules under those names."""
+    entries, rules, first = [], "", 1
+    for name, members in groupby(columns, lambda column: table.families.get(column, ("", ""))[0]):
+        count = len(list(members))
+        if name:
+            entries.append(rf"\multicolumn{{{count}}}{{c}}{{{as_latex(name)}}}")
+            rules += rf"\cmidrule(lr){{{first}-{first + count - 1}}}"
+        else:
+            entries += [""] * count
+        first += count
+    return entries, rules
 
 
 def _key_to_marks(table: Table) -> Iterator[Text]:
     remarks = [span for span in spans(*_texts(table)) if isinstance(span, Remark)]
     for what, mark in MARKS.items():
-        if counts := sorted({remark.count for remark in remarks if remark.what == what}):
-            fits = counted(counts[-1], "fit")
-            yield spans(" ", Math(f"^{{{mark}}}"), f"{counts[0]:,} to " if len(counts) > 1 else "", f"{fits} {what}.")
+        counts = sorted({remark.count for remark in remarks if remark.what == what})
+        if counts:
+            least = f"{counts[0]:,} to " if len(counts) > 1 else ""
+            yield spans(" ", Math(f"^{{{mark}}}"), f"{least}{counted(counts[-1], 'fit')} {what}.")
 
 
-class _Layout:
-    """A table in one style and size. `columns` and `rows` are those of each of its parts."""
-
-    def __init__(self, table: Table, style: _Style, size: _Size, page_width: float) -> None:
-        self.table, self.style, self.size = table, style, size
-        body = [self._lines(row) for group in table.groups for row in group.rows]
-        natural = [
-            max(_ems(line) for lines in column for line in lines) for column in zip(self._header, *body, strict=True)
-        ]
-        shared = [name for name, _ in table.families.values()]
-        for at, (name, _) in table.families.items():
-            natural[at] = max(natural[at], _ems(name) / shared.count(name))
-        #: In ems. If the table is too wide even in the smallest type, a longer entry is broken into lines.
-        is_narrow = sum(_widths(natural, _SIZES[-1])) <= page_width
-        self._longest = math.inf if is_narrow else max(0.3 * page_width / _SIZES[-1].em, 12)
-        widths = _widths([min(em, self._longest) for em in natural], size)
-        self.columns = _cut_columns(widths, table.word_columns, page_width)
-        overhang = max(max(sum(widths[at] for at in part) for part in self.columns) - page_width, 0)
-        self.cuts = overhang, len(self.columns)
-        lines_a_row = max(math.ceil(1.15 * max(natural) / self._longest), 2 if style.stacks else 1)
-        self.rows = _cut_rows(table.groups, max(int(_PAGE_HEIGHT / size.line / lines_a_row), 1))
-
-    def tabular(self, columns: list[int], groups: list[RowGroup]) -> str:
-        sides = ["l" if column < self.table.word_columns else "r" for column in columns]
-
-        def line(row: list[list[Text]], level: str = "t") -> str:
-            entries = (self._entry(row[column], side, level) for column, side in zip(columns, sides, strict=True))
-            return " & ".join(entries) + r" \\"
-
-        lines = [rf"\noindent\begin{{tabular}}{{{''.join(sides)}}}", r"\toprule"]
-        lines += [*_spanning_header(self.table, columns, self._wrapped), line(self._header, "b")]
-        for group in groups:
-            lines.append(r"\midrule")
-            if group.heading:
-                lines.append(rf"\multicolumn{{{len(columns)}}}{{l}}{{{as_latex(group.heading)}}} \\")
-            lines += (line(self._lines(row)) for row in group.rows)
-        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
-
-    @property
-    def _header(self) -> list[list[Text]]:
-        return [_in_two_lines(text) if self.style.breaks_header else [text] for text in self.table.header]
-
-    def _lines(self, row: Row) -> list[list[Text]]:
-        first_number = self.table.word_columns if self.style.stacks else len(row)
-        return [[text] if at < first_number else _stacked(text) for at, text in enumerate(row)]
-
-    def _entry(self, lines: list[Text], side: str, level: str) -> str:
-        if len(lines) == 1:
-            return self._wrapped(lines[0])
-        inside = r"\\".join(map(self._wrapped, lines))
-        return rf"\begin{{tabular}}[{level}]{{@{{}}{side}@{{}}}}{inside}\end{{tabular}}"
-
-    def _wrapped(self, text: Text) -> str:
-        if _ems(text) <= self._longest:
-            return as_latex(text)
-        return rf"\parbox[t]{{{self._longest:.1f}em}}{{\raggedright\hangindent=1em {as_latex(text)}\strut}}"
+def _texts(table: Table) -> Iterator[Text]:
+    yield from (*table.header, table.note)
+    for group in table.groups:
+        yield from (group.heading, *(entry for row in group.rows for entry in row))
 
 
-def _in_two_lines(text: Text) -> list[Text]:
-    """Plain words, broken at the space that leaves them narrowest."""
-    if not all(isinstance(span, str) for span in spans(text)):
+# ---- Breaking long names into lines, and cutting a table into parts ----
+
+
+def _length(text: Text) -> int:
+    """Count the characters that are printed. In mathematics, a command counts as one."""
+    printed = (
+        re.sub(r"[{}_^ ]", "", re.sub(r"\\[A-Za-z]+", "x", span.source))
+        if isinstance(span, Math)
+        else getattr(span, "text", span)
+        for span in spans(text)
+        if not isinstance(span, Remark)
+    )
+    return sum(len(str(part)) for part in printed)
+
+
+def _wrapped(text: Text, longest: float) -> list[Text]:
+    """Break a text into lines at its spaces, but not around an equals sign."""
+    if _length(text) <= longest:
         return [text]
-    plain = "".join(map(str, spans(text)))
-    ways: list[list[Text]] = [[plain[: at.start()], plain[at.end() :]] for at in re.finditer(r"(?<!=) (?!=)", plain)]
-    return min(ways, key=lambda lines: max(map(_ems, lines)), default=[text])
+    words: list[Text] = [""]
+    for span in spans(text):
+        first, *others = re.split(r"(?<!=) (?!=)", span) if isinstance(span, str) else [span]
+        words[-1:] = [spans(words[-1], first), *others]
+    lines = words[:1]
+    for word in words[1:]:
+        longer = joined(" ", [lines[-1], word])
+        lines[-1:] = [longer] if _length(longer) <= longest else [lines[-1], word]
+    return lines
 
 
-def _stacked(text: Text) -> list[Text]:
-    brackets = [span for span in spans(text) if isinstance(span, str) and span.startswith((" (", " ["))]
-    if not brackets:
-        return [text]
-    return [spans(*(span for span in spans(text) if span not in brackets)), *(span.strip() for span in brackets)]
+def _header_lines(table: Table, wraps: bool) -> list[list[Text]]:
+    return [_wrapped(text, _LONGEST_HEADING if wraps else math.inf) for text in table.header]
 
 
-def _widths(ems: list[float], size: _Size) -> list[float]:
-    return [size.em * em + 2 * size.padding for em in ems]
+def _row_lines(table: Table, row: Row, wraps: bool) -> list[list[Text]]:
+    return [
+        _wrapped(text, _LONGEST_NAME) if wraps and at < table.word_columns else [text] for at, text in enumerate(row)
+    ]
 
 
-def _spanning_header(table: Table, columns: list[int], entry: Callable[[Text], str]) -> list[str]:
-    """A row with each family's name over its columns, and the rules under them."""
-    entries, rules, first = [], "", 1
-    for name, members in groupby(columns, lambda column: table.families.get(column, ("", ""))[0]):
-        count = len(list(members))
-        if name:
-            entries.append(rf"\multicolumn{{{count}}}{{c}}{{{entry(name)}}}")
-            rules += rf"\cmidrule(lr){{{first}-{first + count - 1}}}"
-        else:
-            entries += [""] * count
-        first += count
-    return [" & ".join(entries) + r" \\", rules] if rules else []
+def _stacked(lines: list[Text], side: str, level: str) -> str:
+    inside = r"\\".join(map(as_latex, lines))
+    return inside if len(lines) == 1 else rf"\begin{{tabular}}[{level}]{{@{{}}{side}@{{}}}}{inside}\end{{tabular}}"
 
 
-def _cut_columns(widths: list[float], repeated: int, page_width: float) -> list[list[int]]:
-    """The fewest parts of about equal length that fit. Each has the first `repeated` columns."""
+def _widths(table: Table, wraps: bool) -> list[int]:
+    """Return the number of characters that each column takes."""
+    rows = [_header_lines(table, wraps), *(_row_lines(table, row, wraps) for g in table.groups for row in g.rows)]
+    return [
+        _COLUMN_GAP + max(_length(line) for lines in column for line in lines) for column in zip(*rows, strict=True)
+    ]
+
+
+def _cut_columns(widths: list[int], repeated: int, room: float) -> list[list[int]]:
+    """Return the columns of each part. The parts are about equally wide, and each has the first `repeated` columns."""
     others = range(repeated, len(widths))
     for count in range(1, len(others) + 1):
         length = math.ceil(len(others) / count)
         parts = [[*range(repeated), *others[start : start + length]] for start in range(0, len(others), length)]
-        if all(sum(widths[column] for column in part) <= page_width for part in parts):
+        if all(sum(widths[column] for column in part) <= room for part in parts):
             break
     return parts
 
 
 def _cut_rows(groups: list[RowGroup], most: int) -> list[list[RowGroup]]:
-    """Parts of at most `most` lines. A group is cut only if it is too long by itself."""
+    """Return parts of at most `most` rows. A group is cut only if it is too long by itself."""
     parts: list[list[RowGroup]] = [[]]
     for group in groups:
         for start in range(0, len(group.rows), most):
@@ -191,31 +202,3 @@ def _cut_rows(groups: list[RowGroup], most: int) -> list[list[RowGroup]]:
                 parts.append([])
             parts[-1].append(piece)
     return parts
-
-
-def _ems(text: Text) -> float:
-    """About how wide it is in Computer Modern."""
-    total = 0.0
-    for span in spans(text):
-        if isinstance(span, Math):
-            total += 0.6 * len(re.sub(r"[{}_^ ]", "", re.sub(r"\\[A-Za-z]+", "x", span.source)))
-        elif isinstance(span, Bold):
-            total += 1.15 * _ems(span.text)
-        elif isinstance(span, str):
-            total += sum(map(_character_ems, span))
-    return total
-
-
-@cache
-def _character_ems(character: str) -> float:
-    if character in " .,:;-[]ijlfI":
-        return 0.31
-    if character in "()rst":
-        return 0.39
-    return 0.78 if character.isupper() or character in "mw=%" or not character.isascii() else 0.51
-
-
-def _texts(table: Table) -> Iterator[Text]:
-    yield from (*table.header, table.note)
-    for group in table.groups:
-        yield from (group.heading, *(entry for row in group.rows for entry in row))

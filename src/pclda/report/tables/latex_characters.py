@@ -1,4 +1,4 @@
-"""Any characters as ASCII that pdflatex compiles with no package and no particular font encoding.
+"""Write any characters as ASCII that pdflatex compiles with no package and no particular font encoding.
 
 pylatexenc knows the spellings, but nearly half of them need a package, so only those of LaTeX's own commands are used.
 """
@@ -8,7 +8,7 @@ import unicodedata
 from itertools import groupby
 
 #: The symbols that LaTeX has in mathematics without any package.
-MATH_SYMBOLS = frozenset(
+_MATH_SYMBOLS = frozenset(
     """
     alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi rho varrho
     sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega
@@ -26,7 +26,7 @@ MATH_SYMBOLS = frozenset(
     langle lbrace lbrack lceil lfloor lgroup rangle rbrace rbrack rceil rfloor rgroup vert Vert
     """.split()  # noqa: SIM905
 )
-#: The same for text, in the fonts that every TeX has as outlines.
+#: The commands that LaTeX has for text, in the fonts that every TeX has as outlines.
 _TEXT_COMMANDS = frozenset(
     """
     c H r u v AA AE aa ae i j L l O o OE oe ss textasciicircum textasciitilde textbackslash textcopyright textdagger
@@ -41,15 +41,15 @@ _OWN_SPELLINGS = {
     **{"→": r"$\to$", "←": r"$\leftarrow$", "↑": r"$\uparrow$", "↓": r"$\downarrow$", "′": r"${}^\prime$"},
     **{"⁄": "/", "đ": "d", "Đ": "D", "ð": "d", "þ": "th", "Þ": "Th"},
 }
-#: By combining character, the accent in mathematics.
-MATH_ACCENTS = {
+#: The accent in mathematics for each combining character.
+_MATH_ACCENTS = {
     **{"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "overline", "\u0306": "breve", "\u0307": "dot"},
     **{"\u0308": "ddot", "\u030c": "check", "\u20d7": "vec", "\u0301": "acute", "\u0300": "grave"},
 }
 
 
 def characters_as_latex(text: str) -> str:
-    """A character that LaTeX lacks is written as its code, such as [U+764C]."""
+    """Write a text for LaTeX. A character that LaTeX lacks is written as its code, such as [U+764C]."""
     written = []
     for script, run in groupby(clusters(text), key=lambda cluster: _script(cluster[0])):
         if script:
@@ -61,13 +61,13 @@ def characters_as_latex(text: str) -> str:
 
 
 def characters_in_math(text: str) -> str:
-    """The same, for use between dollar signs."""
+    """Write a text for use between dollar signs."""
     pieces = re.split(r"(?<!\\)\$", characters_as_latex(text))
     return "".join(f"{{{p}}}" if at % 2 else rf"{{\mbox{{{p}}}}}" for at, p in enumerate(pieces) if p)
 
 
 def clusters(text: str) -> list[str]:
-    """Each character with its accents."""
+    """Return each character of a text together with its accents."""
     found: list[str] = []
     for character in unicodedata.normalize("NFC", text):
         if found and unicodedata.combining(character):
@@ -82,7 +82,8 @@ def _script(character: str) -> str | None:
 
 
 def _cluster(cluster: str) -> str:
-    if len(cluster) == 1 and (spelling := _spelling(cluster)):
+    spelling = _spelling(cluster) if len(cluster) == 1 else None
+    if spelling:
         return spelling
     base, *marks = list(unicodedata.normalize("NFD", cluster))
     letter = _spelling(base) or ""
@@ -90,13 +91,14 @@ def _cluster(cluster: str) -> str:
         return f"${_accented(letter.strip('$'), marks)}$"
     if marks:  # an accent that LaTeX's default fonts lack is left off
         return _cluster(base)
-    if (simpler := unicodedata.normalize("NFKC", cluster)) != cluster:  # such as the micro sign
+    simpler = unicodedata.normalize("NFKC", cluster)
+    if simpler != cluster:  # such as the micro sign
         return characters_as_latex(simpler)
     return f"{{[}}U+{ord(cluster):04X}{{]}}"
 
 
 def _spelling(character: str) -> str | None:
-    """None if it would need a package."""
+    """Return how LaTeX writes a character, or None if that would need a package."""
     if character in _OWN_SPELLINGS:
         return _OWN_SPELLINGS[character]
     if re.fullmatch(r"[A-Za-z0-9 ().,:;=+-]", character):  # most tables need no more, and are spared the import
@@ -107,16 +109,16 @@ def _spelling(character: str) -> str | None:
     in_math = re.fullmatch(r"\\ensuremath\{(.+)\}", spelling)
     commands = set(re.findall(r"\\([A-Za-z]+)", in_math[1] if in_math else spelling))
     is_known = spelling.isascii() and spelling.isprintable() and not unicodedata.combining(character)
-    if not (is_known and commands <= (MATH_SYMBOLS if in_math else _TEXT_COMMANDS)):
+    if not (is_known and commands <= (_MATH_SYMBOLS if in_math else _TEXT_COMMANDS)):
         return None
     return f"${in_math[1]}$" if in_math else spelling
 
 
 def _accented(symbol: str, marks: list[str]) -> str:
-    """Such as K̂, which Unicode has no single character for."""
+    """Write a symbol such as K̂, for which Unicode has no single character."""
     for mark in marks:
-        if mark in MATH_ACCENTS:
-            symbol = f"\\{MATH_ACCENTS[mark]}{{{symbol}}}"
+        if mark in _MATH_ACCENTS:
+            symbol = f"\\{_MATH_ACCENTS[mark]}{{{symbol}}}"
         elif mark == "\u0338":
             symbol = rf"\not {symbol}"
     return symbol

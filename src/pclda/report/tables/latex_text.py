@@ -1,36 +1,51 @@
-"""Text for a reader, as LaTeX that needs no package."""
+"""Write text for a reader as LaTeX. Mathematics stays as it was typed, and all other text is escaped."""
 
 import re
 
-from pclda.report.tables.latex_characters import characters_as_latex
-from pclda.report.tables.latex_math import STAND_INS, definition, math_as_latex
+from pclda.report.tables.latex_characters import characters_as_latex, characters_in_math, clusters
 from pclda.report.text import Bold, Math, Remark, Span, Text, spans
 
-#: The report's own notation, a minus sign, and two hyphens that must not become a dash.
+#: This finds pclda's own symbols, a minus sign, and two hyphens that must not become a dash.
 _NOTATION = re.compile(r"(σ_A√p|σ_A|\b[npK](?= = )|^[npK]$|(?<![^\s(])-(?=\d)|-(?=-))")
 _NOTATION_AS = {"σ_A√p": r"$\sigma_A\sqrt{p}$", "σ_A": r"$\sigma_A$"}
 
-#: For each kind of `Remark`.
+#: Matplotlib reads what stands in \text{…} as plain text.
+_TEXT_IN_MATH = re.compile(r"\\text\s*\{((?:\\.|[^{}\\])*)\}")
+
+#: The mark for each kind of `Remark`.
 MARKS = {"failed": r"\ddagger", "warned": r"\dagger"}
+
+#: Common commands that Matplotlib knows, and that LaTeX lacks or takes from a package. A document's own override them.
+_STAND_INS = {
+    **dict.fromkeys(["mathbb", "mathbfit"], r"\mathbf"),
+    **dict.fromkeys(["mathregular", "mathdefault", "mathfrak"], r"\mathrm"),
+    **{"text": r"\mbox{#1}", "mathscr": r"\mathcal", "boldsymbol": r"\mbox{\boldmath$#1$}", "widebar": r"\overline"},
+    **{"dfrac": r"{\displaystyle\frac{#1}{#2}}", "binom": r"{#1\choose#2}", "operatorname": r"\mathop{\mathrm{#1}}"},
+}
 
 
 def as_latex(text: Text) -> str:
-    # Two marks stand side by side.
+    # The replacement sets two marks side by side.
     return "".join(map(_span, spans(text))).replace(r"}$}\rlap{$^{", "")
 
 
 def stand_ins(texts: list[Text]) -> list[str]:
-    """Definitions of the commands in users' mathematics that LaTeX takes from a package."""
+    """Return a definition of each command in `_STAND_INS` that the mathematics in these texts uses."""
     sources = " ".join(span.source for span in spans(*texts) if isinstance(span, Math))
-    return list(map(definition, sorted(STAND_INS.keys() & set(re.findall(r"\\([A-Za-z]+)", sources)))))
+    definitions = []
+    for command in sorted(_STAND_INS.keys() & set(re.findall(r"\\([A-Za-z]+)", sources))):
+        count = len(set(re.findall(r"#\d", _STAND_INS[command])))
+        definitions.append(rf"\providecommand{{\{command}}}{f'[{count}]' if count else ''}{{{_STAND_INS[command]}}}%")
+    return definitions
 
 
 def _span(span: Span) -> str:
     if isinstance(span, Math):
-        return f"${math_as_latex(span.source)}$"
+        parts = _TEXT_IN_MATH.split(span.source or " ")
+        return "$" + "".join(_text_in_math(p) if at % 2 else _mathematics(p) for at, p in enumerate(parts)) + "$"
     if isinstance(span, Bold):
         return rf"\textbf{{{_span(span.text)}}}"
-    if isinstance(span, Remark):  # it takes no width, so the digits stay in line
+    if isinstance(span, Remark):  # the mark takes no width, so the digits stay in line
         return rf"\rlap{{$^{{{MARKS[span.what]}}}$}}"
     parts = _NOTATION.split(re.sub(r"\s+", " ", span))
     written = [characters_as_latex(part) for part in parts]
@@ -38,3 +53,13 @@ def _span(span: Span) -> str:
         is_hyphen = parts[at] == "-" and not parts[at + 1][:1].isdigit()
         written[at] = "-{}" if is_hyphen else _NOTATION_AS.get(parts[at], f"${parts[at]}$")
     return "".join(written)
+
+
+def _text_in_math(source: str) -> str:
+    return "\\text{" + characters_as_latex(re.sub(r"\\(.)", r"\1", source)) + "}"
+
+
+def _mathematics(source: str) -> str:
+    """Return the source as it is, but for the characters that would end a row or that pdflatex cannot read."""
+    escaped = re.sub(r"(?<!\\)[%#&]", r"\\\g<0>", source).replace("−", "-")
+    return "".join(one if one.isascii() else characters_in_math(one) for one in clusters(escaped))

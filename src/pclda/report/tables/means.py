@@ -1,182 +1,148 @@
-"""A scenario's tables of means, laid out as in the slides."""
+"""The layouts of a table of means or medians. Across the top it has the methods, the metrics, or a key's values."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections import Counter
 from dataclasses import replace
-from statistics import fmean
+from itertools import product
+from typing import Any
 
 from pclda.report.scenario_report import ScenarioReport, with_positive_class
 from pclda.report.tables.entries import Entries, with_enough_digits
-from pclda.report.tables.keys import KeyColumns
-from pclda.report.tables.notes import explanations, spread_note
+from pclda.report.tables.gaps import gap_groups
+from pclda.report.tables.keys import KeyColumns, values_in
+from pclda.report.tables.notes import explanations, note_of, spread_note
 from pclda.report.tables.table import Row, RowGroup, Table
-from pclda.report.text import Text, joined, spans
+from pclda.report.text import Text, joined, merged, spans
 from pclda.report.units import Unit
-from pclda.results import ranking
-from pclda.results.rates import Slope
-
-_ERROR = "test_error"
 
 
-def scenario_tables(report: ScenarioReport) -> list[Table]:
-    tables = [_dataset_table(report)] if report.is_real else []
-    tables.append(joint_table([report]) if len(report.methods) == 1 and not report.is_real else _methods_table(report))
-    return [*tables, _slopes_table(report)] if report.slopes else tables
+def default_table(report: ScenarioReport) -> Table:
+    """Return the table in the layout that suits the scenario, unless `table.columns` chooses one."""
+    if report.entry.table.columns:
+        return values_across(report, report.entry.table.columns)
+    if len(report.every_cell) == 1 and report.plot.kind != "gap":
+        return methods_down(report)
+    return joint_table([report]) if len(report.methods) == 1 else methods_across(report)
 
 
-def joint_table(parts: list[ScenarioReport]) -> Table:
-    """Rows for each scenario and a column for each metric, as in the slides' closing table.
-
-    The first scenario's `table` keys set the look of all.
-    """
-    first, style = parts[0], parts[0].entry.table
-    columns = list(dict.fromkeys((m, metric) for part in parts for metric in part.table_metrics for m in part.methods))
-    labels = {method: part.label(method) for part in parts for method in part.methods}
-    percent = all(part.percent for part in parts) if style.percent is None else style.percent
-    units = {
-        m: replace(part.unit(m), percent=percent, digits=style.digits) for part in parts for m in part.table_metrics
-    }
-    units = {m: with_enough_digits(with_positive_class(u, m, parts), parts, m, style.bold) for m, u in units.items()}
-    headings = {metric: Entries(first, first).heading(unit) for metric, unit in units.items()}
-    header = [joined(", ", [headings[metric], labels[m] if len(labels) > 1 else ""]) for m, metric in columns]
-    setting, keys = first.scenario.setting, KeyColumns(parts)
-    shared = {k: v for k, v in first.scenario.fixed.items() if all(part.scenario.fixed.get(k) == v for part in parts)}
-
-    def group(part: ScenarioReport) -> RowGroup:
-        entries = Entries(part, first)
-        rows: list[Row] = [
-            [
-                *keys.of(part, cell, part.cautions(cell, units.values())),
-                *(entries.of(cell, method, metric, units[metric]) for method, metric in columns),
-            ]
-            for cell in part.every_cell
-        ]
-        own = {key: value for key, value in part.scenario.fixed.items() if key not in (*shared, *keys.swept)}
-        return RowGroup(setting(own), rows)
-
-    counts = " or ".join(dict.fromkeys(f"{part.scenario.replicates:,}" for part in parts))
-    kinds = " or ".join(dict.fromkeys(part.replicates_are for part in parts))
-    over = " ".join(filter(None, [spread_note(parts), "over" if counts != "1" else "", counts, kinds]))
-    note = joined(
-        "; ", [joined(", ", labels.values()), setting(shared), over.removesuffix("s") if counts == "1" else over]
+def methods_across(report: ScenarioReport) -> Table:
+    """Return a table with a column for each method, a row for each cell, and a group of rows for each metric."""
+    groups = [group for metric in report.table_metrics for group in groups_of_metric(report, metric)]
+    keys, families = KeyColumns([report]), {}
+    sizes = Counter(competitor.variant.name for competitor in report.competitors.values())
+    for column, (method, competitor) in enumerate(report.competitors.items(), start=len(keys.header)):
+        if sizes[competitor.variant.name] > 1:
+            families[column] = report.label(method, competitor.columns), joined(", ", report.swept_values(method))
+    return Table(
+        [*keys.header, *map(report.label, report.methods)], groups, note_of(report), len(keys.header), families
     )
-    note = spans(note, ".", explanations(parts, list(units)))
-    return Table([*keys.header, *header], list(map(group, parts)), note, word_columns=len(keys.header))
 
 
-def _methods_table(report: ScenarioReport) -> Table:
-    """Rows for each metric and a column for each method."""
-    keys, entries, groups = KeyColumns([report]), Entries(report, report), list[RowGroup]()
-    has_classes = report.is_real and not report.scenario.tabled
-    has_majority = has_classes and "Majority" not in report.methods
-    for metric in dict.fromkeys([*report.table_metrics, *([_ERROR] if has_classes else [])]):
-        unit, rows = with_enough_digits(report.unit(metric), [report], metric, report.entry.table.bold), list[Row]()
-        for cell in report.every_cell:
-            numbers = [entries.of(cell, method, metric, unit) for method in report.methods]
-            majority = [_known(unit, report.majority_error(cell))] if has_majority and metric == _ERROR else []
-            rows.append([*keys.of(report, cell, report.cautions(cell, [unit])), *numbers, *majority])
-        groups.append(RowGroup(entries.heading(unit), rows))
-        if report.plot.kind == "gap" and metric in report.table_metrics:
-            groups += _gap_groups(report, metric, keys)
-        if has_classes and metric == _ERROR:
-            groups.append(_class_errors(report, keys, entries, has_majority))
-    header = [*keys.header, *map(report.label, report.methods), *([_majority_heading(report)] if has_majority else [])]
-    groups = [replace(group, rows=[row + [""] * (len(header) - len(row)) for row in group.rows]) for group in groups]
-    note = joined("; ", [report.caption, spread_note([report])])
-    note = spans(note, ".", explanations([report], report.table_metrics, has_classes))
-    return Table(header, groups, note, len(keys.header), _families(report, len(keys.header)))
-
-
-def _class_errors(report: ScenarioReport, keys: KeyColumns, entries: Entries, has_majority: bool) -> RowGroup:
-    """A low error can hide a rare class that is never found."""
-    unit, rows = report.unit(_ERROR), list[Row]()
+def groups_of_metric(report: ScenarioReport, metric: str) -> list[RowGroup]:
+    """Return the rows that one metric has in `methods_across`. The first group has its values."""
+    keys, entries, unit = KeyColumns([report]), Entries(report), _unit(report, metric)
+    rows: list[Row] = []
     for cell in report.every_cell:
-        errors = {method: report.class_errors(cell, method) for method in report.methods}
-        for name in dict.fromkeys(name for own in errors.values() for name in own):
-            numbers = [entries.of_estimate(errors[m].get(name), cell, m, unit) for m in report.methods]
-            majority = [unit.write(float(name != report.majority_class(cell)))] if has_majority else []
-            rows.append([*keys.of(report, cell, f": {name}"), *numbers, *majority])
-    return RowGroup("Error in each class" + (" (%)" if unit.is_percent else ""), rows)
+        numbers = [entries.of(cell, method, metric, unit) for method in report.methods]
+        rows.append([*keys.of(report, cell, report.cautions(cell, [unit])), *numbers])
+    has_gaps = report.plot.kind == "gap" and metric in report.table_metrics
+    return [RowGroup(entries.heading(unit), rows), *(gap_groups(report, metric, keys) if has_gaps else [])]
 
 
-def _majority_heading(report: ScenarioReport) -> str:
-    names = set(map(report.majority_class, report.every_cell))
-    return f"Always “{names.pop()}”" if len(names) == 1 else "Largest class"
+def methods_down(report: ScenarioReport) -> Table:
+    """Return the table of a single cell, with a row for each method and a column for each metric."""
+    entries, units = Entries(report), {metric: _unit(report, metric) for metric in report.table_metrics}
+    rows: list[Row] = [
+        [report.label(method), *(entries.of(0, method, metric, unit) for metric, unit in units.items())]
+        for method in report.methods
+    ]
+    return Table(["Method", *map(entries.heading, units.values())], [RowGroup("", rows)], note_of(report))
 
 
-def _known(unit: Unit, value: float) -> str:
-    return "–" if math.isnan(value) else unit.write(value)
+def values_across(report: ScenarioReport, key: str) -> Table:
+    """Return a table with a column for each value of a swept key or parameter. The methods go down the side."""
+    keys, entries = KeyColumns([report], without=key), Entries(report)
+    headings, places = _arrange_by(report, key, keys)
+    groups = []
+    for metric in report.table_metrics:
+        unit, rows = _unit(report, metric), list[Row]()
+        for by_heading in places:
+            numbers = {
+                heading: spans(entries.of(cell, method, metric, unit), report.cautions(cell, [unit]))
+                for heading, (cell, method) in by_heading.items()
+            }
+            cell, method = next(iter(by_heading.values()))
+            names = [*keys.of(report, cell), report.label(method, without=[key])]
+            rows.append([*names, *(numbers.get(heading, "–") for heading in headings)])
+        groups.append(RowGroup(entries.heading(unit), rows))
+    note = note_of(report)
+    if key not in report.scenario.swept and any(key not in one.columns for one in report.competitors.values()):
+        note = spans(note, " A method without ", report.key_name(key), " has the same entry in every column.")
+    return Table([*keys.header, "Method", *headings], groups, note, len(keys.header) + 1)
 
 
-def _families(report: ScenarioReport, first_column: int) -> dict[int, tuple[Text, Text]]:
-    """The columns of the methods that have several variants: the method's label, and the swept values."""
-    names, families = [competitor.variant.name for competitor in report.competitors.values()], {}
-    for column, (method, competitor) in enumerate(report.competitors.items(), start=first_column):
-        if competitor.columns and names.count(competitor.variant.name) > 1:
-            families[column] = (
-                report.label(method, without=competitor.columns),
-                joined(", ", report.swept_values(method)),
-            )
-    return families
+def _arrange_by(
+    report: ScenarioReport, key: str, keys: KeyColumns
+) -> tuple[list[Text], list[dict[Text, tuple[int, str]]]]:
+    """Return the headings of the columns, and for each row the cell and the method under each heading."""
+    is_parameter = key not in report.scenario.swept
+    heading_of: dict[tuple[int, str], Text] = {}
+    for cell, (method, competitor) in product(report.every_cell, report.competitors.items()):
+        values = competitor.columns if is_parameter else values_in(report, cell)
+        if key in values:
+            heading_of[cell, method] = report.setting({key: values[key]}, 15)
+        elif not is_parameter:
+            heading_of[cell, method] = merged("Without ", report.key_name(key))
+    headings = list(dict.fromkeys(heading_of.values()))
+    rows: dict[Any, dict[Text, tuple[int, str]]] = {}
+    for cell, (method, competitor) in product(report.every_cell, report.competitors.items()):
+        others = [item for item in competitor.columns.items() if item[0] != key]
+        row = rows.setdefault((*keys.of(report, cell), competitor.variant.name, repr(others)), {})
+        own = [heading_of[cell, method]] if (cell, method) in heading_of else headings
+        if any(heading in row for heading in own):  # two values read the same, and neither may be lost
+            row = rows.setdefault((cell, method), {})
+        row |= dict.fromkeys(own, (cell, method))
+    return headings, list(rows.values())
 
 
-def _gap_groups(report: ScenarioReport, metric: str, keys: KeyColumns) -> Iterator[RowGroup]:
-    unit, gaps = report.unit(metric), ranking.gaps_by_method(report, metric)
+def joint_table(reports: list[ScenarioReport]) -> Table:
+    """Return a table with a group of rows for each scenario and a column for each metric, as in the slides' last table.
 
-    def entry(method: str, cell: int) -> str:
-        return unit.write(gaps[method][cell], 1) if method in gaps and not math.isnan(gaps[method][cell]) else "–"
+    The `table` keys of the first scenario hold for all.
+    """
+    first, keys = reports[0], KeyColumns(reports)
+    columns = list(dict.fromkeys((m, metric) for one in reports for metric in one.table_metrics for m in one.methods))
+    labels = {method: report.label(method) for report in reports for method in report.methods}
+    units, heading = _joint_units(reports), Entries(first).heading
+    header = [joined(", ", [heading(units[metric]), labels[m] if len(labels) > 1 else ""]) for m, metric in columns]
+    shared = {k: v for k, v in first.scenario.fixed.items() if all(one.scenario.fixed.get(k) == v for one in reports)}
 
-    def closing_row(name: str, combine: Callable[[list[float]], float], values: dict[str, list[float]]) -> Row:
-        """Over the cells. A method that lacks some of them says so, since its number is not comparable."""
-        row: Row = [name, *[""] * (len(keys.header) - 1)]
-        for method in report.methods:
-            known = [value for value in values.get(method, []) if not math.isnan(value)]
-            share = "" if len(known) == len(report.every_cell) else f" [{len(known)} of {len(report.every_cell)}]"
-            row.append(unit.write(combine(known), 1) + share if known else "–")
-        return row
+    def group(report: ScenarioReport) -> RowGroup:
+        entries, rows = Entries(report, first), list[Row]()
+        for cell in report.every_cell:
+            numbers = [entries.of(cell, method, metric, units[metric]) for method, metric in columns]
+            rows.append([*keys.of(report, cell, report.cautions(cell, units.values())), *numbers])
+        own = {key: value for key, value in report.scenario.fixed.items() if key not in (*shared, *keys.keys)}
+        formulas = map(report.formula, report.scenario.formulas)
+        return RowGroup(joined(", ", [report.setting(own), *formulas]) if len(reports) > 1 else "", rows)
 
-    is_median = report.entry.table.center == "median"
-    if report.is_real and not is_median:
-        whole = {m: [c for c in report.every_cell if not report.fits_left(c, m)] for m in report.methods}
-        means = {method: [report.mean(cell, method, metric) for cell in cells] for method, cells in whole.items()}
-        yield RowGroup("", [closing_row("Mean", fmean, means)])
-    if unit.metric.better:
-        heading = "Distance of the mean from the best" if is_median else "Distance from the best"
-        rows: list[Row] = [[*keys.of(report, c), *(entry(m, c) for m in report.methods)] for c in report.every_cell]
-        yield RowGroup(heading + (" (points)" if unit.is_percent else ""), rows)
-        yield RowGroup("", [closing_row("Worst", max, gaps), closing_row("Mean", fmean, gaps)])
-
-
-def _dataset_table(report: ScenarioReport) -> Table:
-    rows: list[tuple[str, ...]] = []
-    for row in report.cell_records:
-        test = report.test_cohort(row["cell"])
-        rows.append((row["dataset"] + (" (training)" if test else ""), row["p"], row["n"], row["classes"]))
-        if test:
-            counts = report.class_counts(row["cell"], is_external=True)
-            # In the order of the row above.
-            names = sorted(
-                {*counts, *report.class_counts(row["cell"])}, key=lambda name: row["classes"].find(f"({name})")
-            )
-            classes = ", ".join(f"{counts[name]} ({name})" for name in names)
-            rows.append((f"{test} (test)", row["p"], str(counts.total()), classes))
-    groups = [RowGroup("", [list(row) for row in dict.fromkeys(rows)])]
-    return Table(["Data set", "p", "n", "Classes"], groups, "Summary of the data sets.")
+    counts = " or ".join(dict.fromkeys(f"{report.scenario.replicates:,}" for report in reports))
+    kinds = " or ".join(dict.fromkeys(report.replicates_are for report in reports))
+    replicates = f"1 {kinds.removesuffix('s')}" if counts == "1" else f"{counts} {kinds}"
+    setting = first.setting(shared) if len(reports) > 1 else first.shared_setting
+    note = joined("; ", [joined(", ", labels.values()), setting, replicates, spread_note(reports)])
+    note = spans(note, ".", explanations(reports, list(units)))
+    return Table([*keys.header, *header], list(map(group, reports)), note, len(keys.header))
 
 
-def _slopes_table(report: ScenarioReport) -> Table:
-    def row(fit: Slope) -> Row:
-        bound = [fit.term, f"{fit.term_slope:z.2f}"] if fit.term else ["–", "–"]
-        return [report.label(fit.method), slope_with_interval(fit), *bound]
-
-    note = (
-        "The rates are upper bounds with unknown constants: a simulation illustrates them and proves nothing, "
-        "and a faster decay agrees with them. The intervals allow for Monte Carlo error alone."
-    )
-    header: Row = ["Method", "Fitted slope (95% interval)", "Largest term of the bound", "Its slope"]
-    return Table(header, [RowGroup("", [row(fit) for fit in report.slopes if fit.points >= 2])], note)
+def _joint_units(reports: list[ScenarioReport]) -> dict[str, Unit]:
+    style, units = reports[0].entry.table, {}
+    percent = all(report.percent for report in reports) if style.percent is None else style.percent
+    for report in reports:
+        for metric in report.table_metrics:
+            unit = replace(report.unit(metric), percent=percent, digits=style.digits)
+            units[metric] = with_enough_digits(with_positive_class(unit, metric, reports), reports, metric)
+    return units
 
 
-def slope_with_interval(fit: Slope) -> str:
-    interval = "" if math.isnan(fit.slope_low) else f" ({fit.slope_low:.2f}, {fit.slope_high:.2f})"
-    return f"{fit.slope:.2f}{interval}"
+def _unit(report: ScenarioReport, metric: str) -> Unit:
+    return with_enough_digits(report.unit(metric), [report], metric)

@@ -1,4 +1,4 @@
-"""Writing a reader's tables, and rows of numbers, to files."""
+"""Write tables for a reader, and rows of numbers, to files."""
 
 import math
 from pathlib import Path
@@ -12,6 +12,7 @@ from pclda.report.tables.table import Table
 
 
 def write_tables(tables: list[Table], stem: Path, entry: ScenarioEntry) -> list[Path]:
+    """Write the tables as Markdown and as LaTeX, and return the two files."""
     markdown, latex = stem.with_suffix(".md"), stem.with_suffix(".tex")
     write_text(markdown, markdown_file(tables))
     write_text(latex, latex_file(tables, entry.table.width, prints_notes=entry.plot.captions))
@@ -19,7 +20,7 @@ def write_tables(tables: list[Table], stem: Path, entry: ScenarioEntry) -> list[
 
 
 def write_records(path: Path, records: list[dict[str, Any]]) -> list[Path]:
-    """A CSV file, unless there is nothing to write."""
+    """Write a CSV file, unless there are no records. Return the files that were written."""
     if not records:
         return []
     header = list(dict.fromkeys(column for record in records for column in record))

@@ -9,7 +9,7 @@ Row = list[Text]
 
 @dataclass(frozen=True)
 class RowGroup:
-    """Rows between two rules, with or without a heading."""
+    """A group has the rows between two horizontal lines. Its heading may be empty."""
 
     heading: Text
     rows: list[Row]
@@ -17,10 +17,12 @@ class RowGroup:
 
 @dataclass(frozen=True)
 class Table:
+    """A table has a header, groups of rows, and a note under it."""
+
     header: Row
     groups: list[RowGroup]
     note: Text
     #: How many columns, from the first on, name the row. They are set flush left, and repeated if the table is cut.
     word_columns: int = 1
-    #: By column, its header in two parts: one that it shares with its neighbours, and its own. LaTeX sets them so.
+    #: In LaTeX these columns have their heading in two parts: a shared one, and their own.
     families: dict[int, tuple[Text, Text]] = field(default_factory=dict)

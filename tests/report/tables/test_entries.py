@@ -1,4 +1,4 @@
-"""The tables say what the result files say."""
+"""The entries of a table say what the result files say."""
 
 import numpy as np
 import pandas as pd
@@ -6,12 +6,11 @@ import pytest
 from scipy.stats import ttest_rel
 from stored import Stored
 from workspace import MODEL
+from written_tables import entries
 
-from pclda.report.figures.figure import draw_figure
-from pclda.report.figures.style import styled
-from pclda.report.tables.markdown import markdown_file
-from pclda.report.tables.means import scenario_tables
+from pclda.report.tables.latex import latex_file
 from pclda.results.loading import read_csv
+from pclda.results.medians import median_standard_error
 
 GENES = ["<b>$g$", "=1+1", "007", "NA", *(f"g{j}" for j in range(8))]
 CLASSES = ["<i>no", "=yes", "third"]
@@ -27,7 +26,7 @@ def write_cohort(path, n, classes, seed):
     X[0, :4] += 4
     frame = pd.DataFrame(X, columns=GENES).assign(label=np.array(CLASSES)[y], id=[f"{i:03}" for i in range(n)])
     frame.to_csv(path, index=False)
-    return {"table": path.name, "label": "label", "sample_column": "id"}
+    return {"table": path.name, "label": "label", "sample_column": "id", "keep": ["*"]}
 
 
 @pytest.fixture(scope="module")
@@ -39,11 +38,10 @@ def stored(tmp_path_factory):
         "three": write_cohort(folder / "three.csv", 45, 3, 2),
     }
     scenarios = {
-        "waiting": {"model": MODEL, "methods": ["PCLDA"], "replicates": 1},
         "s": {"model": MODEL | {"eta": [2, 8]}, "methods": SIMULATED, "metrics": ["auc"], "n_holdout": 17},
         "silent": {"model": MODEL | {"sigma_A": 0}, "methods": ["PCLDA-Khat"], "metrics": ["selection_tpr", "rank"]},
         "real": {"datasets": ["two", "three"], "methods": REAL},
-        "curve": {"datasets": ["two", "other"], "methods": REAL, "train_share": [0.7, 0.3]},
+        "curve": {"datasets": ["two", "other"], "methods": REAL, "train_share": [0.7, 0.3], "replicates": 2},
         "folds": {"datasets": ["two"], "methods": REAL, "folds": 3, "replicates": 2},
         "outside": {"datasets": ["two"], "methods": REAL, "test": "other"},
     }
@@ -56,16 +54,6 @@ def stored(tmp_path_factory):
 
 def csv(stored, scenario, name):
     return read_csv(stored.results / scenario / f"{name}.csv")
-
-
-def entries(view):
-    """The table of means, by group and row name, and its note."""
-    *lines, _, note = markdown_file(scenario_tables(view)[-1:]).replace("\\", "").splitlines()
-    found, heading = {}, ""
-    for name, *rest in (line[2:-2].split(" | ") for line in lines[2:]):
-        heading = name.strip("*") if name.startswith("**") else heading
-        found[heading, name] = rest
-    return found, note
 
 
 def test_spread_digits_and_percent(stored):
@@ -95,7 +83,7 @@ def test_bold_marks_the_best_and_those_that_a_paired_test_cannot_tell_from_it(st
 
 def test_warnings_and_empty_entries_are_explained(stored):
     found, note = entries(stored.view("silent"))
-    assert found["", "silent"][0].endswith("[12 warned]")
+    assert found["", "PCLDA-Khat"][0].endswith("[12 warned]")
     assert "warnings.csv" in note
     found, note = entries(stored.view("real"))
     assert found["Misclassification error (%)", "three"][2] == "n/a"
@@ -127,16 +115,26 @@ def test_real_data_say_what_their_uncertainty_is(stored):
     assert "no interval for new ones" in entries(stored.view("real"))[1]
 
 
-def test_a_learning_curve_has_a_panel_for_each_data_set_in_percent(stored):
-    view = stored.view("curve")
-    with styled(view.plot):
-        figure = draw_figure(view)
-    assert [axes.get_title() for axes in figure.axes] == ["two", "other"]
+def test_columns_on_real_data_and_the_standard_error_of_a_median_in_each_class(stored):
+    found, _ = entries(stored.view("curve", {"columns": "train_share", "spread": "none"}))
     rows = csv(stored, "curve", "summary").query(
         "dataset == 'other' and method == 'GLS-LOO' and metric == 'test_error'"
     )
-    expected = rows.sort_values("train_share")[["train_share", "mean"]].to_numpy() * [1, 100]
-    assert figure.axes[1].containers[2][0].get_xydata() == pytest.approx(expected)
-    bars = np.array(figure.axes[1].containers[2][2][0].get_segments())[:, :, 1]
-    assert bars == pytest.approx(100 * rows.sort_values("train_share")[["low", "high"]].to_numpy())
-    assert "95% intervals for new samples" in figure.texts[1].get_text().replace("\n", " ")
+    assert found["Misclassification error (%)", "other"] == ["GLS-LOO", *(f"{100 * m:.2f}" for m in rows["mean"])]
+    found, _ = entries(stored.view("real", {"center": "median", "spread": "se"}))
+    errors = (
+        100 * csv(stored, "real", "replicates").query("dataset == 'two' and method == 'GLS-LOO'")["class_error_=yes"]
+    )
+    assert (
+        found["Error in each class (%)", "two: =yes"][2]
+        == f"{errors.median():.2f} ({median_standard_error(errors):.2f})"
+    )
+
+
+def test_a_test_cohort_is_named_and_counted(stored):
+    tables = stored.view("outside").tables()
+    assert tables[0].groups[0].rows == [
+        ["two (training)", "12", "60", "30 (<i>no), 30 (=yes)"],
+        ["other (test)", "12", "36", "18 (<i>no), 18 (=yes)"],
+    ]
+    assert "U+" not in latex_file(tables, 4.8, True)

@@ -1,0 +1,24 @@
+"""Check, before any replicate is run, that the report can set the mathematics in the labels of its tables."""
+
+from collections.abc import Iterator
+
+from pclda.config.file import ConfigFile, Place
+from pclda.report.page.html_text import check_math
+from pclda.report.text import Math, from_label, spans
+from pclda.study.scenario import Scenario
+
+
+def check_labels(scenario: Scenario, file: ConfigFile) -> None:
+    """Raise an InputError that names the label and its line in the config."""
+    for place, label in _labels(scenario):
+        for source in (span.source for span in spans(from_label(label)) if isinstance(span, Math)):
+            try:
+                check_math(source)
+            except ValueError as error:
+                raise file.error(place, str(error)) from None
+
+
+def _labels(scenario: Scenario) -> Iterator[tuple[Place, str]]:
+    yield from ((("methods", one.variant.name, "label"), one.label) for one in scenario.competitors if one.label)
+    yield from ((("metrics", name, "label"), one.label) for name, one in scenario.metrics.items() if one.label_is_math)
+    yield from ((("labels", key), label) for key, label in scenario.labels.items())
