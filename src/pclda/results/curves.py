@@ -63,7 +63,7 @@ def write_curves(path: Path, scenario: Scenario, points: list[CurvePoint]) -> No
         method = (
             [competitor.variant.name, *map(competitor.columns.get, swept)]
             if competitor
-            else [None, *map({}.get, swept)]
+            else [None, *[None] * len(swept)]
         )
         value = None if math.isnan(point.value) else rounded(point.value)
         row = [*cell.columns.values(), point.curve.name, *method, point.metric, value, point.note, cell.id]
@@ -128,7 +128,7 @@ def _cells_between(scenario: Scenario, keys: list[str], count: int) -> Iterator[
             # The nearest cell lends its formulas, which may differ between the grids of a union.
             nearest = min(cells, key=lambda c: sum(abs(c.position[k] - x) for k, x in zip(keys, wanted, strict=True)))
             moved = nearest.moved(dict(zip(keys, wanted, strict=True)), scenario)
-            reached = tuple(moved.position[key] for key in keys) if moved else None
+            reached = tuple(moved.position[key] for key in keys) if moved else ()
             if moved and reached not in seen:  # a key that takes whole numbers has been rounded
                 seen.add(reached)
                 yield moved

@@ -23,6 +23,7 @@ def stored(tmp_path_factory):
         "tied": (tied, ["PCLDA", "PCLDA-Khat"], {"x": "gamma", "lines": "n", "curves": ["predicted", "Gap", "Of n"]}),
         "xi": (MODEL | {"sigma_A": [0.5, 1, 2]}, ["PCLDA", "Scaled"], {"x": "xi", "curves": ["predicted", "Loading"]}),
         "tuned": (MODEL, ["Path", "PCLDA"], {"curves": ["predicted", "Floor"]}),
+        "partly": (MODEL | {"n": [20, 40], "label_noise": [0, 0.2]}, ["PCLDA"], {"curves": ["predicted"]}),
         "one_cell": (MODEL, ["PCLDA", "PCLDA-Khat"], {"curves": ["predicted", "Floor"]}),
         "map": (grid, ["PCLDA", "Many"], heat | {"curves": ["Plane"]}),
         "versus": (grid, ["GLS-Plugin", "PCLDA"], heat | {"versus": "PCLDA", "curves": ["predicted"]}),
@@ -45,7 +46,7 @@ def stored(tmp_path_factory):
         },
         "curves": {name: {"formula": formula} for name, formula in formulas.items()},
         "scenarios": {
-            name: {"model": model, "methods": methods, "plot": plot, "sampler": "reduced"}
+            name: {"model": model, "methods": methods, "plot": plot}
             for name, (model, methods, plot) in scenarios.items()
         },
     }
@@ -78,6 +79,12 @@ def test_a_curve_has_gaps_and_is_repeated_only_if_it_depends_on_the_lines(stored
     assert list(np.isnan(y)) == list((x > 2) & (x < 3))
     for line, n in zip(curves(axes, "Of n"), [20, 40], strict=True):
         assert line.get_ydata() == pytest.approx(line.get_xdata() / n)
+
+
+def test_where_a_predicted_method_lacks_its_prediction_no_line_joins_its_means(stored):
+    (axes,) = drawn(stored.view("partly")).axes
+    assert len(curves(axes, "predicted")) == 1
+    assert [container[0].get_linestyle() for container in axes.containers] == ["None", "None"]
 
 
 def test_a_tied_key_can_be_the_axis(stored):

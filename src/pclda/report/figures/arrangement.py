@@ -1,6 +1,6 @@
 """Decide which panels a figure has, what lies along the axis of each, and which means it shows there."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -81,7 +81,7 @@ class _Arrangement:
         self.x = self.plot.x or self._default_x()
         # The variants of a method have a line each anyway, so `lines` matters only if it names a key of the cells.
         lines = self.plot.lines or self._default_lines()
-        self.lines = [lines] if lines in scenario.swept else []
+        self.lines = [key for key in scenario.swept if key == lines]
         self.free = [key for key in self.free if key not in self.lines]
         self.methods = _methods_along(report, [self.x] if self._has_parameter_on_axis else [])
 
@@ -121,14 +121,17 @@ class _Arrangement:
 
     def _default_lines(self) -> str | None:
         """Return a key whose values get a line each. Only a figure of one method has such a key by default."""
-        report, is_plain = self.report, self.plot.kind == "mean" and not (self.plot.rates or self.report.published)
-        if len(report.methods) > 1 or not is_plain or self.x not in self.free or not report.cells_are_comparable:
+        report = self.report
+        is_plain = self.plot.kind == "mean" and not (self.plot.rates or report.published)
+        has_numeric_axis = self.x in self.free and are_numbers(report.values_of(str(self.x)))
+        if len(report.methods) > 1 or not (is_plain and has_numeric_axis and report.cells_are_comparable):
             return None
-        values = {key: report.values_of(key) for key in self.free}
-        keys = [key for key in self.free if key != self.x and None not in values[key]]
-        keys = [key for key in keys if len(in_order(values[key])) <= MAX_LINES]
-        is_crossed = [len(_groups(report, report.every_cell, [key])) < len(report.positions) for key in keys]
-        return next((key for key, ok in zip(keys, is_crossed, strict=True) if ok and are_numbers(values[self.x])), None)
+        for key in self.free:
+            values = report.values_of(key)
+            is_crossed = len(_groups(report, report.every_cell, [key])) < len(report.positions)
+            if key != self.x and is_crossed and None not in values and len(in_order(values)) <= MAX_LINES:
+                return key
+        return None
 
     def _along_key(self, part: Sequence[int], key: str) -> Iterator[Panel]:
         report, values = self.report, self.report.values_of(key)
@@ -214,7 +217,7 @@ class _Arrangement:
             title = spans(report.setting(position), cautions)
             yield Panel(title=title, metric=metric, along=along, position=position, **fields)
 
-    def _series(self, cells: Sequence[int], tick_of: Any) -> list[Series]:
+    def _series(self, cells: Sequence[int], tick_of: Callable[[int, str], int | None]) -> list[Series]:
         """Return a series for each method and each value of `lines`. `tick_of(cell, variant)` places a point."""
         report, found = self.report, []
         is_only_method, lines = len(self.methods) == 1, self._line_values()

@@ -1,6 +1,7 @@
 """Turn the values of the theoretical curves into the lines of each panel."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,9 +39,9 @@ def has_boxes(report: ScenarioReport) -> bool:
 def curve_style(report: ScenarioReport, curve: Curve, series: Series | None = None) -> dict[str, Any]:
     """Return Matplotlib's keywords for a curve. A curve is wider than a line that joins means, and has no markers."""
     if curve.is_predicted_risk and report.plot.kind != "heatmap":
-        # In a box, a solid line would look like the median.
-        dashes = (1, 1) if has_boxes(report) else series.appearance.dashes if series else ()
-        tint = colour(series.appearance) if series else "0.3"
+        tint, dashes = (colour(series.appearance), series.appearance.dashes) if series else ("0.3", ())
+        if has_boxes(report):  # a solid line would look like the median
+            dashes = (1, 1)
         return {"color": tint, "linestyle": dash_pattern(dashes), "linewidth": 1.6, "alpha": 0.7}
     ink: Any = "black"
     if series and depends_on_method(report, curve):
@@ -54,7 +55,9 @@ def curve_style(report: ScenarioReport, curve: Curve, series: Series | None = No
 
 
 def curve_label(curve: Curve) -> Text:
-    return from_label(curve.label) if curve.label else "Predicted" if curve.is_predicted_risk else curve.name
+    if curve.is_predicted_risk:
+        return "Predicted"
+    return from_label(curve.label) if curve.label else curve.name
 
 
 def depends_on_method(report: ScenarioReport, curve: Curve) -> bool:
@@ -88,7 +91,15 @@ class Curves:
         return self._lines[id(panel)]
 
     def is_predicted(self, panel: Panel, series: Series) -> bool:
-        return any(line.curve.is_predicted_risk and line.series is series for line in self.lines(panel))
+        """Return whether a series is drawn as points, with no line that could be taken for its prediction."""
+        has_line = any(line.curve.is_predicted_risk and line.series is series for line in self.lines(panel))
+        return has_line or any((point.variant, panel.metric) in self._predicted for point in series.points)
+
+    @cached_property
+    def _predicted(self) -> set[tuple[str | None, str]]:
+        """The pairs of a variant and a metric that have a prediction in at least one cell."""
+        points = trace_curves(self.report.scenario)
+        return {(point.variant, point.metric) for point in points if point.curve.is_predicted_risk and not point.note}
 
     def _lines_of(self, curve: Curve, panel: Panel) -> Iterator[CurveLine]:
         if depends_on_method(self.report, curve):
@@ -97,24 +108,26 @@ class Curves:
         values = dict.fromkeys(series.line for series in panel.series)
         lines = [self._line(curve, panel, [s for s in panel.series if s.line == value]) for value in values]
         # A curve that does not depend on the key `lines`, such as a limit as n grows, is drawn once.
-        is_one_line = all(np.array_equal(line[2:], lines[0][2:], equal_nan=True) for line in lines)
-        yield from [line._replace(series=None) for line in lines[:1]] if is_one_line else lines
+        if lines and all(np.array_equal([one.x, one.y], [lines[0].x, lines[0].y], equal_nan=True) for one in lines):
+            lines = [lines[0]._replace(series=None)]
+        yield from lines
 
     def _line(self, curve: Curve, panel: Panel, series: list[Series]) -> CurveLine:
-        report, values = self.report, {}
-        is_continuous = has_continuous_axis(report, panel)
-        is_smooth = is_continuous and len(panel.along) == 1
-        along, between = panel.along if is_smooth else (), []
+        """Return the line through a curve's values at the cells of these series, and between those cells."""
+        report, is_continuous = self.report, has_continuous_axis(self.report, panel)
+        # If several keys move together along the axis, nothing says what lies between the cells.
+        along = panel.along if is_continuous and len(panel.along) == 1 else ()
+        values: dict[float, float] = {}
+        between: dict[int, CurvePoint] = {}
         for tick, cell, variant in (point for own in series for point in own.points):
             points = self.points(along, curve, panel.metric, cell, variant)
-            between += [point for point in points if point.cell is None]
+            between |= {id(point): point for point in points if point.cell is None}
             value = next((point.value for point in points if point.cell == cell), np.nan)
             for at in range(len(panel.ticks)) if tick is None else [tick]:
                 values[panel.ticks[at] if is_continuous else at] = value
-        between = list({id(point): point for point in between}.values())
         if between:
-            x_between = self._x_between(panel, series[0], between)
-            values = dict(zip(x_between, [point.value for point in between], strict=True)) | values
+            x_between = self._x_between(panel, series[0], list(between.values()))
+            values = dict(zip(x_between, [point.value for point in between.values()], strict=True)) | values
         x, y = np.array(sorted(values.items()), dtype=float).reshape(-1, 2).T
         y = np.where(is_log_metric(report, panel.metric) & (y <= 0), np.nan, y)
         return CurveLine(curve, series[0], x, report.unit(panel.metric).factor * y)

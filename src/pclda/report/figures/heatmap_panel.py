@@ -95,15 +95,18 @@ class HeatMapValues:
         return Surface(curve, xs, ys, self._factor * values)
 
     def _traced(self, curve: Curve, variants: list[str]) -> dict[Any, float]:
-        panel, values = self.panel, {}
+        """Return the values of a curve for these variants, by their place on the map."""
+        panel, values = self.panel, dict[Any, float]()
         for variant in variants:
             for point in self.curves.points(panel.along, curve, panel.metric, panel.own_cells[0], variant):
                 place = self._place(point.position, point.variant, point.values)
-                values |= {} if None in place else {place: point.value}
+                if None not in place:
+                    values[place] = point.value
         return values
 
 
 def _key(place: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Return a place as the key of a dictionary. A swept value may itself be a list."""
     return tuple(repr(value) if isinstance(value, list | dict) else value for value in place)
 
 
@@ -122,14 +125,17 @@ def colour_scale(maps: list[HeatMapValues]) -> ScalarMappable:
     if plot.versus:
         largest = max(abs(low), abs(high)) or 1
         return ScalarMappable(Normalize(-largest, largest), _DIVERGING)
-    return ScalarMappable(Normalize(min(low, high), max(low, high)), _SEQUENTIAL)
+    # If all means are equal, or lie beyond the one end that is given, the scale still needs a length.
+    if low >= high:
+        low, high = (low, low + 1) if given[1] is None else (high - 1, high)
+    return ScalarMappable(Normalize(low, high), _SEQUENTIAL)
 
 
 def paint_heat_map(values: HeatMapValues, axes: Axes, colours: ScalarMappable, room: Room, ruler: Ruler) -> None:
     """Draw the cells one unit apart, so that they are equally large on any grid."""
     report, panel, (rows, columns) = values.report, values.panel, values.means.shape
     edges = np.arange(columns + 1) - 0.5, np.arange(rows + 1) - 0.5
-    axes.pcolormesh(*edges, values.means, cmap=colours.cmap, norm=colours.norm, edgecolors="face", linewidth=0.1)
+    axes.pcolormesh(*edges, values.means, cmap=colours.cmap, clim=colours.get_clim(), edgecolors="face", linewidth=0.1)
     for row, column in np.argwhere(np.isnan(values.means)):
         empty: dict[str, Any] = {"facecolor": "white", "edgecolor": "0.5", "hatch": "xxx", "linewidth": 0}
         axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, **empty))
@@ -186,7 +192,7 @@ def _draw_contours(values: HeatMapValues, surface: Surface, axes: Axes, colours:
         dotted = axes.contourf(x, y, is_missing.astype(float), [0.5, 1.5], colors="none", hatches=[".."])
         dotted.set(edgecolor="0.45", linewidth=0, hatch_linewidth=0.1)
     is_difference = report.plot.versus and depends_on_method(report, surface.curve)
-    levels = _levels(surface.values[~is_missing], colours.norm.vmax if is_difference else None)
+    levels = _levels(surface.values[~is_missing], colours.get_clim()[1] if is_difference else None)
     if not levels:
         return
     style = curve_style(report, surface.curve)

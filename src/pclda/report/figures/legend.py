@@ -15,10 +15,11 @@ from pclda.report.figures.mean_panel import PUBLISHED_STYLE, series_style
 from pclda.report.figures.panel import Panel
 from pclda.report.figures.style import font_scale, line_style
 from pclda.report.text import Text, spans
-from pclda.study.curve import Curve
+from pclda.study.curve import PREDICTED, Curve
 
-#: A label, and Matplotlib's keywords for each of the lines that are drawn beside it, one over the other.
+#: An entry is a label, and Matplotlib's keywords for each of the lines that are drawn beside it, one over the other.
 Entry = tuple[Text, list[dict[str, Any]]]
+_NO_LINE = {"linestyle": "none"}
 #: These distances are in ems.
 _SPACING: dict[str, Any] = {"columnspacing": 1.2, "handletextpad": 0.5, "labelspacing": 0.3, "borderpad": 0.3}
 
@@ -62,26 +63,24 @@ def make_legend(curves: Curves, panels: list[Panel], drawn: list[Curve], width: 
 
 def _series_entries(curves: Curves, panels: list[Panel]) -> Iterator[Entry]:
     """Yield an entry for each method, and then for each value of `plot.lines`."""
-    report, everywhere = curves.report, [(panel, at, s) for panel in panels for at, s in enumerate(panel.series)]
-    predicted = {series.label for panel, _, series in everywhere if curves.is_predicted(panel, series)}
+    report = curves.report
+    predicted = {series.label for panel in panels for series in panel.series if curves.is_predicted(panel, series)}
     methods: dict[Any, Entry] = {}
     lines: dict[Any, Entry] = {}
-    for panel, at, series in everywhere:
-        style, is_continuous = series_style(curves, panel, at), has_continuous_axis(report, panel)
-        label = series.label
-        if predicted and is_continuous and label not in predicted:
-            label = spans(label, " (not predicted)")  # its line joins the means, and must not pass for a prediction
-        if series.line:
-            hidden = {key: "none" for key in ("marker", "linestyle") if style[key] == "none" and not is_continuous}
-            value = line_style(series.line.appearance, 4.5) | hidden
-            lines.setdefault(series.line.appearance.rank, (series.line.label, [value]))
-            style = line_style(replace(series.method_appearance, dashes=()), 4.5) | {"linestyle": "none"}
-        styles = [style]
-        if is_continuous and series.label in predicted and not series.line:
-            prediction = next(curve for curve in report.scenario.curves if curve.is_predicted_risk)
-            styles = [curve_style(report, prediction, series), style | {"linestyle": "none"}]
-        if not panel.lists_methods and not (series.line and series.is_only_method):
-            methods.setdefault((series.label, series.method_appearance), (label, styles))
+    for panel in panels:
+        is_continuous = has_continuous_axis(report, panel)
+        for at, series in enumerate(panel.series):
+            label, styles = series.label, [series_style(curves, panel, at)]
+            if predicted and is_continuous and label not in predicted:
+                label = spans(label, " (not predicted)")  # its line joins the means, and must not pass for a prediction
+            if series.line:
+                value = line_style(series.line.appearance, 4.5) | ({} if is_continuous else _NO_LINE)
+                lines.setdefault(series.line.appearance.rank, (series.line.label, [value]))
+                styles = [line_style(series.method_appearance, 4.5) | _NO_LINE]
+            elif is_continuous and series.label in predicted:
+                styles = [curve_style(report, PREDICTED, series), styles[0] | _NO_LINE]
+            if not panel.lists_methods and not (series.line and series.is_only_method):
+                methods.setdefault((series.label, series.method_appearance), (label, styles))
     yield from methods.values()
     yield from (lines[rank] for rank in sorted(lines))
 

@@ -49,14 +49,15 @@ def _looks_logarithmic(x: np.ndarray) -> bool:
 
 def apply_limits(axis: Axis, limits: Sequence[float | None] | None) -> None:
     """Apply `plot.ylim` after everything is drawn. An end that is None keeps its automatic value."""
-    if limits:
-        (low, high), (automatic_low, automatic_high) = limits, axis.get_view_interval()
-        # If every mean lies beyond the one end that is given, the automatic end would turn the axis round.
-        if low is None:
-            low = automatic_low if automatic_low < (high or 0) else (high or 0) - (abs(high or 0) / 2 or 1)
-        if high is None:
-            high = automatic_high if automatic_high > low else low + (abs(low) or 1)
-        axis.axes.set(**{f"{axis.axis_name}lim": (low, high)})  # type: ignore[attr-defined]
+    if not limits:
+        return
+    low, high = (found if end is None else end for end, found in zip(limits, axis.get_view_interval(), strict=True))
+    # If every mean lies beyond the one end that is given, the automatic end would turn the axis round.
+    if low >= high and limits[0] is None:
+        low = high - (abs(high) / 2 or 1)
+    elif low >= high:
+        high = low + (abs(low) or 1)
+    axis.axes.set(**{f"{axis.axis_name}lim": (low, high)})  # type: ignore[attr-defined]
 
 
 def labels_with_room(places: np.ndarray, labels: list[str], digits: float) -> list[int]:
