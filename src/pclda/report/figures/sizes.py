@@ -56,11 +56,11 @@ class Sizes:
             return max(_LEAST_WIDTH, 24 * columns) * em()
         has_one_scale = len(self.report.metrics) == 1 and self.report.cells_are_comparable
         share_y_axis = has_one_scale or self.plot.kind == "heatmap"
-        return max(_LEAST_WIDTH if columns == 1 else _TEXT_WIDTH, (13 if share_y_axis else 26) * columns) * em()
+        return max(_LEAST_WIDTH if columns == 1 else _TEXT_WIDTH, (14 if share_y_axis else 26) * columns) * em()
 
     def row_height(self, panel: Panel, width: float, is_lowest: bool = False) -> float:
         """Return the height for a panel of this width. With `is_lowest`, it is the least at which it can be read."""
-        title = self.ruler.wrap(panel.title, max(width - 5 * em(), 4 * em()))
+        title = self.ruler.wrap(panel.title, max(width - 3 * em(), 4 * em()))
         return self._height(panel, width, is_lowest) + 1.2 * em() * title.count("\n")
 
     def room(self, panel: Panel, width: float, height: float) -> Room:
