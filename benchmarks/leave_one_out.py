@@ -57,7 +57,7 @@ def many_components(rng: np.random.Generator, replicates: int = 40) -> pd.DataFr
     for (n, p), strength, classes in itertools.product(sizes, ["strong", "weak"], CLASSES):
         for K, _ in itertools.product([5, n // 2], range(replicates)):
             arguments = factors(strength, p) | CLASSES[classes]
-            model = pclda.FactorModel(p, K, **arguments, class_sizes="fixed", random_state=rng)
+            model = pclda.FactorModel(p, K, **arguments, random_state=rng)
             X, y, _ = model.sample(n)
             spectrum = Spectrum(X, center=True)
             for rank in (5, n // 4, n // 2):
@@ -116,7 +116,8 @@ def main() -> None:
     for means, rival, target in [(many, "PCLDA", 0.7), (weak, "PCLDA-split", 1)]:
         behind = means["PCLDA-LOO"] - means[rival]
         all_met &= bool(behind.max() <= target)
-        print(f"PCLDA-LOO is at most {behind.max():.2f} points behind {rival}, in the cell {behind.idxmax()}.")
+        print(f"PCLDA-LOO is at most {behind.max():.2f} points behind {rival}, in this cell:")
+        show(means.loc[[behind.idxmax()]])
         print(f"The target is {target}, and {(behind > target).sum()} of {len(behind)} cells miss it.")
     sys.exit(0 if all_met else 1)
 
