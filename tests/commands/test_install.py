@@ -74,6 +74,8 @@ def test_init_and_run(work, tmp_path_factory, source):
     assert "exists already" in work.command(pclda, "init", fails=True)
     work.command(pclda, "run", "study.yaml", "--config", "replicates=5")
     assert (work.folder / "study" / "figures" / "my_sweep.png").exists()
+    if source == "git":  # pip builds the same wheel from either source.
+        return
     work.write("which.py", TELLS_WHICH_COPY_RUNS)
     scenario = {"model": {"n": 20, "p": 10, "K": 1, "eta": 5}, "methods": ["Which"]}
     methods = {"Which": {"estimator": "which.py:Which"}}
@@ -84,10 +86,9 @@ def test_init_and_run(work, tmp_path_factory, source):
     work.command(pclda, "predict", "rule.json", ROOT / "config" / "example.csv")
     assert len(pd.read_csv(work.folder / "calls.csv")) == 30
     assert any((packages / "pclda" / "study").rglob("bridge.R"))
-    if source == "wheel":
-        assert job_counts(work.command(pclda, "run", "-n"))["check_theory"] == 1
-        work.command(pclda, "run", "gls_factors")
-        assert pd.read_csv(work.folder / "results" / "published.csv")["agrees"].tolist() == [True] * 12
+    assert job_counts(work.command(pclda, "run", "-n"))["check_theory"] == 1
+    work.command(pclda, "run", "gls_factors")
+    assert pd.read_csv(work.folder / "results" / "published.csv")["agrees"].tolist() == [True] * 12
 
 
 @pytest.mark.skipif(

@@ -1,6 +1,7 @@
 """The habits of a Snakemake user work."""
 
 import re
+import shlex
 import shutil
 import zipfile
 from types import SimpleNamespace
@@ -43,10 +44,20 @@ def test_the_printed_commands_make_the_study_by_hand_and_the_rules_declare_every
     # A step that comes too early says what it lacks.
     (drawing,) = (command for command in commands if "figures/s.png" in command and " draw_scenario " in command)
     assert "run the rule summarize_simulation first" in work.command("/bin/bash", "-c", drawing, fails=True)
-    work.command("/bin/bash", "-ec", "\n".join(commands))
+    work.write("study/figures/s.png", "mine")
+    for command in commands:
+        if command == drawing:
+            assert "kept a copy of study/figures/s.png" in work.command("/bin/bash", "-c", command)
+            shutil.rmtree(work.results / ".replaced")
+        elif command.startswith("printf"):
+            work.command("/bin/bash", "-c", command)
+        else:  # This saves starting Python for each job.
+            work.in_a_fork("stand-in", "job.py", *shlex.split(command)[2:])
     assert work.pending() == {}
     by_hand = work.all_csv(), files_in(work.folder / "study")
-    assert "no job of study.yaml" in work.command("/bin/bash", "-c", drawing.replace("s.png", "x.png"), fails=True)
+    assert "no job of study.yaml" in work.in_a_fork(
+        "stand-in", "job.py", *shlex.split(drawing.replace("s.png", "x.png"))[2:], fails=True
+    )
 
     work.launch(None, "--delete-all-output")
     assert files_in(work.folder / "study") == set()
@@ -67,17 +78,17 @@ def test_a_failed_study_fails_without_hooks(work):
 
 
 def test_a_local_run_has_no_rate_limit_but_the_users_own(work):
-    assert "Submitting maximum" not in work.launch(study(), "--verbose")
-    assert "Submitting maximum 50 job" in work.launch(
-        None, "--verbose", "--forceall", "--max-jobs-per-timespan", "50/1s"
-    )
+    work.summarize(study())
+    arguments = ["study/results/s/summary.csv", "--verbose", "--force"]
+    assert "Submitting maximum" not in work.launch(None, *arguments)
+    assert "Submitting maximum 50 job" in work.launch(None, *arguments, "--max-jobs-per-timespan", "50/1s")
 
 
 def test_forcing_a_scenario_touches_it_alone(work):
     config = study()
     config["scenarios"]["t"] = study(model={"p": 41})["scenarios"]["s"]
-    assert "Results are in" in work.launch(config, "--no-hooks")
-    work.launch(None, "--forcerun", "t")
+    work.run(config)
+    assert "Results are in" in work.launch(None, "--forcerun", "t", "--no-hooks")
     assert work.computed == ["t: replicates 1–3"]
     assert work.pending() == {}
     work.launch(None, "--forceall")
@@ -143,6 +154,8 @@ def test_it_is_a_module(work, is_a_dict):
     work.command("snakemake", "-c2")
     assert "later.png" in (work.folder / "paper.txt").read_text()
     assert "Nothing to be done" in work.command("snakemake", "-c2")
+    if is_a_dict:  # The rest does not depend on how the config was given.
+        return
     work.command("snakemake", "-c2", "pclda_later")
     assert (work.folder / "out/results/report.html").exists()
     assert job_counts(work.command("snakemake", "-n", "--forcerun", "pclda_s"))["pclda_run_block"] == 1

@@ -1,6 +1,6 @@
-"""Takes the place of Snakemake's command line in the tests, since launching Snakemake costs more than a small study.
+"""This module takes the place of Snakemake in the tests, since starting Snakemake costs more than a small study.
 
-All else is the product's own: the plan, the run with its checks, the jobs and the messages. It runs one job at a time,
+The rest is pclda's own: the plan, the run with its checks, the jobs and the messages. It runs one job at a time,
 each in a fork of a process that has not imported the user's code.
 """
 

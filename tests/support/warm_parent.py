@@ -1,7 +1,8 @@
-"""A process that has done the slow imports once, and runs each `pclda` command of the tests in a fork of itself.
+"""This process does the slow imports once, and then runs each command of the tests in a fork of itself.
 
 A fork starts as clean as a new process: it has no user's module, and nothing that an earlier command left. Each line of
-the standard input is a request in JSON, and each answer is an exit status.
+the standard input is a request in JSON, and each answer is an exit status. The one argument says whether `pclda run`
+gets "snakemake" itself or its "stand-in".
 """
 
 import io
@@ -15,11 +16,12 @@ from importlib import import_module
 import snakemake_stand_in
 
 import pclda
-from pclda.cli import main
+from pclda import cli
+from pclda.pipeline import worker
 from pclda.pipeline.startup import quick_imports
 
 
-def warm_up():
+def import_what_jobs_need():
     for module in pkgutil.walk_packages(pclda.__path__, "pclda."):
         import_module(module.name)
     from matplotlib.figure import Figure
@@ -32,19 +34,27 @@ def warm_up():
 
 
 def run_command(arguments, folder, environment):
+    """Run a command line that begins with "pclda" or with "job.py"."""
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
     sys.path[:0] = filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))
-    sys.argv = ["pclda", *arguments]
-    main()
+    sys.argv = arguments
+    if arguments[0] == "job.py":
+        worker.main(arguments[1:])
+    else:
+        cli.main()
 
 
 if __name__ == "__main__":
     del sys.path[0]  # A user's code cannot import from this folder.
     with quick_imports():
-        warm_up()
-    sys.modules["snakemake.cli"] = snakemake_stand_in
+        if sys.argv[1] == "snakemake":
+            for name in ("snakemake.cli", "snakemake.workflow", "pclda.pipeline.snakemake_glue"):
+                import_module(name)
+        else:
+            import_what_jobs_need()
+            sys.modules["snakemake.cli"] = snakemake_stand_in
     for line in sys.stdin:
         request = json.loads(line)
         log = request.pop("log")

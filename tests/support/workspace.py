@@ -1,7 +1,7 @@
-"""A folder in which tests use pclda's commands.
+"""A workspace is a folder in which a test uses pclda's commands.
 
-`pclda`, `run`, `summarize` and `pending` are quick, because they neither start Python nor launch Snakemake. `launch`,
-`command` and `start` do both, for the tests of kills, of Snakemake's options and of installation.
+`pclda`, `run`, `summarize` and `pending` are quick, because they start neither Python nor Snakemake. `launch` uses the
+real Snakemake, for its options and its rules. `command` and `start` start a program, for kills and for installation.
 """
 
 import atexit
@@ -32,7 +32,7 @@ MODEL = {"n": 30, "p": 40, "K": 2, "eta": 8, "sigma_A": 1}
 
 
 def study(methods=("PCLDA",), model=None, own=None, replicates=3, **scenario):
-    """A config with one small scenario, `s`."""
+    """Return a config with one small scenario, `s`."""
     scenario = {"model": MODEL | (model or {}), "methods": list(methods), **scenario}
     return {"replicates": replicates, "methods": own or {}, "scenarios": {"s": scenario}}
 
@@ -45,9 +45,9 @@ def copy_checkout(folder):
 
 
 @cache
-def warm_parent():
+def warm_parent(kind):
     """Start the process whose forks run the commands. It ends with its standard input."""
-    command = [sys.executable, Path(__file__).with_name("warm_parent.py")]
+    command = [sys.executable, Path(__file__).with_name("warm_parent.py"), kind]
     environment = os.environ | ONE_THREAD | {"PYTHONIOENCODING": "utf-8"}
     # It starts in an empty folder, so that code which remembers that folder cannot write into the checkout.
     folder = tempfile.mkdtemp()
@@ -65,7 +65,7 @@ def checked(status, output, fails=False, traceback=False):
 
 
 class Workspace:
-    """Its config is study.yaml, so its results are in study/results."""
+    """The workspace's config is study.yaml, so its results are in study/results."""
 
     def __init__(self, folder):
         self.folder, self.results, self.environment = folder, folder / "study" / "results", dict(os.environ)
@@ -78,7 +78,7 @@ class Workspace:
         return path
 
     def start(self, program, *arguments, **options):
-        """Both streams go to `stdout`."""
+        """Start a program of the environment, with both of its output streams on `stdout`."""
         command = [BIN / program, *map(str, arguments)]
         options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
         return subprocess.Popen(command, cwd=self.folder, env=self.environment, **options)
@@ -90,7 +90,11 @@ class Workspace:
 
     def pclda(self, *arguments, **expected):
         """Run the command in a fork of a warm process, with a stand-in for Snakemake, and return what it prints."""
-        parent = warm_parent()
+        return self.in_a_fork("stand-in", "pclda", *arguments, **expected)
+
+    def in_a_fork(self, kind, *arguments, **expected):
+        """Run a command line as warm_parent.py describes, and return what it prints."""
+        parent = warm_parent(kind)
         with tempfile.NamedTemporaryFile("r", encoding="utf-8") as log:
             request = {"arguments": list(map(str, arguments)), "folder": str(self.folder), "log": log.name}
             print(json.dumps(request | {"environment": self.environment}), file=parent.stdin, flush=True)
@@ -101,8 +105,8 @@ class Workspace:
         return self._run(self.pclda, config, arguments, expected)
 
     def launch(self, config=None, *arguments, **expected):
-        """Do the same as `run`, in a new process and with Snakemake itself. It takes some seconds."""
-        return self._run(partial(self.command, "pclda"), config, arguments, expected)
+        """Do the same as `run`, with Snakemake itself. That takes some seconds if there are jobs to run."""
+        return self._run(partial(self.in_a_fork, "snakemake", "pclda"), config, arguments, expected)
 
     def _run(self, pclda, config, arguments, expected):
         if config is not None:
@@ -124,7 +128,7 @@ class Workspace:
         return Study(self.write("study.yaml", config), {"output": str(self.folder / "study")})
 
     def compute(self, config):
-        """The jobs up to the summaries, in this process. It is the same code, without Snakemake's seconds."""
+        """Run the jobs up to the summaries in this process, and return the plan."""
         settings = self.settings(config)
         plan = Plan(settings)
         try_scenarios(settings, settings.scenarios)
@@ -134,7 +138,7 @@ class Workspace:
         return plan
 
     def means(self, scenario="s"):
-        """Of a scenario with one cell: methods by metrics."""
+        """Return the means of a scenario with one cell, with a row for each method and a column for each metric."""
         return self.csv("summary", scenario).pivot(index="method", columns="metric", values="mean")
 
     def snapshot(self):
@@ -146,11 +150,11 @@ class Workspace:
         return self.run(config, "study/results/s/summary.csv", *arguments, **expected)
 
     def pending(self, *arguments):
-        """How many jobs of each rule a dry run lists."""
+        """Return how many jobs of each rule a dry run lists."""
         return job_counts(self.run(None, "-n", *arguments))
 
     def commands(self, rule, *arguments):
-        """What a dry run prints for a rule's jobs."""
+        """Return the commands that a dry run prints for a rule's jobs."""
         return re.findall(
             rf"^(?:Shell command: )?(.*job\.py {rule} .*)", self.launch(None, "-n", "-p", *arguments), re.MULTILINE
         )
