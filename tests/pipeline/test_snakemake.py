@@ -27,7 +27,7 @@ def every_rule():
     slide = {"model": {"n": 100, "p": 300, "K": 5, "eta": 8}, "methods": ["GLS-Plugin"], "published": "gls_table"}
     datasets = {"d": {"table": str(ROOT / "config" / "example.csv"), "label": "group"}}
     scenarios = {"s": rated, "slide": slide, "real": {"datasets": "d", "methods": "Ridge-LOO"}}
-    curves = {"Floor": {"formula": "=Phi(-sqrt(eta) / 2)"}}
+    curves = {"Floor": {"formula": "=1 / n", "metric": "excess_risk"}}
     return {"replicates": 3, "check_theory": True, "curves": curves, "datasets": datasets, "scenarios": scenarios}
 
 

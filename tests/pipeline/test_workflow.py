@@ -33,14 +33,14 @@ def test_results_do_not_depend_on_cores_and_a_second_run_does_nothing(work):
         f"s/{name}.csv" for name in ["cells", "differences", "failures", "replicates", "summary", "warnings"]
     ]
 
-    # The summaries against pandas, on the replicates.
+    # pandas gets the same summaries from the replicates. The files have ten significant digits.
     replicates, summary = work.csv("replicates"), work.csv("summary")
     assert ",".join(summary.columns).startswith(
         "n,p,K,eta,sigma_A,pi1,covariance,noise,noise_df,method,metric,mean,sd,mcse,replicates,failed"
     )
     for row in summary.itertuples():
         values = replicates.query("p == @row.p and method == @row.method")[row.metric].dropna()
-        assert [row.mean, row.sd, row.mcse] == pytest.approx([values.mean(), values.std(), values.sem()], abs=1e-12)
+        assert [row.mean, row.sd, row.mcse] == pytest.approx([values.mean(), values.std(), values.sem()], abs=1e-9)
         assert (row.replicates, row.failed) == (len(values), 110 - len(values))
     for row in work.csv("differences").itertuples():
         wide = replicates.query("p == @row.p").pivot(index="replicate", columns="method", values=row.metric)
@@ -75,7 +75,8 @@ def test_failures_are_recorded_counted_announced_and_replayable(work):
 
     good = fits[fits["failure"].isna()].iloc[0]
     replay = ["replay", "study.yaml", "s", "--replicate", good["replicate"]]
-    assert f"risk = {good['risk']}," in work.pclda(*replay, "--cell", "pi1=0.2", "--save", "one.npz")
+    printed = work.pclda(*replay, "--cell", "pi1=0.2", "--save", "one.npz")
+    assert float(re.search(r" risk = (.*?),", printed)[1]) == pytest.approx(good["risk"], rel=1e-9)
     assert np.load(work.folder / "one.npz")["X"].shape == (6, 40)
     assert "pi1=1e-09, pi1=0.2" in work.pclda(*replay, fails=True)
 

@@ -85,6 +85,7 @@ class Study:
         change_paths(config, lambda name: os.path.relpath(folder / Path(name).expanduser(), results))
         for name, scenario in self.scenarios.items():
             keys = config["scenarios"][name] | {"replicates": scenario.replicates}
+            keys["plot"] = {key: value for key, value in keys["plot"].items() if value != []}
             config["scenarios"][name] = scenario.kind.with_defaults(keys)
         for section in ("methods", "models", "metrics", "datasets", "scenarios"):
             for name, keys in config[section].items():
