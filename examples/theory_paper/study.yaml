@@ -38,7 +38,15 @@ scenarios:
       class_sizes: fixed
     replicates: 400
     methods: [RDA]
-    plot: {x: gamma, xlabel: '$\gamma = p/n$', lines: n, curves: [Limit], width: 3.17, font_size: 8, captions: false}
+    plot:
+      x: gamma
+      xlabel: '$\gamma = p/n$'
+      xscale: log
+      lines: n
+      curves: [Limit]
+      width: 3.17
+      font_size: 8
+      captions: false
     table: {columns: n, percent: true, digits: 2, spread: se, width: 3.17}
 
   double_descent:

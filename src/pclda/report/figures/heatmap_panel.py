@@ -202,8 +202,10 @@ def _draw_contours(values: HeatMapValues, surface: Surface, axes: Axes, colours:
     text: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": "small", "bbox": _LABEL_BOX}
     for at, (level, pieces) in enumerate(zip(levels, contours.allsegs, strict=True)):
         for piece in (piece for piece in pieces if len(piece) > 3):
-            # The labels stand at different shares of their lines, so that those of neighbouring lines do not meet.
-            place = piece[int(len(piece) * (0.3, 0.7, 0.5)[at % 3])]
+            # Neighbouring lines are labelled in different halves, and between two rows, clear of the cells' signs.
+            start = (0.15, 0.55)[at % 2]
+            part = piece[int(start * len(piece)) : int((start + 0.3) * len(piece)) + 1]
+            place = part[np.argmax(np.abs(part[:, 1] - part[:, 1].round()))]
             axes.text(place[0], place[1], f"{level:.6g}".replace("-", "−"), in_layout=False, **text)
 
 

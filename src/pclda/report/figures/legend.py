@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 
 from pclda.report.figures.curve_lines import Curves, curve_label, curve_style, has_continuous_axis
 from pclda.report.figures.lettering import Ruler
-from pclda.report.figures.mean_panel import PUBLISHED_STYLE, series_style
+from pclda.report.figures.mean_panel import PUBLISHED_STYLE, published_means, series_style
 from pclda.report.figures.panel import Panel
 from pclda.report.figures.style import font_scale, line_style
 from pclda.report.text import Text, spans
@@ -44,7 +44,7 @@ def make_legend(curves: Curves, panels: list[Panel], drawn: list[Curve], width: 
     entries: list[Entry] = []
     if not report.plot.rates:  # otherwise each panel has its own legend
         entries = [*_series_entries(curves, panels), *((curve_label(c), [curve_style(report, c)]) for c in drawn)]
-    if panels[0].series and any(comparison.metric in report.metrics for comparison in report.published):
+    if panels[0].series and any(comparison.metric in report.metrics for comparison in published_means(report)):
         entries.append(("Published", [PUBLISHED_STYLE | {"markersize": 4 * font_scale()}]))
     if not entries:
         return Legend([], [], 1, 0)

@@ -21,11 +21,17 @@ from pclda.report.figures.style import colour, font_scale, line_style
 from pclda.report.looks import distinct_dashes
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.text import from_label, spans
+from pclda.results.published import Comparison
 from pclda.wording import number
 
 PUBLISHED_STYLE: dict[str, Any] = {"marker": "D", "linestyle": "none", "color": "0.25", "markeredgewidth": 0}
 #: In a nested-loop plot with more cells than this, markers would hide the steps.
 _MOST_MARKED_STEPS = 48
+
+
+def published_means(report: ScenarioReport) -> list[Comparison]:
+    """Return the published numbers that a figure shows. A published median cannot stand beside our mean."""
+    return [comparison for comparison in report.published if comparison.statistic == "mean"]
 
 
 def is_straight_line(curves: Curves, panel: Panel, series: Series) -> bool:
@@ -62,7 +68,7 @@ class MeanPainter:
         self._factor, self._is_log = report.unit(panel.metric).factor, scales.is_log_metric(report, panel.metric)
         self._is_continuous, self._has_boxes = has_continuous_axis(report, panel), has_boxes(report)
         self._runs_across, self._ticks = panel.runs_across, list(panel.ticks)
-        self._published = {(c.cell, c.method): c for c in report.published if c.metric == panel.metric}
+        self._published = {(c.cell, c.method): c for c in published_means(report) if c.metric == panel.metric}
         if self._has_boxes and any(series.is_constant for series in panel.series):
             self._ticks.append(spans("no ", report.key_name(str(panel.key))))
         self._series_at: dict[int | None, list[int]] = {}
