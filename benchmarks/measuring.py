@@ -1,4 +1,4 @@
-"""Timing a whole command in an empty folder, and comparing two such runs."""
+"""Time a whole command in an empty folder, and compare two such runs."""
 
 import os
 import subprocess
@@ -60,7 +60,7 @@ def snakemake(*arguments: str, config: dict[str, Any] | None = None, checkout: P
 
 
 def fastest(*runs: Callable[[], Usage]) -> list[Usage]:
-    """The best of three of each, taken in turns: one disturbance would decide the ratio of short commands."""
+    """Return the best of three of each run, taken in turns, so that one disturbance does not decide the ratio."""
     rounds = [[run() for run in runs] for _ in range(3)]
     return [min(usages, key=lambda usage: usage.wall) for usages in zip(*rounds, strict=True)]
 

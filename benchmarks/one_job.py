@@ -1,4 +1,4 @@
-"""The replicates of study.yaml's first block in one process, without Snakemake's fixed costs to hide behind."""
+"""Run the first cell of study.yaml in one process, so that Snakemake's fixed costs hide nothing."""
 
 from pathlib import Path
 

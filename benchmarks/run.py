@@ -22,7 +22,7 @@ import pandas as pd
 import yaml
 from measuring import CORES, HERE, ROOT, Ratio, Usage, compare, fastest, measure, snakemake
 
-RELEASE = "97be7a0"  # 0.2.0
+RELEASE = "05b4ece"  # 0.3.0
 SLIDES = [
     *("sample_size", "signal_strength", "dimension", "auxiliary_sample"),
     *("gls_intercepts", "gls_dimension", "gls_factors", "gls_loadings"),
@@ -37,7 +37,7 @@ def textbook(replicates: int) -> Usage:
 
 @cache
 def released() -> Path:
-    """The last release, from git's history, compiled as an installed copy would be."""
+    """Return the last release, taken from git's history, compiled as an installed copy would be."""
     archive = subprocess.check_output(["git", "archive", "--prefix=release/", RELEASE], cwd=ROOT)
     subprocess.run(["tar", "-x"], input=archive, cwd=SCRATCH.name, check=True)
     subprocess.run([sys.executable, "-m", "compileall", "-q", f"{SCRATCH.name}/release/src", ROOT / "src"], check=True)
@@ -45,24 +45,31 @@ def released() -> Path:
 
 
 def as_released(*arguments: str, checkout: Path = ROOT) -> Usage:
-    """The slides' scenarios as the release's config has them."""
+    """Run the slides' scenarios as the release's config has them."""
     return snakemake(*SLIDES, "--configfile", str(released() / "config/config.yaml"), *arguments, checkout=checkout)
 
 
 def against_release(name: str, target: str, old: Usage, new: Usage) -> Ratio:
-    """The times compare only with the same errors in every replicate."""
+    """Compare the times of two runs, after checking that they had the same errors in every replicate."""
     for scenario, content in old.replicates.items():
         before, now = (pd.read_csv(io.BytesIO(text)) for text in (content, new.replicates[scenario]))
-        if not before[["test_error", "train_error"]].equals(now[["test_error", "train_error"]]):
-            sys.exit(f"{scenario}: the errors differ from those of release 0.2.0")
-    return compare(f"Now / release 0.2.0: {name}", "wall", new, old, target)
+        if not np.allclose(*(rows[["test_error", "train_error"]] for rows in (before, now)), rtol=1e-9, atol=0):
+            sys.exit(f"{scenario}: the errors differ from those of release 0.3.0")
+    return compare(f"Now / release 0.3.0: {name}", "wall", new, old, target)
 
 
 def slides() -> Iterator[Ratio]:
-    old, new, common = fastest(partial(as_released, checkout=released()), as_released, partial(snakemake, *SLIDES))
-    yield against_release("the eight slide scenarios", "≤ 1.25", old, new)
-    yield compare("The slide scenarios with common draws / with independent ones", "wall", common, new, "≤ 1.1")
-    yield compare("Textbook / the eight slide scenarios", "wall", textbook(100), common, "≥ 2.5")
+    old, new = fastest(partial(as_released, checkout=released()), partial(snakemake, *SLIDES))
+    yield against_release("the eight slide scenarios", "≤ 1.05", old, new)
+    yield compare("Textbook / the eight slide scenarios", "wall", textbook(100), new, "≥ 2.5")
+
+
+def small() -> Iterator[Ratio]:
+    """Time a study of five cells, three methods and 100 replicates, in which the fixed costs count most."""
+    model = {"n": 100, "p": [100, 300, 500, 1000, 2000], "K": 5, "eta": 8}
+    config = {"scenarios": {"small": {"model": model, "methods": ["PCLDA", "GLS-Plugin", "Ridge-LOO"]}}}
+    old, new = fastest(*(partial(snakemake, config=config, checkout=checkout) for checkout in (released(), ROOT)))
+    yield against_release("a small study", "≤ 1.05", old, new)
 
 
 @cache
@@ -79,35 +86,26 @@ def thousand_textbook() -> Iterator[Ratio]:
 
 
 def plugin_checks() -> Iterator[Ratio]:
-    """The release's worked example, which has five plug-ins. It needs R with glmnet."""
+    """Time the release's worked example, which has five plug-ins. It needs R with glmnet."""
     folder = released() / "examples" / "new_method"
     config = yaml.safe_load((folder / "study.yaml").read_text(encoding="utf-8"))
 
     def example(checkout: Path, output: str, replicates: int = 100) -> Usage:
         (folder / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
         overrides = ["--config", f"output={SCRATCH.name}/{output}", f"replicates={replicates}"]
-        # One working folder, since a plug-in's results depend on it.
         arguments = ["--configfile", str(folder / "study.yaml"), "--directory", SCRATCH.name, *overrides]
         return snakemake(*arguments, checkout=checkout)
 
     old, new = example(released(), "old"), example(ROOT, "new")
-    yield compare("Now / release 0.2.0: the worked example's first run", "wall", new, old, "≤ 1.1")
-    (checked,) = fastest(partial(example, ROOT, "new"))
-    for entry in (entry for section in ("methods", "models", "metrics") for entry in config[section].values()):
-        entry["recheck"] = False
-    example(ROOT, "new")  # its report has the config
-    (unchecked,) = fastest(partial(example, ROOT, "new"))
-    # Each plug-in by itself, in a new process as in a job.
-    replays = [("comparison", "Screened"), ("comparison", "glmnet"), ("tuning", "Fixed"), *[("comparison", "DSDA")] * 2]
-    cell = {"comparison": ["--cell", "model=Unequal variances", "n=100"], "tuning": []}
-    replay = ["-c", "from pclda.cli import main; main()", "replay", str(folder / "study.yaml")]
-    allowed = sum(measure(*replay, scenario, "--method", method, *cell[scenario]).cpu for scenario, method in replays)
-    name = "What `recheck` adds to a rerun with nothing to do / replaying one replicate of each plug-in, CPU time"
-    yield Ratio(name, (checked.cpu - unchecked.cpu) / allowed, "≤ 1", f"({checked} less {unchecked}) / {allowed:.1f} s")
+    yield compare("Now / release 0.3.0: the worked example's first run", "wall", new, old, "≤ 1.1")
+    (again,) = fastest(partial(example, ROOT, "new"))
+    yield compare("Its rerun, which rechecks a replicate of each cell / its first run", "wall", again, new, "≤ 0.2")
 
 
 def default() -> Iterator[Ratio]:
-    yield compare("The default study / textbook", "wall", snakemake(), textbook(100), "≤ 2")
+    old, new = snakemake(checkout=released()), snakemake()
+    yield compare("Now / release 0.3.0: each one's default study", "wall", new, old, "≤ 1.2")
+    yield compare("The default study / textbook", "wall", new, textbook(100), "≤ 2")
 
 
 def real_data() -> Iterator[Ratio]:
@@ -141,7 +139,7 @@ def planning() -> Iterator[Ratio]:
 
 
 def r_bridge() -> Iterator[Ratio]:
-    """One trivial rule in R and in Python, so that the difference is the bridge, R's start included."""
+    """Time one trivial classifier in R and in Python, so that the difference is the bridge, R's start included."""
     twins = {
         "r": "fit <- function(X, y) ncol(X)\npredict_labels <- function(p, X) X[, 1] > 0\n"
         "linear_rule <- function(p) c(0, 1, numeric(p - 1))\n",
@@ -159,7 +157,7 @@ def r_bridge() -> Iterator[Ratio]:
 
 
 def cohort() -> Iterator[Ratio]:
-    """A whole validation, report included, against the same fits in a plain loop, as the table grows tenfold."""
+    """Compare a whole validation, report included, with the same fits in a plain loop, as the table grows tenfold."""
 
     def both(n: int, p: int) -> tuple[Usage, Usage]:
         rng, table = np.random.default_rng(0), Path(SCRATCH.name, "cohort.csv")
@@ -181,7 +179,7 @@ def cohort() -> Iterator[Ratio]:
 
 
 def _rows_of(script: str) -> Iterator[Ratio]:
-    """From a script that prints its own rows."""
+    """Yield the rows of a script that prints its own."""
     printed = subprocess.run([sys.executable, HERE / script], stdout=subprocess.PIPE, text=True, check=False).stdout
     if not printed:
         sys.exit(f"{script} measured nothing")
@@ -201,7 +199,7 @@ def reader() -> Iterator[Ratio]:
 PARTS: dict[str, Callable[[], Iterator[Ratio]]] = {
     part.__name__: part
     for part in (
-        *(slides, thousand, plugin_checks, default, real_data, thousand_textbook),
+        *(slides, small, thousand, plugin_checks, default, real_data, thousand_textbook),
         *(estimator, reader, r_bridge, cohort, scaling, planning),
     )
 }

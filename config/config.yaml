@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=schema.json
-# The slides' study, in the slides' order, and then ours. README.md in this folder explains every key.
+# This file has the slides' scenarios, in the slides' order, and then ours. README.md in this folder explains every key.
+# To add a scenario, put it at the end of this file and run `./run snakemake --cores 8 NAME`.
 title: Discriminant analysis in high-dimensional Gaussian latent mixtures
 seed: 1
 replicates: 100
@@ -133,52 +134,52 @@ scenarios:
     methods: [GLS-Naive, GLS-Zero, GLS-Oracle, GLS-Plugin, GLS-LOO]
     claims: [naive_is_inconsistent, zero_intercept_fails, holdout_is_consistent]
     origin: ours
-    plot: {title: Which intercepts are consistent, metrics: [excess_risk], xscale: log, yscale: log}
-    description: A consistent rule's excess risk goes to zero as n grows. With equal classes, β₀ is zero.
+    plot: {title: Which intercepts are consistent, metrics: [excess_risk], xscale: log, yscale: log, curves: [predicted]}
+    description: The excess risk of a consistent classifier goes to zero as n grows. With equal classes, β₀ is zero.
 
   rate_n:
     model: {n: [25, 50, 100, 200, 400], p: 1e9, K: 5, eta: 8, sigma_A: 1}
     sampler: reduced
     methods: &rated [PCLDA, PCLDA-split, GLS-Plugin]
     origin: ours
-    plot: {title: The rate in n, x: n, rates: {}}
-    description: Strong loadings and p far above n² leave K/n as the largest term of all three bounds.
+    plot: {title: The rate in n, x: n, rates: {}, curves: [predicted]}
+    description: With strong loadings and p far above n², the largest term of all three bounds is K/n.
 
   rate_K:
     model: {n: 200, p: 1e9, K: [4, 8, 16, 32], eta: 8, sigma_A: 1}
     sampler: reduced
     methods: *rated
     origin: ours
-    plot: {title: The rate in K, x: K, rates: {}}
-    description: As for n, the largest term is K/n.
+    plot: {title: The rate in K, x: K, rates: {}, curves: [predicted]}
+    description: The largest term of all three bounds is again K/n, and here K grows while n stays fixed.
 
   rate_xi:
     model: {n: 100, p: 1e7, K: 5, eta: 8, pi1: 0.3, loading_norm: [100, 150, 180, 220, 270, 450, 1000]}
     sampler: reduced
     methods: *rated
     origin: ours
-    plot: {title: The rate in ξ when p is far above n, x: xi, rates: {low: 2e4, high: 8e4}}
+    plot: &excess {title: The excess risk in ξ when p is far above n, x: xi, metrics: [excess_risk],
+                   xscale: log, yscale: log, curves: [predicted]}
     description: >-
-      The slope is fitted where the excess risk stands well above its K/n floor, and before it levels off at that
-      of a constant rule. Both ends flatten so narrow a window, so its slope is no asymptotic rate. PCLDA-split's
-      bound has no term in p/nξ. The classes are unequal, because with equal ones the shrinkage that this term
-      measures leaves a centred rule's boundary where it is.
+      As ξ falls, the term (p/nξ)² lifts the excess risk of PCLDA and of GLS from K/n up to that of a constant
+      classifier. PCLDA-split has no such term. The classes are unequal, because with equal classes the shrinkage
+      that this term measures does not move the boundary of a centred classifier.
 
   rate_xi_small_p:
     model: {n: 1000, p: 50, K: 2, eta: 8, loading_norm: [1, 1.5, 2, 3, 5, 10, 30, 100]}
     methods: [PCLDA, PCLDA-split]
     origin: ours
-    plot: {title: The rate in ξ when p is below n, x: xi, rates: {low: 2.5, high: 100}}
+    plot: {<<: *excess, title: The excess risk in ξ when p is below n}
     description: >-
-      Here the largest term is 1/ξ, the price of not observing Z. GLS is absent: its theorem needs p far above n.
+      Here the largest term of the bound is 1/ξ, which is the price of not observing Z.
 
   rate_p:
     model: {n: 100, p: [1e7, 1e8, 2e8, 3e8, 4.5e8, 7e8, 1e9], K: 5, eta: 8, pi1: 0.3, loading_norm: 1500}
     sampler: reduced
     methods: *rated
     origin: ours
-    plot: {title: The rate in p at a fixed ξ, x: p, rates: {low: 3e8, high: 1e9}}
-    description: The term (p/nξ)² again, now through p, and fitted in the same range of that term as for ξ.
+    plot: {<<: *excess, title: The excess risk in p at a fixed ξ, x: p}
+    description: The term (p/nξ)² appears again, and here it grows with p.
 
   # ---- Ours: past the slides ----
 
@@ -187,11 +188,25 @@ scenarios:
     draws: common
     methods: [PCLDA, PCLDA-split, PCLDA-LOO, PCLDA-Khat, PCLDA-edge, Bayes-X]
     origin: ours
-    plot: {title: PCLDA without a second sample, metrics: [risk]}
+    plot: {title: PCLDA without a second sample, metrics: [risk], curves: [predicted]}
     description: >-
-      PCLDA-LOO fits its regression on leave-one-out component scores, and gains what PCLDA-split gains from a second
-      sample. Both are told K, as PCLDA is. Of the two that choose it, PCLDA-Khat loses the factors as p grows, and
-      PCLDA-edge keeps them. PCLDA-LOO and PCLDA-edge are ours, and have no theory.
+      PCLDA-LOO keeps PCLDA's direction, and takes its scale and intercept from leave-one-out scores. It gains most of
+      what PCLDA-split gains from a second sample. All three are told K. Of the two methods that choose K, PCLDA-Khat
+      loses the factors as p grows, and PCLDA-edge keeps them. PCLDA-LOO and PCLDA-edge are ours, and no theorem covers them.
+
+  second_sample_phases:
+    model: {n: 100, p: [1e3, 1e4, 1e5, 1e6, 1e7], K: 5, eta: 8, pi1: 0.3, loading_norm: [3, 10, 30, 100, 300]}
+    sampler: reduced
+    draws: common
+    methods: [PCLDA, PCLDA-split]
+    claims: [prediction_agrees]
+    origin: ours
+    plot: {title: Where a second sample matters, kind: heatmap, x: p, y: loading_norm, metrics: [risk],
+           versus: PCLDA-split, curves: [predicted]}
+    description: >-
+      The colour is PCLDA's risk minus that of PCLDA-split, and the lines are the predicted difference. A second sample
+      helps in a band. Above the band the factors are so strong that PCLDA's scores are not shrunk, and below it
+      neither method finds the factors.
 
   loo_gain:
     model: {n: 100, p: [1e5, 3e5, 1e6, 3e6, 1e7, 3e7], K: 5, eta: 8, pi1: [0.5, 0.3], loading_norm: 100}
@@ -199,27 +214,28 @@ scenarios:
     draws: common
     methods: [PCLDA, PCLDA-split, PCLDA-LOO]
     origin: ours
-    plot: {title: The gain from leaving one out, x: p, xscale: log, metrics: [risk], xlabel: 'Dimension $p$, with $n\xi \approx 10^6$'}
+    plot: {title: The gain from leaving one out, x: p, xscale: log, metrics: [risk], curves: [predicted],
+           xlabel: 'Dimension $p$, with $n\xi \approx 10^6$'}
     description: >-
-      Here nξ is about 10⁶, so p/(nξ) runs from 0.1 to 30. Once it passes 1, PCLDA's training scores are too large and
-      its rule drifts towards the larger class, which unequal classes feel first. PCLDA-LOO and PCLDA-split stay level.
+      Here nξ is about 10⁶, so p/(nξ) runs from 0.1 to 30. Once it passes 1, PCLDA's training scores are too large, and it
+      predicts the larger class too often. That shows first with unequal classes. PCLDA-LOO and PCLDA-split stay level.
 
   interpolation_peak:
     model: {n: 100, p: [20, 40, 60, 80, 90, 100, 110, 125, 150, 200, 400, 1000], K: 5, eta: 8}
     sampler: reduced
     methods: [GLS-Plugin, GLS-LOO, Ridge-LOO, PCLDA, Bayes-X]
     origin: ours
-    plot: {title: Risk across p = n, metrics: [risk, train_error]}
+    plot: {title: Risk across p = n, metrics: [risk, train_error], curves: [predicted]}
     description: >-
       Least squares starts to interpolate at p = n, where the fit is least stable. GLS-Plugin still errs on its
-      training rows past that point: whenever its intercept comes out positive, it calls every one of them 1.
+      training rows past that point: whenever its intercept is positive, it predicts class 1 for all of them.
 
   class_balance:
     model: {n: 100, p: 1000, K: 5, eta: 8, pi1: [0.1, 0.3, 0.5, 0.7, 0.9]}
     sampler: reduced
     methods: [GLS-Plugin, GLS-Plugin-±1, GLS-Plugin-centred, GLS-LOO, Bayes]
     origin: ours
-    plot: {title: Unequal classes and their coding, metrics: [risk, excess_risk]}
+    plot: {title: Unequal classes and their coding, metrics: [risk, excess_risk], curves: [predicted]}
     description: >-
       π₁ and 1 − π₁ are the same problem with the labels swapped, so a method that does not depend on the coding
       has a symmetric curve.
@@ -229,7 +245,7 @@ scenarios:
     sampler: reduced
     methods: [PCLDA, PCLDA-uncentred, GLS-Plugin-centred, GLS-Plugin]
     origin: ours
-    plot: {title: Centred against uncentred, metrics: [excess_risk], yscale: log}
+    plot: {title: Centred against uncentred, metrics: [excess_risk], yscale: log, curves: [predicted]}
     description: The slides' formulas do not centre. Their PCLDA results need centring, and their GLS table needs none.
 
   leave_one_out:
@@ -237,7 +253,8 @@ scenarios:
     sampler: reduced
     methods: [GLS-Naive, GLS-Plugin, GLS-ERM, GLS-LOO, Ridge-LOO]
     origin: ours
-    plot: {title: An intercept without a second sample, metrics: [excess_risk, labelled_rows], yscale: log}
+    plot: {title: An intercept without a second sample, metrics: [excess_risk, labelled_rows], yscale: log,
+           curves: [predicted]}
     description: >-
       GLS-LOO centres, still interpolates, and takes its intercept from leave-one-out scores. Ridge-LOO also
       chooses a ridge penalty by them.
@@ -246,15 +263,15 @@ scenarios:
     model: {n: 100, p: 300, K: 5, eta: 5, sigma_A: [0.05, 0.1, 0.125, 0.15, 0.175, 0.2, 0.25, 0.3], covariance: [identity, correlated]}
     methods: [PCLDA-Khat, PCLDA]
     origin: ours
-    plot: {title: How often the rank criterion finds K, x: sigma_A, metrics: [finds_K, rank, risk]}
-    description: PCLDA is told K. PCLDA-Khat chooses it, and with no component left it votes for the larger class.
+    plot: {title: How often the rank criterion finds K, x: sigma_A, metrics: [finds_K, rank, risk], curves: [predicted]}
+    description: PCLDA is told K. PCLDA-Khat chooses it, and with no component it predicts the larger class.
 
   rivals:
     model: {n: 100, p: 300, K: 5, eta: 5, sigma_A: [0.1, 0.3, 1], covariance: correlated}
     methods: [PCLDA-Khat, PCLDA, PAMR, PenalizedLDA, DSDA, Bayes-X]
     origin: ours
-    plot: {title: PCLDA against the sparse classifiers, xscale: log}
-    description: The factor model's signal is dense, so this is PCLDA's home ground and not the sparse methods'.
+    plot: {title: PCLDA against the sparse classifiers, xscale: log, metrics: [risk], curves: [predicted]}
+    description: The signal of the factor model is dense, so this comparison favours PCLDA over the sparse methods.
 
   heavy_tails:
     model: {n: 100, p: 300, K: 5, eta: 8, noise: [rademacher, gaussian, student_t], noise_df: [5, 3, 2.2]}
@@ -274,7 +291,7 @@ scenarios:
     plot: {title: Six gene-expression data sets}
     description: Genes are standardized by the training rows alone, so the test rows stay unseen.
 
-  # ---- Ours: one rule for every regime ----
+  # ---- Ours: one classifier for every regime ----
 
   regimes:
     model:

@@ -30,12 +30,16 @@ def test_how_to(work, page):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
     for name, content in re.findall(r"^`([\w.]+)`:\n\n```\w+\n(.*?)```", text, re.MULTILINE | re.DOTALL):
         work.write(name, content)
+    added = re.search(r"^```yaml\n(  \w.*?)```.*?^\./run snakemake --cores 8 (\w+)", text, re.MULTILINE | re.DOTALL)
+    if added:
+        work.write("config.yaml", (ROOT / "config" / "config.yaml").read_text(encoding="utf-8") + added[1])
+        work.pclda("run", "config.yaml", added[2], "--config", "replicates=4")
     for script in re.findall(r"^\./run python (.*)", text, re.MULTILINE):
         work.command("python", script)
     for command in re.findall(r"^\./run pclda (.*)", text, re.MULTILINE):
         fewer = ["--config", "replicates=4"] if command.startswith("run") else []
         assert "warning" not in work.pclda(*shlex.split(command), *fewer)
-    promised = re.findall(r"`(\w+/(?:results|figures)/\S+|\w+\.npz|rule\.json|calls\.csv)`", text)
+    promised = re.findall(r"`((?:\w+/)?(?:results|figures)/[^`<*]+\.\w+|\w+\.npz|rule\.json|calls\.csv)`", text)
     assert promised
     assert [name for name in promised if not (work.folder / name).exists()] == []
 

@@ -2,9 +2,9 @@
 
 import math
 import random
-from statistics import NormalDist
 
 import pytest
+from scipy.special import ndtr
 from workspace import study
 
 from pclda.commands.check import check
@@ -12,7 +12,7 @@ from pclda.config.formula import parse
 from pclda.errors import InputError
 from pclda.pipeline.plan import Plan
 
-PYTHON = {name: getattr(math, name) for name in ("sqrt", "log", "exp", "floor", "ceil")} | {"Phi": NormalDist().cdf}
+PYTHON = {name: getattr(math, name) for name in ("sqrt", "log", "exp", "floor", "ceil")} | {"Phi": lambda x: float(ndtr(float(x)))}
 
 
 def random_expression(rng, depth):
