@@ -65,7 +65,7 @@ scenarios:
     methods: &pclda [PCLDA, PCLDA-Khat, PCLDA-split, Oracle-LS, Bayes]
     claims: [split_gains]
     origin: slides
-    plot: {title: Components from an independent sample}
+    plot: {title: Components from an independent sample, metrics: &both [test_error, risk]}
     description: >-
       The signal-to-noise ratio is held fixed while p grows. The slides give n and K for this plot; the other
       values are our choice.
@@ -75,14 +75,14 @@ scenarios:
     draws: common
     methods: *pclda
     origin: slides
-    plot: {title: PCLDA against the sample size}
+    plot: {title: PCLDA against the sample size, metrics: *both}
 
   signal_strength:
     model: {n: 100, p: 300, K: 5, eta: [2, 4, 6, 8, 10], sigma_A: 0.3, covariance: correlated}
     draws: common
     methods: *pclda
     origin: slides
-    plot: {title: PCLDA against the signal strength}
+    plot: {title: PCLDA against the signal strength, metrics: *both}
     description: The slides give Δ² for one draw of the factors' covariance. We draw it anew in each replicate.
 
   dimension:
@@ -90,14 +90,14 @@ scenarios:
     draws: common
     methods: *pclda
     origin: slides
-    plot: {title: PCLDA against the dimension}
+    plot: {title: PCLDA against the dimension, metrics: *both}
 
   gls_intercepts:
     model: {n: 100, p: [300, 600, 1000, 2000, 4000, 6000], K: 5, eta: 8, sigma_A: 0.3, covariance: identity}
     sampler: reduced
     methods: [GLS-Naive, GLS-Oracle, GLS-Plugin, GLS-ERM, Oracle-LS, Bayes]
     origin: slides
-    plot: {title: One interpolating direction with four intercepts}
+    plot: {title: One interpolating direction with four intercepts, metrics: *both}
 
   gls_dimension:
     model: {n: 100, p: [300, 600, 1000, 2000, 4000], K: 5, eta: 8, sigma_A: 0.3, covariance: identity}
