@@ -46,8 +46,9 @@ def test_results_do_not_depend_on_cores_and_a_second_run_does_nothing(work):
         wide = replicates.query("p == @row.p").pivot(index="replicate", columns="method", values=row.metric)
         paired = (wide[row.method] - wide[row.versus]).dropna()
         assert [row.mean, row.mcse, row.replicates] == pytest.approx([paired.mean(), paired.sem(), len(paired)])
-    pair = work.csv("differences").query("versus == 'Bayes' and metric == 'risk'").iloc[0]
-    assert f"{pair['mean']:+.4f} ({pair['mcse']:.4f})" in (work.results / "report.html").read_text()
+    links = [link for link in Page(work.results / "report.html").links if not link.startswith(("data:", "#"))]
+    assert {"../figures/s.pdf", "s/table.tex", "s/design.tex", "s/summary.csv"} <= set(links)
+    assert all((work.results / link).is_file() for link in links)
     assert work.csv("cells")["delta_squared"].tolist() == pytest.approx([8, 8])
     assert json.loads((work.results / "versions.json").read_text())["numpy"] == np.__version__
 
@@ -129,7 +130,7 @@ def test_users_text_stays_text_everywhere(work):
     page = Page(results / "report.html")
     assert all(text in page.text for text in [*names, "<b>bold</b>", r"$\oops{$ </title>"])
     assert not {"script", "b"} & set(page.tags)
-    assert all(link.startswith(("data:", "#")) for link in page.links)
+    assert all(link.startswith(("data:", "#")) or (results / link).is_file() for link in page.links)
     rows = [line for line in (results / "s" / "table.md").read_text().splitlines() if line.startswith("|")]
     assert {len(re.findall(r"(?<!\\)\|", row)) for row in rows} == {5}
     assert (

@@ -12,6 +12,9 @@ from pydantic import BaseModel
 from pclda.files import digest, file_digest
 from pclda.study.plugins.watch import PACKAGE, change_time, changed_during_run
 
+#: A job becomes stale when one of these files changes: code, published tables, and the templates of the report.
+_SUFFIXES = (".py", ".R", ".csv", ".html", ".css", ".jinja")
+
 
 def fingerprint(value: Any) -> str:
     """Return a digest of any settings. Code counts by its name here, and by its content in `FileDigests`."""
@@ -76,7 +79,7 @@ class FileDigests:
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    return sorted(file for file in path.rglob("[!.]*") if file.suffix in (".py", ".R", ".csv", ".html"))
+    return sorted(file for file in path.rglob("[!.]*") if file.suffix in _SUFFIXES)
 
 
 def _stamp(path: Path) -> str:

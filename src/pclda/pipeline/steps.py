@@ -246,7 +246,8 @@ def write_report(job: Running, coverage: Coverage) -> None:
     current = {store.output / file for name in receipt.upstream for file in Receipt.load(store, name).files}
     tables = sorted(file.relative_to(store.results) for file in current if file.suffix == ".csv")
     contents = "".join(f"{table.as_posix()}\n" for table in tables if len(table.parts) > 1)
-    texts = render(overview, store.figures), coverage.resolved_config, json.dumps(versions, indent=2) + "\n", contents
+    page = render(overview, store.figures, current)
+    texts = page, coverage.resolved_config, json.dumps(versions, indent=2) + "\n", contents
     for path, text in zip(job.outputs, texts, strict=True):
         write_text(path, text)
     receipt.messages += overview.closing_lines(current)

@@ -43,7 +43,7 @@ def check_presentation(study: Study, name: str) -> None:
     scenario = study.scenarios[name]
     check_plot(scenario, study.file)
     check_table_keys(scenario, study.file)
-    check_labels(scenario, study.file)
+    check_labels(scenario, study.config.models, study.file)
     for curve in scenario.curves:
         _try_curve(curve, scenario, study)
     if scenario.entry.published:

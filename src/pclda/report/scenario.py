@@ -12,4 +12,4 @@ from pclda.report.tables.output import write_tables
 def write_scenario(report: ScenarioReport, figures: Path, versions: dict[str, str]) -> None:
     save_figure(report, figures, ["png", "pdf"])
     write_tables(report.tables(), report.folder / "table", report.entry)
-    write_text(report.folder / "design.tex", design_latex(report, versions))
+    write_text(report.folder / "design.tex", design_latex(report.section(), versions))

@@ -150,10 +150,13 @@ class ScenarioReport(Results):
 
     def formula(self, key: str, typed: str | None = None) -> Text:
         """Return the formula that ties a key to the swept keys, such as "p = γ × n"."""
+        return merged(self.key_name(key), " = ", self.right_side(typed or self.scenario.formulas[key]))
+
+    def right_side(self, typed: str) -> Text:
+        """Return a formula that is typed as "gamma * n" as a reader sees it, such as "γ × n"."""
         keys = {name for cell in self.scenario.cells for name in cell.values}
-        typed = (typed or self.scenario.formulas[key]).replace("**", "^").replace("*", "×")
-        parts = re.split(r"\b([A-Za-z_]\w*)", typed)
-        return merged(self.key_name(key), " = ", *(_as_factor(self.key_name(p)) if p in keys else p for p in parts))
+        parts = re.split(r"\b([A-Za-z_]\w*)", typed.replace("**", "^").replace("*", "×"))
+        return merged(*(_as_factor(self.key_name(part)) if part in keys else part for part in parts))
 
     @property
     def shared_setting(self) -> Text:
@@ -184,6 +187,10 @@ class ScenarioReport(Results):
 
     def tables(self) -> list[Any]:
         """Return the scenario's own tables. Each is a `Table` of the package `report.tables`."""
+        raise NotImplementedError
+
+    def section(self) -> Any:
+        """Return the scenario's part of the page, and of design.tex. It is a `Section` of the package `report.page`."""
         raise NotImplementedError
 
     @property

@@ -1,46 +1,51 @@
-"""Which method did best, which cannot be told from it, and which beat the rule that always says the largest class."""
+"""Find the best method, and the methods that a paired test cannot tell from it."""
 
 import math
-from collections.abc import Mapping
-from statistics import NormalDist, fmean
+from collections.abc import Callable, Collection, Mapping
+from statistics import fmean
 from typing import TypeVar
 
 from pclda.results.results import Difference, Results
 from pclda.study.scenario import Scenario
 
 LEVEL = 0.05
-_NORMAL = NormalDist()
 
 Key = TypeVar("Key")
+#: It takes two methods' differences by cell, and returns the standard error of their mean, and its degrees of freedom.
+ErrorOfMean = Callable[[Results, tuple[str, str], str, Mapping[int, Difference]], tuple[float, float]]
 
 
 def contenders(scenario: Scenario) -> list[str]:
-    """The titles of the methods that can be the best. An oracle knows the true model, and so does not compete."""
-    return [c.title for c in scenario.competitors if not c.is_oracle]
+    """Return the titles of the methods that can be the best. An oracle knows the true model, and does not compete."""
+    return [competitor.title for competitor in scenario.competitors if not competitor.is_oracle]
 
 
 def mostly_failed(results: Results, cell: int, variant: str) -> bool:
-    """Whether half or more of its fits failed. Its mean is then that of the easy replicates, and is not ranked."""
+    """Return whether half or more of a method's fits failed. Its mean then covers only the easy replicates."""
     row = results.row(cell, variant, "test_error")
     return bool(row and row.failed and row.failed >= row.replicates)
 
 
 def loss(results: Results, metric: str, value: float) -> float:
-    """A value, turned so that lower is better."""
+    """Return a value with the sign that makes lower better."""
     return -value if results.scenario.metrics[metric].better == "higher" else value
 
 
-def gaps(results: Results, cell: int, metric: str) -> dict[str, float]:
-    """Each contender's distance from the best one. Those that lack a value, or mostly failed, are left out."""
+def gaps(results: Results, cell: int, metric: str, among: Collection[str] | None = None) -> dict[str, float]:
+    """Return each method's distance from the best one, among these methods or else among all contenders.
+
+    A method that has no value, or that mostly failed, is left out.
+    """
     if results.scenario.metrics[metric].better is None:
         return {}
-    ranked = [variant for variant in contenders(results.scenario) if not mostly_failed(results, cell, variant)]
+    methods = contenders(results.scenario) if among is None else among
+    ranked = [variant for variant in methods if not mostly_failed(results, cell, variant)]
     rows = {v: results.row(cell, v, metric) for v in ranked if not math.isnan(results.mean(cell, v, metric))}
     losses = {variant: loss(results, metric, row.mean) for variant, row in rows.items()}
     # Equal means can differ in their last digits, by the order in which they were summed.
     rounding = 1e-12 * max(map(abs, losses.values()), default=0)
     if any(row.failed for row in rows.values()):
-        # Failing on the hard replicates must not win, so each pair is compared on those that both have.
+        # A method must not win by failing on the hard replicates, so each pair is compared on those that both have.
         losses = {variant: _worst_deficit(results, cell, variant, list(rows), metric) for variant in rows}
     least = min(losses.values(), default=0)
     return {variant: 0 if value - least <= rounding else value - least for variant, value in losses.items()}
@@ -52,7 +57,7 @@ def _worst_deficit(results: Results, cell: int, variant: str, rivals: list[str],
 
 
 def p_values_against_best(results: Results, cell: int, metric: str) -> dict[str, float]:
-    """For each contender, the paired test's p-value: 1 for the best itself, and NaN where there is no test."""
+    """Return each contender's p-value in the paired test. It is 1 for the best, and NaN where there is no test."""
     behind = gaps(results, cell, metric)
     best = [variant for variant, gap in behind.items() if gap == 0]
 
@@ -64,86 +69,70 @@ def p_values_against_best(results: Results, cell: int, metric: str) -> dict[str,
 
 
 def leaders(results: Results, cell: int, metric: str) -> list[str]:
-    """The best contender, and those that a paired test cannot tell from it."""
+    """Return the best contender, and those that a paired test cannot tell from it."""
     return [variant for variant, p in p_values_against_best(results, cell, metric).items() if p >= LEVEL]
 
 
 def gaps_by_method(results: Results, metric: str) -> dict[str, list[float]]:
-    """Each contender's distance from the best in every cell, NaN where it has none."""
+    """Return each contender's distance from the best in every cell. It is NaN where the contender is not ranked."""
     in_cells = [gaps(results, cell, metric) for cell in range(len(results.positions))]
     return {variant: [found.get(variant, math.nan) for found in in_cells] for variant in contenders(results.scenario)}
 
 
-def overall_difference(results: Results, variant: str, versus: str, metric: str, cells: list[int]) -> Difference | None:
-    """The first less the second, averaged over these cells, with one test. None if some cell has no difference."""
-    from pclda.results.intervals import t_test  # reading a config imports this module, and needs no SciPy
-
-    parts = [found for cell in cells if (found := results.difference(cell, variant, versus, metric))]
-    if not parts or len(parts) < len(cells):
-        return None
-    if len(parts) == 1:
-        return parts[0]
-    mean, replicates = fmean(part.mean for part in parts), min(part.replicates for part in parts)
-    if results.is_real:
-        # Real cells may share samples. However they are correlated, a mean varies no more than its terms do.
-        error, degrees = fmean(map(_implied_standard_error, parts)), math.inf
-    elif results.scenario.has_common_draws:
-        error, degrees = _error_within_replicates(results, variant, versus, metric, cells), replicates - 1
-    else:
-        variances = [(part.mcse / len(parts)) ** 2 for part in parts]
-        spread = sum(variance**2 / max(part.replicates - 1, 1) for variance, part in zip(variances, parts, strict=True))
-        error, degrees = math.sqrt(sum(variances)), sum(variances) ** 2 / spread if spread else 1  # Welch's
-    low, high, p_value = map(float, t_test(mean, error, degrees))
-    if low == high:  # the cells' own tests know whether a difference that never varied is exact
-        p_value = max(part.p_value for part in parts) if mean else 1
-    return Difference(mean, math.nan if results.is_real else error, low, high, p_value, replicates)
+def monte_carlo_error_of_mean(
+    results: Results, pair: tuple[str, str], metric: str, differences: Mapping[int, Difference]
+) -> tuple[float, float]:
+    """Return the standard error of a mean of differences over cells whose replicates are independent."""
+    parts = differences.values()
+    if results.scenario.has_common_draws:
+        degrees = min(part.replicates for part in parts) - 1
+        return _error_within_replicates(results, pair, metric, list(differences)), degrees
+    variances = [(part.mcse / len(parts)) ** 2 for part in parts]
+    spread = sum(variance**2 / max(part.replicates - 1, 1) for variance, part in zip(variances, parts, strict=True))
+    return math.sqrt(sum(variances)), sum(variances) ** 2 / spread if spread else 1  # Welch's degrees of freedom
 
 
-def _implied_standard_error(difference: Difference) -> float:
-    """That of a normal estimate with as wide an interval, and with no smaller a p-value."""
-    z = -_NORMAL.inv_cdf(min(max(difference.p_value / 2, 1e-300), LEVEL))
-    return max((difference.high - difference.low) / 2 / -_NORMAL.inv_cdf(LEVEL / 2), abs(difference.mean) / z)
-
-
-def _error_within_replicates(results: Results, variant: str, versus: str, metric: str, cells: list[int]) -> float:
-    """The standard error of the mean over cells that share their draws, also where some fits are missing."""
-    fits = results.replicates[results.replicates["variant"].isin([variant, versus])]
+def _error_within_replicates(results: Results, pair: tuple[str, str], metric: str, cells: list[int]) -> float:
+    """Return the standard error of the mean over cells that share their draws, also where some fits are missing."""
+    fits = results.replicates[results.replicates["variant"].isin(pair)]
     wide = fits.pivot(index="replicate", columns=["variant", "cell"], values=metric)
-    differences = (wide[variant][cells] - wide[versus][cells]).dropna(how="all")
+    differences = (wide[pair[0]][cells] - wide[pair[1]][cells]).dropna(how="all")
     if differences.count().min() < 2:
         return math.nan
     shares = ((differences - differences.mean()) / differences.count()).sum(axis=1) / len(cells)
     return float(shares.std() * math.sqrt(len(shares)))
 
 
-def against_majority(results: Results, cell: int, variant: str, metric: str = "test_error") -> Difference | None:
-    """On real data, a method's value less that of always saying the largest class, and the p-value of that alone."""
-    return results.against_majority(cell, variant, metric) if results.is_real else None  # type: ignore
+def overall_difference(
+    results: Results,
+    variant: str,
+    versus: str,
+    metric: str,
+    cells: list[int],
+    error_of_mean: ErrorOfMean = monte_carlo_error_of_mean,
+) -> Difference | None:
+    """Test the first method's value minus the second's, averaged over these cells. Return None if a cell has none."""
+    from pclda.results.intervals import t_test  # Reading a config imports this module, and needs no SciPy.
 
-
-def beat_majority(results: Results, *metrics: str) -> dict[int, list[str]]:
-    """By cell, the contenders that did better than that rule in one of these metrics, by default the test error.
-
-    Holm's method holds the chance of any false claim in the whole scenario to `LEVEL`.
-    """
-    tests = {
-        (cell, variant, metric): test
-        for cell in range(len(results.positions))
-        for variant in contenders(results.scenario)
-        for metric in metrics or ["test_error"]
-        if not (_is_majority(results, variant) or mostly_failed(results, cell, variant))
-        and (test := against_majority(results, cell, variant, metric))
-    }
-    clear = rejected_by_holm({key: test.p_value for key, test in tests.items()})
-    better = {key[:2] for key in clear if loss(results, key[2], tests[key].mean) < 0}
-    return {cell: [v for v in results.competitors if (cell, v) in better] for cell in range(len(results.positions))}
+    in_cells = {cell: results.difference(cell, variant, versus, metric) for cell in cells}
+    known = {cell: difference for cell, difference in in_cells.items() if difference}
+    parts = list(known.values())
+    if not parts or len(parts) < len(cells):
+        return None
+    if len(parts) == 1:
+        return parts[0]
+    mean = fmean(part.mean for part in parts)
+    error, degrees = error_of_mean(results, (variant, versus), metric, known)
+    low, high, p_value = map(float, t_test(mean, error, degrees))
+    if low == high:  # Only the cells' own tests know whether a difference that never varied is exact.
+        p_value = max(part.p_value for part in parts) if mean else 1
+    return Difference(mean, error, low, high, p_value, min(part.replicates for part in parts))
 
 
 def rejected_by_holm(p_values: Mapping[Key, float]) -> list[Key]:
-    """The tests that stand at `LEVEL` when all of them are allowed for."""
+    """Return the tests that are significant at `LEVEL` after Holm's correction for their number."""
     order = sorted((key for key, p_value in p_values.items() if not math.isnan(p_value)), key=p_values.__getitem__)
-    return order[: next((k for k, key in enumerate(order) if p_values[key] * (len(order) - k) >= LEVEL), len(order))]
-
-
-def _is_majority(results: Results, variant: str) -> bool:
-    return variant == "Majority" and results.competitors[variant].own_number is None
+    for position, key in enumerate(order):
+        if p_values[key] * (len(order) - position) >= LEVEL:
+            return order[:position]
+    return order

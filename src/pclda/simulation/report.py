@@ -1,33 +1,25 @@
-"""What the report shows of a simulation."""
+"""This module says what the figure, the tables and the report show of a simulation."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.means import default_table
 from pclda.report.tables.slopes import slopes_table
 from pclda.report.tables.table import Table
 from pclda.report.text import Text, joined, merged
-from pclda.simulation.cells import cells_of
+from pclda.simulation.section import SimulationSection
 from pclda.study.metrics.registry import SELECTION_METRICS
-from pclda.study.parts import NamedModel
 from pclda.wording import number
 
 _MOST_COUNTS = 8
 
 
-@dataclass(frozen=True)
-class ModelGrid:
-    """The cells that one model has in one grid of a scenario."""
-
-    model: NamedModel
-    #: For each cell, the values that have an effect in it: n, the model's keys, and a built-in model's defaults.
-    points: list[dict[str, Any]]
-
-
 class SimulationReport(ScenarioReport):
+    """The defaults of `ScenarioReport` suit a simulation, so this class overrides only a few members."""
+
+    def section(self) -> SimulationSection:
+        return SimulationSection(self)
+
     def tables(self) -> list[Table]:
         return [default_table(self), *([slopes_table(self)] if self.slopes else [])]
 
@@ -48,17 +40,3 @@ class SimulationReport(ScenarioReport):
         elif named:
             listed = joined(", ", (merged(count, " (", name, ")") if name else count for name, count in named))
             yield merged(opening, "Their number is ", listed, ".")
-
-    @cached_property
-    def grids(self) -> list[ModelGrid]:
-        grids: dict[tuple[Any, ...], ModelGrid] = {}
-        for cell in cells_of(self.scenario):
-            grid, family = (
-                grids.setdefault((cell.grid.place, cell.model.name), ModelGrid(cell.model, [])),
-                cell.model.family,
-            )
-            given = {key: value for key, value in cell.point.columns.items() if value is not None}
-            values = {**family.defaults, **given, **cell.point.values}
-            idle = ["random_state", *(key for key, when in family.conditions.items() if not when.holds(values))]
-            grid.points.append({key: value for key, value in values.items() if key not in idle})
-        return list(grids.values())

@@ -1,24 +1,44 @@
 """The report on real data leads with Majority, each class's error, the sheet and unlike samples; then the curves."""
 
+import re
+import subprocess
+from functools import cache, partial
+
 import numpy as np
 import pandas as pd
 import pytest
-from pages import is_in_order, overview, page_of, plain
+from pages import is_in_order, overview, page_of, words
+from scipy.optimize import minimize_scalar
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 from stored import Stored
+from workspace import needs_r
 
-from pclda.cohort.report.details import cohort_details
-from pclda.cohort.report.findings import CohortFindings
 from pclda.cohort.report.sheet import Sheet, rival_columns
-from pclda.cohort.results.diagnostics import FALSE_POSITIVE_RATES, calibration, diagnose, roc_curve
-from pclda.report.page.comparisons import difference_tables
+from pclda.cohort.results.diagnostics import FALSE_POSITIVE_RATES, calibration, roc_curve
 from pclda.results.loading import read_csv
 
 GENES = ["<b>$g$", "=1+1", "007", *(f"g{j}" for j in range(27))]
 ODD = ["<i>no", "=yes"]
+FINDINGS = "Did any method beat Majority?"
+OWN_METHODS = """
+class Timid:
+    "It ranks by the first five genes, and nearly always predicts the second class."
+    def fit(self, X, y):
+        return self
+    def decision_function(self, X):
+        return X[:, :5].sum(axis=1) + 50
+    def predict(self, X):
+        return (self.decision_function(X) > 0).astype(int)
+
+class Flaky(Timid):
+    def fit(self, X, y):
+        if X[0, 7] * 1e4 % 1 < 0.6:
+            raise RuntimeError("no convergence")
+        return self
+"""
 
 
 def write(folder, name, y, signal=0.0, classes=("no", "yes"), shift=0.0, **columns):
@@ -41,6 +61,10 @@ def stored(tmp_path_factory):
     datasets |= write(folder, "shifted", y, 1.2, ODD, shift=3) | write(folder, "three", np.arange(45) % 3, 2, [*"abc"])
     datasets |= write(folder, "noise", y[:30]) | write(folder, "other", y)
     datasets |= write(folder, "rare", (np.arange(60) >= 10).astype(int), 0.6, ["case", "control"])
+    datasets |= write(folder, "ranked", (np.arange(80) >= 16).astype(int), 1.0, ["case", "control"])
+    (folder / "m.py").write_text(OWN_METHODS)
+    methods = {name: {"estimator": f"m.py:{name}"} for name in ("Timid", "Flaky")}
+    methods["Path"] = {"base": "Ridge-LOO", "sweep": {"alpha": list(range(1, 14))}}
     cv, ridge = {"folds": 5, "replicates": 2}, {"methods": ["Ridge-LOO", "Majority"]}
     scenarios = {
         "batch": cv | ridge | {"datasets": ["batched"]},
@@ -49,69 +73,145 @@ def stored(tmp_path_factory):
         "ten": ridge | {"datasets": ["noise"], "folds": 10, "replicates": 2},
         "one_out": ridge | {"datasets": ["noise"], "folds": 30, "replicates": 1},
         "rare": cv | ridge | {"datasets": ["rare"], "metrics": ["sensitivity", "specificity"]},
+        "ranked": cv | {"datasets": ["ranked"], "methods": ["Timid"]},
+        "failing": {"datasets": ["good"], "methods": ["Timid", "Flaky"], "replicates": 6},
+        "wide": {"datasets": ["noise"], "methods": ["Path"], "replicates": 1},
         "shifted": ridge | {"datasets": ["good"], "test": "shifted"},
         "later": ridge | {"datasets": ["good"], "test": "later", "target_mcse": 0.01},
         "several": ridge | {"datasets": ["good", "noise", "three"], "replicates": 6},
     }
-    return Stored(folder, {"datasets": datasets, "scenarios": scenarios})
+    return Stored(folder, {"datasets": datasets, "methods": methods, "scenarios": scenarios})
 
 
-def diagnostics(view):
-    return dict(diagnose(view, view.every_cell))
+def section(stored, scenario):
+    return stored.view(scenario).section()
 
 
-def findings(stored, scenario):
-    view = stored.view(scenario)
-    return [plain(found.text) for found in CohortFindings(view, diagnostics(view)).all()]
+@pytest.fixture(scope="module")
+def page(stored):
+    return cache(partial(page_of, stored))
 
 
-def calls(stored, scenario, method="Ridge-LOO"):
+def predictions(stored, scenario, method="Ridge-LOO"):
     return read_csv(stored.results / scenario / "predictions.csv").query("method == @method")
 
 
-def mean(stored, scenario, metric, method="Ridge-LOO"):
+def mean(stored, scenario, metric):
+    return summary_row(stored, scenario, metric)["mean"]
+
+
+def summary_row(stored, scenario, metric, method="Ridge-LOO"):
     summary = read_csv(stored.results / scenario / "summary.csv")
-    return summary.query("method == @method and metric == @metric")["mean"].item()
+    return summary[(summary["method"] == method) & (summary["metric"] == metric)].iloc[0]
 
 
 @pytest.mark.parametrize("scenario", ["noise", "ten", "one_out"])
-def test_on_noise_the_report_leads_with_majority_and_confirms_nothing(stored, scenario):
-    said = findings(stored, scenario)
-    assert said[0] == "No method was shown to beat Majority. Majority always says “no”, and errs on 50.00%."
-    assert not any("confirms" in text or "did best" in text for text in said)
-    rows = difference_tables(stored.view(scenario))[0][1].groups[0].rows
-    assert {plain(row[2]) for row in rows if plain(row[1]) == "Majority"} <= {"–", "Majority"}
+def test_on_noise_the_report_leads_with_majority_and_confirms_nothing(page, scenario):
+    assert page(scenario).verdicts["Majority beaten in error: 0 of 1"]
+    assert f"{FINDINGS} No method was shown to beat Majority in the error." in page(scenario).text
+    _, *rows, majority = page(scenario).table(FINDINGS)
+    assert majority == ["Majority", "50.0", "0.0", "100.0"]
+    assert not any("beats" in row[1] for row in rows)
 
 
-def test_majority_is_the_yardstick_even_where_it_is_not_listed(stored):
-    ridge, pamr = (mean(stored, "good", "test_error", method) for method in ("Ridge-LOO", "PAMR"))
-    assert findings(stored, "good")[0].startswith(f"Ridge-LOO ({ridge:.2%}) and PAMR ({pamr:.2%}) beat Majority")
+def test_the_best_method_on_noise_is_said_not_to_beat_majority(page):
+    assert page("noise").table("Which method is best?")[1][1].endswith("not shown to beat Majority")
+    assert "not shown to beat Majority" not in page("good").text
 
 
-def test_several_data_sets_say_where_majority_stands(stored):
-    assert findings(stored, "several")[0].startswith(
-        "Some method beat Majority in 2 of the 3 data sets: Ridge-LOO in 2. No method was shown to beat it in noise."
+def test_majority_is_the_baseline_even_where_it_is_not_listed(stored, page):
+    row, (header, ridge, pamr, _) = summary_row(stored, "good", "test_error"), page("good").table(FINDINGS)
+    assert header == ["Method", "Error (%)", *(f"Error in “{name}” (%)" for name in ODD)]
+    assert ridge[1].startswith(
+        "{:.1f} ({:.1f} to {:.1f}) beats Majority, p".format(*100 * row[["mean", "low", "high"]])
     )
+    assert "beats Majority" in pamr[1]
+    assert not any(page("good").verdicts.values())
+    assert "priors" not in page("good").text
 
 
-def test_each_class_has_its_error_and_the_positive_one_is_named(stored):
-    wrong = calls(stored, "rare").eval("wrong = truth != predicted").groupby("truth")["wrong"].mean()
+def test_several_data_sets_each_say_whether_majority_was_beaten(page):
+    assert page("several").verdicts["Majority beaten in error: 2 of 3"]
+    assert is_in_order(page("several").text, "good: Yes, in the error.", "noise: No method was", "three: Yes")
+
+
+def test_with_unequal_classes_the_auc_and_the_balanced_error_lead_without_being_asked(stored, page):
+    header, ridge, majority = page("rare").table(FINDINGS)
+    assert header[1:4] == ["AUC", "Balanced error (%)", "Error (%)"]
+    assert majority[1:4] == ["0.50", "50.0", "16.7"]
+    own = predictions(stored, "rare")
+    folds = own.groupby(["replicate", "fold"])
+    auc = np.mean([metrics.roc_auc_score(fold["truth"] == "control", fold["score"]) for _, fold in folds])
+    assert ridge[1].startswith(f"{auc:.2f} (")
+    assert ridge[2].startswith(f"{100 * (1 - metrics.balanced_accuracy_score(own['truth'], own['predicted'])):.1f} (")
+    assert "priors: equal" in page("rare").text
+
+
+def test_a_classifier_that_ranks_well_but_misses_the_rare_class_is_not_called_useless(stored, page):
+    assert summary_row(stored, "ranked", "auc", "Timid")["p_majority"] < 0.001
+    assert summary_row(stored, "ranked", "test_error", "Timid")["p_majority"] > 0.05
+    assert "Yes, in the AUC; it was not shown for the balanced error or error." in page("ranked").text
+    assert not page("ranked").verdicts["Majority beaten in AUC: 1 of 1"]
+    assert page("ranked").verdicts["Majority beaten in balanced error: 0 of 1"]
+
+
+def test_each_class_has_its_error_and_the_positive_one_is_named(stored, page):
+    wrong = predictions(stored, "rare").eval("wrong = truth != predicted").groupby("truth")["wrong"].mean()
     assert wrong["control"] == pytest.approx(1 - mean(stored, "rare", "sensitivity"))
-    assert findings(stored, "rare")[-1] == (
-        f"Ridge-LOO errs on {wrong['case']:.2%} of “case” and {wrong['control']:.2%} of “control”. "
-        "The positive class is “control”."
-    )
-    text = page_of(stored, "rare").text
-    assert "Sensitivity for control" in text
-    assert "True positives for “control”" in text
+    header, ridge, _ = page("rare").table(FINDINGS)
+    for name, share in wrong.items():
+        assert re.fullmatch(rf"{100 * share:.1f} \(.* to .*\)", ridge[header.index(f"Error in “{name}” (%)")])
+    names = "The positive class is “control”", "Sensitivity for control", "True positives for “control”"
+    assert is_in_order(page("rare").text, *names)
 
 
-def test_a_batch_that_explains_the_label_is_named_and_harmless_columns_are_not(stored):
-    (alert,) = [text for text in findings(stored, "batch") if "column" in text]
-    assert alert.startswith("The column “batch” alone predicts the label at least as well as the genes do.")
-    assert f"errs on {4 / 60:.2%}, against {mean(stored, 'batch', 'test_error'):.2%} for Ridge-LOO" in alert
-    assert not any("confirms" in text for text in findings(stored, "batch"))
-    assert not any("column" in text for text in findings(stored, "good"))
+def test_a_batch_that_explains_the_label_is_named_and_harmless_columns_are_not(stored, page):
+    text = page("batch").text
+    assert text.count("alone predicts") == 1
+    assert "The column “batch” alone predicts the label at least as well as the genes do." in text
+    assert f"error is {4 / 60:.1%}, against {mean(stored, 'batch', 'test_error'):.1%} for Ridge-LOO" in text
+    assert any(is_bad and "about the data" in verdict for verdict, is_bad in page("batch").verdicts.items())
+    assert "alone predicts" not in page("good").text
+
+
+def test_a_method_that_mostly_failed_is_not_tested_and_shows_its_count(stored, page):
+    failed = read_csv(stored.results / "failing" / "failures.csv")["count"].sum()
+    assert 3 <= failed < 6
+    row = page("failing").table(FINDINGS)[2]
+    assert row[0] == f"Flaky {failed} of 6 failed"
+    assert row[1].endswith("no test")
+    assert page("failing").verdicts[f"{failed} fits failed"]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "warning"),
+    [
+        ("good", "the intervals are widened"),
+        ("good", "shows only the effect of splitting"),
+        ("good", "with no correction for the number of tests"),
+        ("good", "Nadeau and Bengio"),
+        ("good", "If every method is wrong, check the sample's label"),
+        ("good", "are no test of a gene"),
+        ("good", "A slope below 1 means that the method is too sure"),
+        ("good", "only the noise of splitting"),
+        ("later", "rest on the size of the test cohort alone"),
+        ("later", "McNemar"),
+        ("later", "does not apply, as each method is fitted once"),
+        ("later", "their predictions ignore the sample: Majority"),
+        ("one_out", "No fit was tested on samples of both classes"),
+        ("failing", "There are none, as no method gives probabilities"),
+        ("wide", "At most the first 40 data sets and 12 methods"),
+    ],
+)
+def test_each_caution_is_on_the_page(page, scenario, warning):
+    assert warning in page(scenario).text
+
+
+def test_the_notes_on_reading_are_shown_and_the_assumptions_are_stated_once(stored, page):
+    both = page("good", "batch").text
+    assert all(note in both for note in read_csv(stored.results / "good" / "datasets.csv")["notes"].item().split("; "))
+    assert both.count("Samples are taken to be independent unless groups says otherwise") == 1
+    assert both.count("Every column that was kept is taken to be a feature") == 1
 
 
 def rivals(y, wrong, groups=None, **columns):
@@ -120,7 +220,7 @@ def rivals(y, wrong, groups=None, **columns):
     samples, texts = list(map(str, range(len(y)))), {name: list(map(str, x)) for name, x in columns.items()}
     tested = pd.DataFrame({"replicate": 1, "fold": groups % 5, "sample": samples, "wrong": wrong})
     sheet = Sheet(samples, y, np.zeros(len(y), bool), groups, texts)
-    return {rival.column: rival.error for rival in rival_columns(sheet, tested, 1 - np.bincount(y).max() / len(y))}
+    return rival_columns(sheet, tested, 1 - np.bincount(y).max() / len(y))
 
 
 def test_a_measurement_has_the_error_of_a_cross_validated_stump():
@@ -158,11 +258,15 @@ def test_noise_columns_seldom_pass_even_against_genes_that_are_noise():
     assert sum(bool(rivals(y, rng.random(40) < 0.5, **noise())) for _ in range(100)) <= 3
 
 
-def test_test_samples_unlike_the_training_ones_are_counted_beside_the_error(stored):
-    flagged = read_csv(stored.results / "shifted" / "samples.csv")["flag"].count()
+def test_test_samples_unlike_the_training_ones_are_counted_and_cannot_be_missed(stored, page):
+    flagged, shifted = read_csv(stored.results / "shifted" / "samples.csv")["flag"].count(), page("shifted")
     assert flagged > 50
-    assert findings(stored, "shifted")[1].startswith(f"{flagged} of 60 test samples are unlike the training samples.")
-    assert not any("unlike" in text for text in findings(stored, "later"))
+    warning = "Warning about good: " + read_csv(stored.results / "shifted" / "datasets.csv")["warnings"].item()
+    unlike = f"{flagged} of 60 test samples are unlike the training samples."
+    assert is_in_order(shifted.text, warning, unlike, FINDINGS, "and were tested too")
+    assert shifted.verdicts["2 warnings about the data"]
+    assert len(words(page("shifted", "batch", "failing", "ranked").source.partition("<svg")[0]).split()) < 80
+    assert "unlike" not in page("later").text
 
 
 @pytest.mark.parametrize("decimals", [0, 8])
@@ -175,15 +279,13 @@ def test_roc_curves_are_scikit_learns_with_ties_or_without(decimals):
 
 
 def test_a_roc_curve_compares_only_samples_of_one_fold(stored):
-    folds = calls(stored, "good").groupby(["replicate", "fold"])
+    folds = predictions(stored, "good").groupby(["replicate", "fold"])
     area = np.mean([metrics.roc_auc_score(own["truth"] == "=yes", own["score"]) for _, own in folds])
-    curve = diagnostics(stored.view("good"))[0].curves["Ridge-LOO"]
+    curve = section(stored, "good").diagnostics[0].roc_curves["Ridge-LOO"]
     assert np.trapezoid(curve, FALSE_POSITIVE_RATES) == pytest.approx(area, abs=0.006)
     assert mean(stored, "good", "auc") == pytest.approx(area)
-    assert "No fold has samples of both classes" in page_of(stored, "one_out").text
     # The page's curve has its origin at the bottom, where SVG counts 100.
-    view = stored.view("rare")
-    points = cohort_details(view, diagnostics(view))[0][0].charts[0].curves[1].points.split()
+    points = section(stored, "rare").roc_curves(0, ["Ridge-LOO", "Majority"])[1].points.split()
     assert (points[0], points[51], points[-1]) == ("0.0,100.0", "50.0,50.0", "100.0,0.0")
 
 
@@ -194,7 +296,9 @@ def test_calibration_is_scikit_learns(slope, intercept, scale):
     y, probabilities = rng.logistic(size=300) < intercept + slope * log_odds, 1 / (1 + np.exp(-log_odds))
     found = calibration(y, probabilities, 7)
     fit = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12).fit(log_odds[:, None], y)
-    assert (found.slope, found.intercept) == pytest.approx((fit.coef_.item(), fit.intercept_.item()), rel=1e-5)
+    assert found.slope == pytest.approx(fit.coef_.item(), rel=1e-5)
+    best = minimize_scalar(lambda shift: np.logaddexp(0, np.where(y, -1, 1) * (log_odds + shift)).sum())
+    assert found.intercept == pytest.approx(best.x, abs=1e-5)
     expected = calibration_curve(y, probabilities, n_bins=7, strategy="quantile")
     assert np.array([found.observed, found.predicted]) == pytest.approx(np.array(expected))
 
@@ -204,35 +308,54 @@ def test_separated_classes_have_no_slope(probabilities):
     assert np.isnan(calibration(np.array([False, False, True, True]), np.array(probabilities), 3).slope)
 
 
+@needs_r
+def test_the_calibration_intercept_is_that_of_glm_with_an_offset(tmp_path):
+    # The probabilities are too sure and centred far from ½, so the intercept of the joint fit has the other sign.
+    rng = np.random.default_rng(0)
+    log_odds = 3 * rng.normal(size=400) - 4
+    y = rng.logistic(size=400) < -0.5 + 0.3 * log_odds
+    np.savetxt(tmp_path / "d.txt", np.column_stack([y, log_odds]))
+    fits = "coef(glm(V1 ~ offset(V2), binomial, d)), coef(glm(V1 ~ V2, binomial, d))"
+    code = f'd <- read.table("d.txt"); cat({fits})'
+    printed = subprocess.run(["Rscript", "-e", code], cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    intercept, joint_intercept, slope = map(float, printed.split())
+    found = calibration(y, 1 / (1 + np.exp(-log_odds)), 5)
+    assert (found.intercept, found.slope) == pytest.approx((intercept, slope), rel=1e-5)
+    assert joint_intercept < 0 < intercept
+
+
+def test_constant_probabilities_have_an_intercept_and_one_class_has_none():
+    assert calibration(np.arange(4) < 3, np.full(4, 0.5), 3).intercept == pytest.approx(np.log(3))
+    assert np.isnan(calibration(np.ones(4, bool), np.linspace(0.1, 0.9, 4), 3).intercept)
+
+
 def test_only_probabilities_are_calibrated(stored):
-    found, own = diagnostics(stored.view("noise"))[0].calibrations, calls(stored, "noise", "PAMR")
+    found, own = section(stored, "noise").diagnostics[0].calibrations, predictions(stored, "noise", "PAMR")
     assert "GLS-Zero" not in found
     assert found["PAMR"].mean_probability == pytest.approx(own["score"].mean())
 
 
-def test_confusions_hard_samples_and_genes_follow_from_the_calls(stored):
-    view, own = stored.view("several"), calls(stored, "several").query("dataset == 'good'")
-    found = diagnostics(view)
-    counts = [[found[0].confusions["Ridge-LOO"].get((a, b), 0) for b in ODD] for a in ODD]
+def test_confusions_hard_samples_and_genes_follow_from_the_predictions(stored, page):
+    own, several = predictions(stored, "several").query("dataset == 'good'"), page("several")
+    counts = [[int(entry.split()[0]) for entry in row[1:]] for row in several.table("Confusion table")[2:4]]
     assert counts == metrics.confusion_matrix(own["truth"], own["predicted"], labels=ODD).tolist()
     shares = own.eval("wrong = truth != predicted").groupby("sample")["wrong"].mean()
-    assert [shares[sample.name] for sample in found[0].hard_samples] == sorted(shares[shares > 0], reverse=True)[:10]
-    details = cohort_details(view, found)[0]
-    samples, genes = details[0].tables["Samples most often wrong"], details[0].tables["Leading genes"].groups[0].rows
-    assert list(map(plain, samples.header[2:])) == ["Ridge-LOO"]
-    assert "ignore the sample: Majority" in plain(samples.note)
+    header, *samples = several.table("Samples most often")
+    assert header[2:] == ["Ridge-LOO"]
+    assert [shares[row[0]] for row in samples] == sorted(shares[shares > 0], reverse=True)[:10]
+    genes = several.table("Leading genes")[2:12]
     features = read_csv(stored.results / "several" / "features.csv").query("dataset == 'good'")
     assert [row[0] for row in genes] == features.sort_values("coefficient", key=abs)["feature"].tolist()[:-11:-1]
     assert {(row[1], row[2][0]) for row in genes} == {(ODD[0], "-"), (ODD[1], "+")}
-    assert not details[2].charts
+    assert several.text.count("ROC curves") == 2  # The data set with three classes has none.
 
 
-def test_the_paired_table_has_the_files_numbers(stored):
-    row = read_csv(stored.results / "batch" / "differences.csv").query("metric == 'test_error'").iloc[0]
-    assert list(map(plain, difference_tables(stored.view("batch"))[0][1].groups[0].rows[0][:5])) == [
-        *("Ridge-LOO", "Majority", "Ridge-LOO"),
-        *(f"{100 * row['mean']:+.2f}", f"{100 * row['low']:+.2f} to {100 * row['high']:+.2f}"),
-    ]
+def test_the_comparison_has_the_numbers_of_the_file(stored, page):
+    row = read_csv(stored.results / "good" / "differences.csv").query("metric == 'test_error'").iloc[0]
+    _, best, *others = page("good").table("Which method is best?")[1]
+    sign = 1 if best.startswith(row["versus"]) else -1
+    shown = [float(number.replace("−", "-")) for number in re.findall(r"−?\d+\.\d+", " ".join(others))]
+    assert shown == pytest.approx(100 * np.array([sign * row["mean"], *sorted(sign * row[["low", "high"]])]), abs=0.051)
 
 
 def test_a_target_on_real_data_says_what_replicates_can_do(stored):
@@ -242,11 +365,9 @@ def test_a_target_on_real_data_says_what_replicates_can_do(stored):
     assert "replicates:" not in cohort
 
 
-def test_the_order_of_the_page_and_its_names_as_text(stored):
-    page = page_of(stored, "good")
-    order = "What was found", "beat Majority", "Each class's error", "ROC curves", "Calibration curves", "Slope"
-    assert is_in_order(page.text, *order, "Design", "Paired differences", "Nadeau and Bengio")
-    assert all(name in page.text for name in [*GENES[:3], *ODD])
-    assert "'=" not in page.text
-    assert not {"b", "i", "script"} & set(page.tags)
-    assert "McNemar" in page_of(stored, "later").text
+def test_the_order_of_a_section_and_its_names_as_text(page):
+    good = page("good")
+    assert is_in_order(good.text, FINDINGS, "The figure", "Which method", "ROC curves", "Slope", "The design")
+    assert all(name in good.text for name in [*GENES[:3], *ODD])
+    assert "'=" not in good.text
+    assert not {"b", "i", "script"} & set(good.tags)

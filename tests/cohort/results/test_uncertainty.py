@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from pclda.cohort.report.findings import Findings
 from pclda.cohort.report.scenario_report import CohortReport
+from pclda.cohort.report.section import CohortSection
 from pclda.results import intervals, ranking
 
 OF_PREDICTIONS = ["test_error", "auc", "sensitivity", "specificity", "balanced_error", "brier", "f1"]
@@ -79,8 +81,8 @@ def test_four_discordant_samples_prove_nothing(work, keys, p_value, worth):
         assert difference.low <= min(difference.mean, 0) <= max(difference.mean, 0) <= difference.high
     row = results.row(0, "First", "test_error")
     assert (row.low, row.high) == pytest.approx(stats.binomtest(worth // 6, worth).proportion_ci(method="wilson"))
-    assert ranking.against_majority(results, 0, "First").p_value == pytest.approx(p_value)
-    assert ranking.beat_majority(results) == {0: []}
+    assert results.against_majority(0, "First").p_value == pytest.approx(p_value)
+    assert not Findings(results).wins
 
 
 @pytest.mark.parametrize(
@@ -102,7 +104,7 @@ def test_no_interval_is_a_point_or_leaves_its_range_even_without_errors(work, sp
         assert len(rows) >= 15
         assert rows.query(f"not ({least} <= low <= mean <= high <= 1 and high - low > 1e-4)").empty
     assert differences["p_value"].between(0, 1, inclusive="right").all()
-    assert ranking.beat_majority(results) == {0: ["Ridge-LOO", "GLS-LOO"]} or split == {"replicates": 1}
+    assert {key[1] for key in Findings(results).wins} == {"Ridge-LOO", "GLS-LOO"} or split == {"replicates": 1}
 
 
 def test_each_classs_error_and_the_majoritys_follow_from_the_predictions(work):
@@ -120,7 +122,7 @@ def test_each_classs_error_and_the_majoritys_follow_from_the_predictions(work):
     assert (results.majority_class(0), results.majority_error(0)) == ("common", 0.5)
     # The test against the majority rule is the same whether or not that is among the methods.
     listed = results.difference(0, "Ridge-LOO", "Majority", "test_error")
-    implied = ranking.against_majority(results, 0, "Ridge-LOO")
+    implied = results.against_majority(0, "Ridge-LOO")
     assert (implied.mean, implied.p_value) == pytest.approx((listed.mean, listed.p_value))
 
 
@@ -170,6 +172,7 @@ def test_cells_that_share_their_samples_add_no_evidence(work):
     scenario = {"datasets": list(datasets), "methods": ["Ridge-LOO", "Majority"], "folds": 4, "replicates": 2}
     plan = work.compute({"datasets": datasets, "scenarios": {"s": scenario}})
     results = CohortReport(work.results, plan.study.scenarios["s"])
-    one, both = (ranking.overall_difference(results, "Ridge-LOO", "Majority", "test_error", c) for c in ([0], [0, 1]))
+    pair = results, "Ridge-LOO", "Majority", "test_error"
+    one, both = (ranking.overall_difference(*pair, cells, CohortSection.error_of_mean) for cells in ([0], [0, 1]))
     assert both.mean == one.mean
     assert one.p_value * (1 - 1e-9) <= both.p_value < 1

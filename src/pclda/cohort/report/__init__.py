@@ -1,1 +1,1 @@
-"""What the report shows of a scenario on real data."""
+"""This package says what the report shows of a scenario on real data."""

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from pclda.cohort.report.cohort_results import CohortResults
+from pclda.cohort.report.section import CohortSection
 from pclda.cohort.report.tables import data_sets_table, errors_table
 from pclda.cohort.splits.folds import Folds
 from pclda.report.scenario_report import METRICS_OF_POSITIVE_CLASS
@@ -36,6 +37,9 @@ class CohortReport(CohortResults):
 
     def tables(self) -> list[Table]:
         return [data_sets_table(self), errors_table(self)]
+
+    def section(self) -> CohortSection:
+        return CohortSection(self)
 
     def value_name(self, key: str, value: Any, digits: int = 6) -> str:
         # If there are several test cohorts, then `test` is a swept key, and is named anyway.

@@ -1,82 +1,88 @@
-"""What predictions.csv and features.csv say of a data set: curves, confusions, hard samples and leading genes."""
+"""Compute curves, confusions, hard samples and leading genes from predictions.csv and features.csv."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from pclda.files import unguarded
 from pclda.results.results import Results
 
-#: The false-positive rates at which the replicates' ROC curves are averaged.
+#: The ROC curves of the fits are averaged at these rates of false positives.
 FALSE_POSITIVE_RATES = np.arange(101) / 100
-MOST_LISTED = 10
+_MOST_LISTED = 10
 #: A probability is kept this far from 0 and 1, so that its log-odds are finite.
 _LEAST_PROBABILITY = 1e-9
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """How a method's probabilities of the positive class compare with what the samples were."""
+    """A calibration compares a method's probabilities of the positive class with the true classes."""
 
     #: For each bin of the probabilities: their mean, and the share of positive samples.
     predicted: np.ndarray
     observed: np.ndarray
-    #: Of the logistic regression of the class on the log-odds. NaN where that has no finite fit.
+    #: The intercept of the logistic regression of the class on the log-odds, fitted with the slope held at 1.
     intercept: float
+    #: The slope of that regression, fitted together with a free intercept. Each is NaN if it has no finite fit.
     slope: float
-    #: Over all the calls.
+    #: These two are over all the predictions.
     mean_probability: float
     positive_share: float
 
 
 @dataclass(frozen=True)
 class HardSample:
+    """A hard sample is one that is often misclassified."""
+
     name: str
     truth: str
-    #: By variant: how often it called the sample wrongly, and how often it was tested on it.
-    calls: dict[str, tuple[int, int]]
+    #: For each method, how often it misclassified the sample, and how often it was tested on it.
+    counts: dict[str, tuple[int, int]]
 
 
 @dataclass(frozen=True)
 class Gene:
+    """This is a row of features.csv."""
+
     name: str
     coefficient: float
     selected: float
-    #: The class that a positive coefficient speaks for.
-    speaks_for: str
+    #: With a positive coefficient, a high value of the gene suggests this class.
+    class_name: str
 
 
 @dataclass(frozen=True)
 class Diagnostics:
-    """Of one cell. The dictionaries go by variant."""
+    """These are the diagnostics of one cell. The keys of the dictionaries are the titles of methods."""
 
-    positive_class: str
     #: The mean true-positive rate at each of `FALSE_POSITIVE_RATES`.
-    curves: dict[str, np.ndarray]
+    roc_curves: dict[str, np.ndarray]
     calibrations: dict[str, Calibration]
-    #: How many calls there were of each (true class, called class), over all replicates.
-    confusions: dict[str, dict[tuple[str, str], int]]
-    #: Those that ignore the sample, and so have no say in `hard_samples`.
-    blind: list[str]
+    #: For each true class, how often each class was predicted, over all replicates.
+    confusions: dict[str, dict[str, Counter[str]]]
+    #: These methods ignore the sample, and so do not count for `hard_samples`.
+    constant_methods: list[str]
     hard_samples: list[HardSample]
     genes: dict[str, list[Gene]]
     #: The rows of predictions.csv, with a column `wrong`.
-    calls: dict[str, pd.DataFrame]
+    predictions: dict[str, pd.DataFrame]
 
 
 def diagnose(results: Results, cells: range) -> Iterator[tuple[int, Diagnostics]]:
-    """For those of these cells in which some method made calls."""
+    """Yield each of these cells with its diagnostics, if some method made predictions in it."""
     title = "variant" if results.scenario.swept_parameters else "method"
     numbers = ["replicate", "fold", "score", "probability"]
-    calls = _read(results.folder / "predictions.csv", title, ["sample", "truth", "predicted"], numbers)
-    calls["wrong"] = calls["predicted"].cat.set_categories(calls["truth"].cat.categories) != calls["truth"]
+    frame = _read(results.folder / "predictions.csv", title, ["sample", "truth", "predicted"], numbers)
+    frame["wrong"] = frame["predicted"].cat.set_categories(frame["truth"].cat.categories) != frame["truth"]
     genes = _read(results.folder / "features.csv", title, ["feature", "class"], ["coefficient", "selected"])
     for cell in cells:
         identity, positive = results.scenario.cells[cell].id, results.cell_records[cell]["positive_class"]
-        own = calls[calls["cell"] == identity]
+        own = frame[frame["cell"] == identity]
         if own.empty:
             continue
         by_variant = dict(iter(own.groupby("variant", observed=True, sort=False)))
@@ -86,16 +92,15 @@ def diagnose(results: Results, cells: range) -> Iterator[tuple[int, Diagnostics]
             for variant, rows in by_variant.items()
             if rows["probability"].notna().all()
         }
-        blind = [variant for variant, rows in by_variant.items() if _ignores_the_sample(rows)]
+        constant_methods = [variant for variant, rows in by_variant.items() if _ignores_the_sample(rows)]
         yield (
             cell,
             Diagnostics(
-                positive,
                 {variant: curve for variant, curve in curves.items() if curve is not None},
                 calibrations,
                 {variant: _confusion(rows) for variant, rows in by_variant.items()},
-                blind,
-                _hard_samples(own[~own["variant"].isin(blind)]),
+                constant_methods,
+                _hard_samples(own[~own["variant"].isin(constant_methods)]),
                 _leading_genes(genes[genes["cell"] == identity]),
                 by_variant,
             ),
@@ -103,7 +108,10 @@ def diagnose(results: Results, cells: range) -> Iterator[tuple[int, Diagnostics]
 
 
 def roc_curve(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """The true-positive rate at each of `FALSE_POSITIVE_RATES`. Tied scores give a sloping stretch."""
+    """Return the true-positive rate at each of `FALSE_POSITIVE_RATES`. Both arguments have shape (n,).
+
+    Tied scores give a sloping stretch.
+    """
     order = np.argsort(-scores, kind="stable")
     is_last_of_tie = np.append(scores[order][1:] != scores[order][:-1], True)
     true = np.append(0, np.cumsum(is_positive[order])[is_last_of_tie])
@@ -112,45 +120,61 @@ def roc_curve(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 
 def calibration(is_positive: np.ndarray, probabilities: np.ndarray, bins: int) -> Calibration:
-    """The bins hold equally many calls, as far as ties allow."""
+    """Return the calibration of n predictions, in bins of equal size as far as ties allow. Arrays have shape (n,)."""
     edges = np.quantile(probabilities, np.linspace(0, 1, bins + 1)[1:-1])
     _, place, counts = np.unique(np.searchsorted(edges, probabilities), return_inverse=True, return_counts=True)
     predicted, observed = (np.bincount(place, values) / counts for values in (probabilities, is_positive))
     kept = np.clip(probabilities, _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
-    intercept, slope = _logistic_regression(np.log(kept) - np.log1p(-kept), is_positive)
+    log_odds = np.log(kept) - np.log1p(-kept)
+    intercept, slope = _calibration_intercept(log_odds, is_positive), _calibration_slope(log_odds, is_positive)
     return Calibration(predicted, observed, intercept, slope, float(probabilities.mean()), float(is_positive.mean()))
 
 
 def _bins(rows: pd.DataFrame) -> int:
-    """About ten samples to a bin, however often each was tested."""
+    """Return a number of bins that gives each about ten samples, however often each sample was tested."""
     return min(max(int(rows["sample"].nunique()) // 10, 3), 10)
 
 
-def _logistic_regression(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
-    """The intercept and the slope of greatest likelihood; NaN if one cut of x separates the classes.
+def _calibration_intercept(log_odds: np.ndarray, y: np.ndarray) -> float:
+    """Return the intercept of greatest likelihood with the slope held at 1. Both arrays have shape (n,).
 
-    Newton's method. Importing scikit-learn for it would take longer than the whole page.
+    It is the shift of the log-odds that makes the mean probability equal to the share of positive samples.
+    """
+    if y.all() or not y.any():
+        return np.nan
+    target = np.log(y.mean()) - np.log1p(-y.mean())
+    low, high = target - log_odds.max(), target - log_odds.min()
+    while high - low > 1e-9:
+        middle = (low + high) / 2
+        low, high = (middle, high) if expit(log_odds + middle).mean() < y.mean() else (low, middle)
+    return float(low + high) / 2
+
+
+def _calibration_slope(x: np.ndarray, y: np.ndarray) -> float:
+    """Return the slope of the logistic regression of y on x, or NaN if one threshold of x separates the classes.
+
+    Both arrays have shape (n,). This is Newton's method, since importing scikit-learn would take longer than the page.
     """
     if y.all() or not y.any() or x[y].min() >= x[~y].max() or x[y].max() <= x[~y].min():
-        return np.nan, np.nan
+        return np.nan
     design, beta = np.column_stack([np.ones(len(x)), (x - x.mean()) / x.std()]), np.zeros(2)
 
     def loss(beta: np.ndarray) -> float:
         return float(np.logaddexp(0, np.where(y, -1, 1) * (design @ beta)).sum())
 
     for _ in range(200):
-        fitted = np.exp(-np.logaddexp(0, -design @ beta))
+        fitted = expit(design @ beta)
         step = np.linalg.lstsq((design.T * fitted * (1 - fitted)) @ design, design.T @ (y - fitted))[0]
         while loss(beta + step) > loss(beta):
             step /= 2
         beta += step
         if np.abs(step).max() <= 1e-8 * (1 + np.abs(beta).max()):
-            return float(beta[0] - beta[1] * x.mean() / x.std()), float(beta[1] / x.std())
-    return np.nan, np.nan
+            return float(beta[1] / x.std())
+    return np.nan
 
 
 def _read(path: Path, title: str, names: list[str], numbers: list[str]) -> pd.DataFrame:
-    """Names stay text, even "007". As categories, millions of them are quick to compare and to group."""
+    """Read some columns of a file. The names stay text, even "007", and become categories, which are quick to group."""
     names = ["cell", title, *names]
     kinds = dict.fromkeys(names, object) | dict.fromkeys(numbers, float)
     empty = {column: [""] for column in numbers}
@@ -162,7 +186,7 @@ def _read(path: Path, title: str, names: list[str], numbers: list[str]) -> pd.Da
 
 
 def _mean_curve(rows: pd.DataFrame, positive: str) -> np.ndarray | None:
-    """Its area is the mean AUC. Only samples of one fold are compared, since each fit's scores have their own scale."""
+    """Return the mean of the fits' ROC curves, whose area is the mean AUC. Each fit's scores have their own scale."""
     is_positive, scores = (rows["truth"] == positive).to_numpy(), rows["score"].to_numpy()
     by_replicate: dict[float, list[np.ndarray]] = {}
     for (replicate, _), own in rows.groupby(["replicate", "fold"]).indices.items():
@@ -172,19 +196,20 @@ def _mean_curve(rows: pd.DataFrame, positive: str) -> np.ndarray | None:
     return np.mean(curves, axis=0) if curves else None
 
 
-def _confusion(rows: pd.DataFrame) -> dict[tuple[str, str], int]:
-    return dict(rows.groupby(["truth", "predicted"], observed=True).size().to_dict())
+def _confusion(rows: pd.DataFrame) -> dict[str, Counter[str]]:
+    by_truth = rows.groupby("truth", observed=True)["predicted"]
+    return {truth: Counter(predicted.value_counts().to_dict()) for truth, predicted in by_truth}
 
 
 def _ignores_the_sample(rows: pd.DataFrame) -> bool:
-    """It has one call in each replicate, or a score of 0 throughout."""
+    """Return whether a method predicts only one class in each replicate, or has a score of 0 throughout."""
     return bool(rows["score"].eq(0).all() or rows.groupby("replicate")["predicted"].nunique().max() == 1)
 
 
 def _hard_samples(rows: pd.DataFrame) -> list[HardSample]:
-    """Those with the largest share of wrong calls, over these rows' methods."""
+    """Return the samples with the largest share of wrong predictions, over the methods in these rows."""
     overall = rows.groupby(["sample", "truth"], observed=True, sort=False)["wrong"].agg(["mean", "sum"])
-    worst = overall[overall["sum"] > 0].sort_values(["mean", "sum"], ascending=False).head(MOST_LISTED)
+    worst = overall[overall["sum"] > 0].sort_values(["mean", "sum"], ascending=False).head(_MOST_LISTED)
     found = []
     for name, truth in worst.index:
         own = rows[(rows["sample"] == name) & (rows["truth"] == truth)].groupby("variant", observed=True)["wrong"]
@@ -193,7 +218,7 @@ def _hard_samples(rows: pd.DataFrame) -> list[HardSample]:
 
 
 def _leading_genes(rows: pd.DataFrame) -> dict[str, list[Gene]]:
-    """The file has each method's genes in order, largest first."""
+    """Return each method's first genes. The file has them in order, with the largest coefficient first."""
     used = rows[rows["selected"] > 0].groupby("variant", observed=True, sort=False)
     columns = ["feature", "coefficient", "selected", "class"]
-    return {variant: [Gene(*row) for row in own[columns].head(MOST_LISTED).to_numpy()] for variant, own in used}
+    return {variant: [Gene(*row) for row in own[columns].head(_MOST_LISTED).to_numpy()] for variant, own in used}

@@ -1,1 +1,1 @@
-"""The report: one page about the whole study."""
+"""This package writes report.html, which is one page about the whole study, and each scenario's design.tex."""

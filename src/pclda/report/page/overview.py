@@ -1,4 +1,4 @@
-"""The current results of a study, and what follows from them together."""
+"""Gather the current results of a study, and what follows from all of them together."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -6,20 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from pclda.errors import abridge
-from pclda.report.page.precision import precision_of
+from pclda.report.page.section import Section, Verdict
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.means import joint_table
 from pclda.report.tables.table import Table
+from pclda.results import published
 from pclda.results.claims.evidence import SCENARIO_CLAIMS
 from pclda.results.notices import replay_command
-from pclda.results.published import Comparison, notices, verdict
 from pclda.study.scenario import Scenario
 
-#: Files that only some runs write. One that is there, and not from this run, may be taken for current.
-_OCCASIONAL = ("claims.csv", "published.csv", "*/slopes.csv", "*/published.csv")
+#: Only some runs write these files. If one is left from an earlier run, a reader may take it for current.
+_OCCASIONAL = ("claims.csv", "published.csv", "*/slopes.csv", "*/published.csv", "*/curves.csv")
 
 
 class Overview:
+    """The page and the closing lines of a run are both made from an overview."""
+
     def __init__(
         self,
         folder: Path,
@@ -36,13 +38,18 @@ class Overview:
         self.reports: dict[str, ScenarioReport] = {s.name: s.kind.report(s, folder) for s in scenarios}
 
     @cached_property
-    def published(self) -> list[Comparison]:
+    def sections(self) -> list[Section]:
+        return [report.section() for report in self.reports.values()]
+
+    @cached_property
+    def published(self) -> list[published.Comparison]:
         return [comparison for report in self.reports.values() for comparison in report.published]
 
     @cached_property
     def unmatched(self) -> list[str]:
-        """Sentences on the published rows that no scenario matches."""
-        return notices([(report, report.entry.published) for report in self.reports.values() if report.entry.published])
+        """Warnings about the published rows that no scenario matches."""
+        reports = self.reports.values()
+        return published.notices([(report, report.entry.published) for report in reports if report.entry.published])
 
     @cached_property
     def claims(self) -> list[dict[str, Any]]:
@@ -54,44 +61,34 @@ class Overview:
         return [*self._own_claims, *judged]
 
     @cached_property
-    def failures(self) -> list[dict[str, Any]]:
-        return self._remarks("failure")
-
-    @cached_property
-    def warnings(self) -> list[dict[str, Any]]:
-        return self._remarks("warning")
-
-    @cached_property
     def joint_tables(self) -> dict[str, tuple[list[ScenarioReport], Table]]:
-        """By name: the scenarios in it, and the table."""
+        """For the name of each joint table, its scenarios and the table itself."""
         members: dict[str, list[ScenarioReport]] = {}
         for report in self.reports.values():
             if report.entry.joint_table:
                 members.setdefault(report.entry.joint_table, []).append(report)
         return {name: (parts, joint_table(parts)) for name, parts in members.items()}
 
-    def count(self, column: str) -> int:
-        """How many fits `failed`, or `warned`."""
-        return sum(report.count(column) for report in self.reports.values())
-
-    def closing_lines(self, current: set[Path]) -> list[str]:
-        """What the end of the run says. `current` has every file that belongs to these results."""
-        lines = list(self.unmatched)
-        folders = {summary.parent for summary in self.folder.glob("*/summary.csv") if summary not in current}
-        files = {file for pattern in _OCCASIONAL for file in self.folder.glob(pattern) if file.parent not in folders}
-        if leftovers := sorted(str(path.relative_to(self.folder)) for path in (folders | files) - current):
-            lines.append(f"note: not from this run, and left out of the report: {abridge(leftovers)} in {self.folder}")
-        if self.published:
-            lines.append(verdict(self.published))
+    def verdicts(self) -> list[Verdict]:
+        """Return the line at the top of the page, with the bad news first. Each links to its first bad case."""
+        found = [verdict for section in self.sections for verdict in section.verdicts()]
         if self.claims:
-            lines.append(f"{sum(claim['holds'] for claim in self.claims)} of {len(self.claims)} claims hold.")
-        for name, report in self.reports.items():
-            if precision := precision_of(report):
-                lines.append("\n    ".join(filter(None, [f"{name}: {precision.verdict}", precision.line])))
-        return lines
+            holding, total = sum(claim["holds"] for claim in self.claims), len(self.claims)
+            found.append(Verdict("{count} of {total} claims hold", holding, total, holding < total, "claims"))
+        if self.unmatched:
+            found.append(Verdict("some published rows match nothing", 0, 0, True, "published"))
+        if self.waiting:
+            found.append(Verdict("{count} scenario{s} not run", len(self.waiting), 0, False, "waiting"))
+        by_wording: dict[str, list[Verdict]] = {}
+        for verdict in sorted(found, key=lambda verdict: (not verdict.is_bad, not verdict.total)):
+            by_wording.setdefault(verdict.wording, []).append(verdict)
+        return [
+            alike[0]._replace(number=sum(one.number for one in alike), total=sum(one.total for one in alike))
+            for alike in by_wording.values()
+        ]
 
-    def _remarks(self, kind: str) -> list[dict[str, Any]]:
-        """The rows of every failures.csv, or of every warnings.csv."""
+    def remarks(self, kind: str) -> list[dict[str, Any]]:
+        """Return the rows of every failures.csv if `kind` is "failure", or of every warnings.csv if "warning"."""
         remarks = []
         for name, report in self.reports.items():
             for row in report.records(f"{kind}s.csv"):
@@ -101,3 +98,21 @@ class Overview:
                 what = {"method": report.label(row["variant"]), "fits": int(row["count"]), "text": row[kind]}
                 remarks.append(where | what | {"replay": replay})
         return remarks
+
+    def closing_lines(self, current: set[Path]) -> list[str]:
+        """Return what the end of the run says. `current` has every file that belongs to these results."""
+        lines = list(self.unmatched)
+        folders = {summary.parent for summary in self.folder.glob("*/summary.csv") if summary not in current}
+        files = {file for pattern in _OCCASIONAL for file in self.folder.glob(pattern) if file.parent not in folders}
+        leftovers = sorted(str(path.relative_to(self.folder)) for path in (folders | files) - current)
+        if leftovers:
+            lines.append(f"note: not from this run, and left out of the report: {abridge(leftovers)} in {self.folder}")
+        if self.published:
+            lines.append(published.verdict(self.published))
+        if self.claims:
+            lines.append(f"{sum(claim['holds'] for claim in self.claims)} of {len(self.claims)} claims hold.")
+        for section in self.sections:
+            if section.precision:
+                verdict, line = f"{section.report.name}: {section.precision.verdict}", section.precision.line
+                lines.append(f"{verdict}\n    {line}" if line else verdict)
+        return lines

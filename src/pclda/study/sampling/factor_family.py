@@ -9,7 +9,16 @@ from pclda.models.labels import CLASS_SIZES
 from pclda.models.noise import CORRELATIONS, NOISES
 from pclda.study.contracts import Need, Quantity
 from pclda.study.sampling.factor_trial import FactorTrial
-from pclda.study.sampling.family import CLASS_QUANTITIES, TWO_CLASSES, BuiltInFamily, Classes, Condition, Grid, Point
+from pclda.study.sampling.family import (
+    CLASS_QUANTITIES,
+    LABEL_NOISE,
+    TWO_CLASSES,
+    BuiltInFamily,
+    Classes,
+    Condition,
+    Grid,
+    Point,
+)
 from pclda.study.seeds import seed_text
 
 #: These defaults are written into every grid, and into a stored config.
@@ -64,6 +73,20 @@ class FactorGrid(Section):
 class FactorFamily(BuiltInFamily):
     """This family checks the keys of the factor model, and names its cells."""
 
+    description = (
+        r"Bing and Wegkamp's latent factor model $X = AZ + W$, with $n$ training samples of $p$ features. The $K$ "
+        r"factors $Z$ are normal within each class, and their class means lie at a squared distance $\eta$. The "
+        r"loadings in $A$ are drawn anew in each replicate from $N(0, \sigma_A^2)$, the noise $W$ has unit variances, "
+        r"and with two classes $\pi_1$ is the probability of class 1"
+    )
+    explanations = {
+        "covariance": r"With a correlated covariance, the factors and the entries of the noise have the correlations "
+        r"$({-0.5})^{|i-j|}$, and the factors' variances are drawn uniformly between 1 and 3.",
+        "classes": "More than two classes are equally likely, and their means are the corners of a regular simplex in "
+        "the first factors.",
+        "loading_share": "The loading share is the share of the features whose loadings are not zero.",
+        "label_noise": LABEL_NOISE,
+    }
     trial = FactorTrial
     checks_itself = True
     keys_besides_arguments = ("n", "loading_norm")

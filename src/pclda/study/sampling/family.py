@@ -31,6 +31,8 @@ CLASS_QUANTITIES = {
     "class_sizes": Quantity("{} class sizes", "Class sizes"),
 }
 
+LABEL_NOISE = "The label noise is the probability that a training label is wrong."
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -75,6 +77,10 @@ class ModelFamily:
     checks_itself: ClassVar[bool] = False
     #: These keys have an effect only in some cells.
     conditions: ClassVar[Mapping[str, Condition]] = {}
+    #: In the report and in design.tex, this completes "Data were drawn from …". It may have mathematics.
+    description: ClassVar[str] = ""
+    #: Each of these sentences follows the description if its key differs from its default in some cell.
+    explanations: ClassVar[Mapping[str, str]] = {}
 
     @property
     def defaults(self) -> Params:

@@ -1,7 +1,7 @@
 """This module describes the keys of the Gaussian model. The constructor of the model checks their values."""
 
 from pclda.study.contracts import Quantity
-from pclda.study.sampling.family import CLASS_QUANTITIES, TWO_CLASSES, BuiltInFamily, Condition, Point
+from pclda.study.sampling.family import CLASS_QUANTITIES, LABEL_NOISE, TWO_CLASSES, BuiltInFamily, Condition, Point
 
 _CORRELATED = Condition(
     "`correlation: ar1`, `equal`, or `block` with a block_size above 1",
@@ -12,6 +12,20 @@ _CORRELATED = Condition(
 class GaussianFamily(BuiltInFamily):
     """This family says how the keys of the Gaussian model are written, and when each has an effect."""
 
+    description = (
+        r"a Gaussian model, with $n$ training samples of $p$ features. The classes share a covariance matrix $\Sigma$ "
+        r"with unit variances. Class 0 has mean zero, and class 1 has the mean $v$, whose leading entries are given by "
+        r"their number (nonzero) and their size, and whose other entries are zero. With two classes, $\pi_1$ is the "
+        "probability of class 1"
+    )
+    explanations = {
+        "correlation": r"Features $i$ and $j$ have the correlation $\rho^{|i-j|}$ (ar1), or $\rho$ (equal), or $\rho$ "
+        "within a block and none between blocks (block).",
+        "signal_on": r"With the signal on beta, the mean is $\Sigma v$ in place of $v$.",
+        "classes": "More than two classes are equally likely, and each further class has $v$ moved along the features "
+        "by its length, so that no two classes share a non-zero entry.",
+        "label_noise": LABEL_NOISE,
+    }
     quantities = CLASS_QUANTITIES | {
         "correlation": Quantity("correlation = {}", "Correlation design"),
         "rho": Quantity("ρ = {}", "Correlation ρ"),
