@@ -12,9 +12,9 @@ from stored import Stored
 from workspace import MODEL
 
 from pclda.errors import InputError
+from pclda.report.appearance import appearances
 from pclda.report.figures.figure import save_figure
 from pclda.report.figures.style import styled
-from pclda.report.looks import appearances
 from pclda.study.contracts import Method, Variant
 from pclda.study.methods.registry import METHODS
 from pclda.study.scenario import Competitor
@@ -181,10 +181,10 @@ def test_each_method_has_an_appearance_of_its_own():
     built_in = [Competitor(Variant(name, method, {}), name, {}) for name, method in METHODS.items()]
     plain = Method(METHODS["PCLDA"].fit)
     everyone = built_in + [Competitor(Variant(f"m{i}", plain, {}), f"m{i}", {}, own_number=i) for i in range(7)]
-    looks = appearances(everyone)
-    assert len({look.color for look in looks[: len(built_in)]}) == len(built_in)
-    assert len({(look.marker, look.dashes, look.is_shaded) for look in looks}) == len(everyone)
-    assert [appearances([competitor])[0] for competitor in everyone] == looks
+    found = appearances(everyone)
+    assert len({one.color for one in found[: len(built_in)]}) == len(built_in)
+    assert len({(one.marker, one.dashes, one.is_shaded) for one in found}) == len(everyone)
+    assert [appearances([competitor])[0] for competitor in everyone] == found
 
 
 def test_by_default_a_figure_has_one_metric_and_no_title_and_fits_a_page(stored):

@@ -16,7 +16,7 @@ from pclda.cohort.report.findings import Findings
 from pclda.cohort.report.sheet import Rivalry, rivalries
 from pclda.cohort.results.diagnostics import FALSE_POSITIVE_RATES, Diagnostics, diagnose
 from pclda.cohort.splits.random_split import RandomSplit
-from pclda.report.looks import appearances, distinct_dashes
+from pclda.report.appearance import appearances, distinct_dashes
 from pclda.report.page.precision import Precision
 from pclda.report.page.section import Section, Verdict
 from pclda.report.text import Text

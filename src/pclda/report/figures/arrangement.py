@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from pclda.report.appearance import MAX_LINES, appearances, line_appearances, with_distinct_markers
 from pclda.report.figures.gap_panel import gap_panels
 from pclda.report.figures.panel import HeatMap, LineValue, Loop, Panel, Point, Series, are_numbers, in_order, without
-from pclda.report.looks import MAX_LINES, appearances, line_appearances, with_distinct_markers
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.text import Text, joined, spans
 from pclda.results.rates import BOUNDED_METRIC

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pclda.report.appearance import curve_dashes
 from pclda.report.figures.panel import Panel, Series, without
 from pclda.report.figures.scales import is_log_metric
 from pclda.report.figures.style import colour, dash_pattern
-from pclda.report.looks import curve_dashes
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.text import Text, from_label
 from pclda.results.curves import CurvePoint, trace_curves

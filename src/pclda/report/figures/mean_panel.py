@@ -13,12 +13,12 @@ from matplotlib.cbook import boxplot_stats
 from matplotlib.ticker import NullLocator
 from matplotlib.transforms import offset_copy
 
+from pclda.report.appearance import distinct_dashes
 from pclda.report.figures import scales
 from pclda.report.figures.curve_lines import Curves, curve_style, has_boxes, has_continuous_axis
 from pclda.report.figures.lettering import Ruler
 from pclda.report.figures.panel import Panel, Point, Room, Series
 from pclda.report.figures.style import colour, font_scale, line_style
-from pclda.report.looks import distinct_dashes
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.text import from_label, spans
 from pclda.results.published import Comparison

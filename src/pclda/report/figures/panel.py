@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pclda.config.formula import is_number
-from pclda.report.looks import Appearance
+from pclda.report.appearance import Appearance
 from pclda.report.text import Text
 
 

@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.colors import to_rgb
 
 from pclda.config.plot import Plot
-from pclda.report.looks import Appearance
+from pclda.report.appearance import Appearance
 
 #: Sizes in this package are given for a font of this many points. They grow and shrink with the font.
 USUAL_FONT_SIZE = 9
