@@ -203,6 +203,7 @@ scenarios:
     origin: ours
     plot: {title: Where a second sample matters, kind: heatmap, x: p, y: loading_norm, metrics: [risk],
            versus: PCLDA-split, curves: [predicted]}
+    table: {columns: p, spread: none}
     description: >-
       The colour is PCLDA's risk minus that of PCLDA-split, and the lines are the predicted difference. A second sample
       helps in a band. Above the band the factors are so strong that PCLDA's scores are not shrunk, and below it

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from workspace import Workspace
+from workspace import Workspace, study
 
 from pclda import theory
 from pclda.linear.gls import fit_gls
@@ -17,6 +17,7 @@ from pclda.results.claims.evidence import SCENARIO_CLAIMS
 from pclda.results.claims.statements import CHECKS
 from pclda.results.rates import fit_line, slope_mcse
 from pclda.results.results import Results
+from pclda.theory.prediction import predict_for
 
 
 def ridge_instead(spectrum, y, intercept, coding="zero_one"):
@@ -63,7 +64,7 @@ def test_scenario_claims_and_their_negative_controls(tmp_path):
         "intercepts": {"model": intercepts, "methods": ["GLS-Naive", "GLS-Zero", "GLS-Plugin"]},
         "split": {"model": {"n": 50, "p": [50, 1e6], "K": 2, "eta": 8, "pi1": 0.3, "loading_norm": 70}},
     }
-    scenarios["intercepts"] |= {"claims": list(SCENARIO_CLAIMS)[1:], "sampler": "reduced"}
+    scenarios["intercepts"] |= {"claims": list(SCENARIO_CLAIMS)[1:4], "sampler": "reduced"}
     scenarios["split"] |= {"claims": ["split_gains"], "sampler": "reduced", "methods": ["PCLDA-split", "PCLDA"]}
     assert "4 of 4 claims hold" in work.run({"scenarios": scenarios})
     assert pd.read_csv(work.results / "claims.csv")["holds"].tolist() == [True] * 4
@@ -75,6 +76,21 @@ def test_scenario_claims_and_their_negative_controls(tmp_path):
     ]:
         results = Results(work.results, Study(work.folder / "study.yaml").scenarios[scenario])
         assert not replace(SCENARIO_CLAIMS[name], methods=wrong_methods).judge(name, results)["holds"]
+
+
+@pytest.mark.parametrize(("shift", "only_at", "holds"), [(0, None, True), (0.01, None, False), (0.05, 80, False)])
+def test_the_claim_on_the_prediction_fails_if_that_is_off_everywhere_or_in_one_cell(
+    work, monkeypatch, shift, only_at, holds
+):
+    def shifted(method, params, n, *others):
+        return predict_for(method, params, n, *others) + shift * (only_at in (None, n))
+
+    config = study(["PCLDA", "PCLDA-Khat"], {"n": [60, 70, 80], "p": 200}, replicates=30, claims=["prediction_agrees"])
+    results = Results(work.results, work.compute(config).study.scenarios["s"])
+    monkeypatch.setattr("pclda.theory.prediction.predict_for", shifted)
+    verdict = SCENARIO_CLAIMS["prediction_agrees"].judge("prediction_agrees", results)
+    assert verdict["holds"] == holds
+    assert verdict["evidence"].startswith("3 of 6 means have a prediction")
 
 
 @pytest.mark.parametrize("shared", [0, 0.95])
