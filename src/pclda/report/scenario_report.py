@@ -10,7 +10,8 @@ from typing import Any, ClassVar
 
 from pclda.report.text import Math, Text, from_label, joined, merged, spans
 from pclda.report.units import Unit
-from pclda.results import published, ranking, rates
+from pclda.results import ranking, rates
+from pclda.results.published import Comparison, compare
 from pclda.results.results import Estimate, Results
 from pclda.study.contracts import Need
 from pclda.study.metrics.registry import METRICS
@@ -79,8 +80,8 @@ class ScenarioReport(Results):
         return rates.slopes(self, str(self.plot.x), window.low, window.high) if window else []
 
     @cached_property
-    def published(self) -> list[published.Comparison]:
-        return published.compare(self, self.entry.published) if self.entry.published else []
+    def published(self) -> list[Comparison]:
+        return compare(self, self.entry.published) if self.entry.published else []
 
     def unit(self, metric: str) -> Unit:
         """Return how a metric is named and written. Its name follows the config's `labels`."""
@@ -170,8 +171,6 @@ class ScenarioReport(Results):
 
     # ---- What a kind of scenario may override. The defaults are right for independent replicates. ----
 
-    splitter: Any = None
-    fits_once = False
     #: Whether shares are shown in percent, unless `table.percent` says otherwise.
     prefers_percent: ClassVar[bool] = False
     #: Whether all cells are on one scale. If they are not, each cell gets its own panel and its own axis.

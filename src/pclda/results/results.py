@@ -45,7 +45,6 @@ class Difference(NamedTuple):
 class Results:
     """One scenario's results. A `cell` is a position in `scenario.cells`, and a `variant` is a competitor's title."""
 
-    is_real: ClassVar[bool] = False
     #: The file that has a row for each cell.
     cells_file: ClassVar[str] = "cells.csv"
 

@@ -82,7 +82,7 @@ def test_a_key_that_repeats_is_written_once_in_each_part():
     rows = [[n, str(p), "0.1"] for n in ("50", "100") for p in range(30)]
     source = latex_file([Table(["n", "p", "A"], [RowGroup("", rows)], "", word_columns=2)], 4.8, False)
     assert [line for line in source.splitlines() if line[:1].isdigit()] == [
-        rf"{keys} & 0.1 \\" for keys in ("50 & 0", "100 & 0", "100 & 10")
+        rf"{keys} & 0.1 \\" for keys in ("50 & 0", "100 & 0", "100 & 9")
     ]
 
 

@@ -22,7 +22,6 @@ ONLY_THESE_SAMPLES = "how the mean would move with other splits of the same samp
 class CohortReport(CohortResults):
     """This class overrides what differs from a simulation. `ScenarioReport` explains each member."""
 
-    is_real = True
     prefers_percent = True
     cells_are_comparable = False
     has_independent_replicates = False

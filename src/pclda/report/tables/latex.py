@@ -57,10 +57,9 @@ def _parts(table: Table, inches: float) -> Iterator[_Part]:
     header = [table.families[at][1] if at in table.families else text for at, text in enumerate(table.header)]
     table, room = replace(table, header=header), inches * _CHARACTERS_PER_INCH
     wraps = sum(_widths(table, wraps=False)) > room
-    rows = [row for group in table.groups for row in group.rows]
-    lines_per_row = max((len(lines) for row in rows for lines in _row_lines(table, row, wraps)), default=1)
+    most_rows = max(int(_LINES_PER_PAGE / _lines_per_row(table, wraps)), 1)
     for columns in _cut_columns(_widths(table, wraps), table.word_columns, room):
-        for groups in _cut_rows(table.groups, max(_LINES_PER_PAGE // lines_per_row, 1)):
+        for groups in _cut_rows(table.groups, most_rows):
             yield _part(table, columns, groups, wraps)
 
 
@@ -169,7 +168,7 @@ def _row_lines(table: Table, row: Row, wraps: bool) -> list[list[Text]]:
 
 
 def _stacked(lines: list[Text], side: str, level: str) -> str:
-    inside = r"\\".join(map(as_latex, lines))
+    inside = (r"\\\quad " if side == "l" else r"\\").join(map(as_latex, lines))
     return inside if len(lines) == 1 else rf"\begin{{tabular}}[{level}]{{@{{}}{side}@{{}}}}{inside}\end{{tabular}}"
 
 
@@ -179,6 +178,13 @@ def _widths(table: Table, wraps: bool) -> list[int]:
     return [
         _COLUMN_GAP + max(_length(line) for lines in column for line in lines) for column in zip(*rows, strict=True)
     ]
+
+
+def _lines_per_row(table: Table, wraps: bool) -> float:
+    """Return the mean height of a row, in lines. The space between two blocks counts as half a line."""
+    blocks = [block for group in table.groups for block in _blocks(group.rows, table.word_columns)]
+    heights = [max(map(len, _row_lines(table, row, wraps))) for block in blocks for row in block]
+    return (sum(heights) + (len(blocks) - len(table.groups)) / 2) / len(heights) if heights else 1
 
 
 def _cut_columns(widths: list[int], repeated: int, room: float) -> list[list[int]]:
