@@ -77,9 +77,6 @@ class Unit:
             return ", ".join(_with_exponent(self.factor * end, 1) for end in ends)
         return ", ".join(self.write(end, like) for end in ends)
 
-    def in_prose(self, value: float) -> str:
-        return f"{self.write(value)}%" if self.is_percent else self.write(value)
-
 
 def _decimals_for_two_digits(value: float) -> int:
     size = abs(value) if math.isfinite(value) and value else 1
