@@ -83,7 +83,7 @@ class _Arrangement:
         lines = self.plot.lines or self._default_lines()
         self.lines = [key for key in scenario.swept if key == lines]
         self.free = [key for key in self.free if key not in self.lines]
-        self.methods = _methods_along(report, [self.x] if self._has_parameter_on_axis else [])
+        self.methods = _methods_along(report, [str(self.x)] if self._has_parameter_on_axis else [])
 
     @property
     def _has_parameter_on_axis(self) -> bool:
