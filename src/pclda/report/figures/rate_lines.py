@@ -22,7 +22,7 @@ def draw_rate(curves: Curves, panel: Panel, axes: Axes) -> None:
     ends = np.array([fit.x_low, fit.x_high])
     axes.axvspan(fit.x_low, fit.x_high, color="0.95", zorder=0)
     fitted = report.unit(panel.metric).factor * np.exp(fit.log_intercept) * ends**fit.slope
-    lines = axes.plot(ends, fitted, color="0.55", linewidth=2.5, alpha=0.5)
+    lines = axes.plot(ends, fitted, color="0.55", linewidth=4.5, alpha=0.4, solid_capstyle="butt")
     labels = [f"slope {slope_with_interval(fit)}"]
     if fit.term:
         labels.append(f"bound's term {fit.term}: slope {fit.term_slope:z.2f}")
