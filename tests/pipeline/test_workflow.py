@@ -225,3 +225,11 @@ def test_warnings_reach_the_results_the_table_and_the_report(work):
     assert "[3 warned]" in (work.results / "s" / "table.md").read_text().replace("\\", "")
     assert "no component" in work.csv("warnings")["warning"].item()
     assert "no component" in (work.results / "report.html").read_text()
+
+
+def test_a_job_gives_every_blas_one_thread(work):
+    names = ["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
+    work.environment |= dict.fromkeys(names, "4")
+    work.write("threads.py", f"import os\ndef most(estimator, X, y): return max(int(os.environ[n]) for n in {names})")
+    work.summarize(study(metrics="threads") | {"metrics": {"threads": {"scorer": "threads.py:most"}}})
+    assert work.means().loc["PCLDA", "threads"] == 1
