@@ -6,6 +6,7 @@ import resource
 import signal
 import time
 from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
@@ -142,8 +143,8 @@ def test_any_damaged_file_of_the_cache_is_made_again(work):
     def flip_a_bit(content):
         return content[:-300] + bytes([content[-300] ^ 1]) + content[-299:]
 
-    for pattern, damage in {"blocks/*": flip_a_bit, "datasets/*": lambda old: old[:100], "*/*": lambda _: b""}.items():
-        for file in cache.glob(pattern):
+    for pattern, damage in {"blocks/*": flip_a_bit, "datasets/*": lambda old: old[:100], "**/*": lambda _: b""}.items():
+        for file in filter(Path.is_file, cache.glob(pattern)):
             file.write_bytes(damage(file.read_bytes()))
         work.run()
         assert (work.all_csv(), bool(work.computed)) == (right, True)
