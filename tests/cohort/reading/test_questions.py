@@ -176,8 +176,8 @@ def test_labels_that_differ_only_in_case(tmp_path):
 
 
 def test_classes_takes_a_typing_error_and_asks_about_a_spelling_that_recurs(tmp_path):
-    slip = WIDE.assign(group=["No ", *["yes", "no", "other"] * 3, "yes", "YES"]).to_csv()
-    assert read(tmp_path, slip, classes=["no", "yes"]).labels == ["no", *["yes", "no"] * 3, "yes", "yes"]
+    misspelt = WIDE.assign(group=["No ", *["yes", "no", "other"] * 3, "yes", "YES"]).to_csv()
+    assert read(tmp_path, misspelt, classes=["no", "yes"]).labels == ["no", *["yes", "no"] * 3, "yes", "yes"]
     text = WIDE.assign(group=["Bb", "bb", "wild"] * 4).to_csv()
     assert len(settled(tmp_path, text, classes=["Bb", "wild"]).samples) == 12
     assert len(otherwise(tmp_path, text, classes=["Bb", "wild"]).samples) == 8

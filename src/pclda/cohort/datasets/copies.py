@@ -42,6 +42,8 @@ def _is_distinctive(X: np.ndarray, i: int, others: np.ndarray) -> bool:
     passes such a stretch with a chance of about 1/m. A stretch of only the commonest values, as in a sample with no
     mutation, is no evidence. We need so many stretches that none of the table's pairs is likely to pass them all.
     """
+    if X.shape[1] > 300 and _is_distinctive(X[:, :300], i, others):  # this only saves time
+        return True
     differs = np.nan_to_num(X[others], nan=np.inf) != np.nan_to_num(X[i], nan=np.inf)
     needed = np.vstack([differs, differs.sum(axis=0) >= len(others) / 2])
     for _ in range(int(np.log(2.5 * len(X) ** 2) / np.log(len(others) + 2)) + 1):

@@ -120,7 +120,7 @@ class TableBody(Columns):
         parsed = (cell for row in self.top for j, cell in enumerate(row.cells) if j not in self.texts)
         marked = next((cell for cell in parsed if ("." in cell or "," in cell) and is_numeric(cell)), "")
         self.parse(next((mark for mark in ".," if mark in marked), NO_MARK))
-        self.filled = np.zeros(len(self.lines), dtype=int)  # how many cells each row has
+        self.filled = np.zeros(len(self.lines), dtype=np.int32)  # how many cells each row has
         for j, cells in enumerate(self.cells):
             has_value = pd.notna(cells) & (cells != "") if cells.dtype == object else ~np.isnan(cells)
             if j >= len(self.header):

@@ -96,10 +96,11 @@ def _describes_genes(body: TableBody, j: int, has_sheet: bool) -> bool:
 
 def _name_columns(body: TableBody, gene_columns: list[int]) -> list[int]:
     """Return the columns that may name the genes. Ignored columns and row numbers serve only if there is no other."""
-    candidates = [j for j in gene_columns if any(body.column(j)) and not headings.describes_genes(body.header[j])]
+    entries = {j: body.column(j) for j in gene_columns if not headings.describes_genes(body.header[j])}
+    candidates = [j for j in entries if any(entries[j])]
     # R and pandas write the row numbers without a heading, also after rows were sorted or removed.
-    is_index = {j: not body.header[j] and all(map(str.isdecimal, body.column(j))) for j in candidates}
-    drawbacks = {j: (j in body.ignored, headings.is_row_numbers("", body.column(j)), is_index[j]) for j in candidates}
+    is_index = {j: not body.header[j] and all(map(str.isdecimal, entries[j])) for j in candidates}
+    drawbacks = {j: (j in body.ignored, headings.is_row_numbers("", entries[j]), is_index[j]) for j in candidates}
     return [j for j in candidates if drawbacks[j] == min(drawbacks.values()) and not headings.is_total(body.header[j])]
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from fnmatch import translate
-from functools import partial
+from functools import lru_cache, partial
 from itertools import takewhile
 from statistics import mode
 
@@ -42,6 +42,7 @@ def find_all(wanted: Sequence[str], names: list[str]) -> dict[str, list[int]]:
     return found
 
 
+@lru_cache(10_000)
 def stem(name: str) -> str:
     """Return what is left of a name after every change that a tool may make. It locates names, but never joins them."""
     return _without_zeros(_as_in_r(_without_version(name) if "." in name else name)).casefold()

@@ -77,8 +77,7 @@ def f_statistics(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 def _summaries(X: np.ndarray, genes: list[str]) -> np.ndarray:
     """Return a mask (p,) of the columns that are named like a statistic, and are that statistic of the others."""
     mask = np.array([name.casefold() in STATISTICS for name in genes])
-    others = pd.DataFrame(X[:, ~mask & mask.any()])
-    statistics = [others.agg(name, axis=1) for name in ("sum", "mean", "median")]
+    statistics = [pd.DataFrame(X[:, ~mask]).agg(name, axis=1) for name in ("sum", "mean", "median") if mask.any()]
     mask[mask] = [any(np.allclose(column, each, rtol=0.01, atol=0.01) for each in statistics) for column in X.T[mask]]
     return mask
 

@@ -35,8 +35,9 @@ def read_values(chosen: Selection, decimal: str | None, questions: Questions) ->
     texts = {cell for j in written for cell in body.cells[j][rows] if isinstance(cell, str)}
     value_of = _as_numbers(texts, chosen, mark, is_given)
     X = np.empty((len(chosen.samples), len(chosen.genes)))
+    uses_every_row = np.array_equal(rows, np.arange(len(body.lines)))  # then no copy is needed
     for target, j in zip(X if chosen.genes_in_rows else X.T, columns, strict=True):
-        cells = body.cells[j][rows]
+        cells = body.cells[j] if uses_every_row else body.cells[j][rows]
         target[:] = [value_of.get(cell, cell) for cell in cells] if cells.dtype == object else cells
     if any((np.abs(row) > _LARGEST).any() for row in X):
         wrong = np.abs(X) > _LARGEST
@@ -73,15 +74,16 @@ def _find_mark(body: TableBody, columns: list[int], questions: Questions) -> tup
 
     Without such a value, the separator's usual mark holds, unless a column also has 734, as a column of counts would.
     """
-    marked = _top(body, columns, lambda cell: "." in cell or "," in cell)
-    if not any(is_numeric(cell) for _, _, cell in marked):
-        written = (j for j in columns if body.cells[j].dtype == object)
-        below = ((body.lines[body.rows[i]], j, cell) for j in written for i, cell in enumerate(body.column(j)))
-        marked = [(line, j, cell) for line, j, cell in below if "." in cell or "," in cell]
-    for _, _, cell in marked:
-        fitting = [mark for mark in ".," if _SPELLING[mark](cell)]
-        if len(fitting) == 1:
-            return fitting[0], False
+    for some in (columns[:9], columns):  # the first columns nearly always decide, which saves time
+        marked = _top(body, some, lambda cell: "." in cell or "," in cell)
+        if some is columns and not any(is_numeric(cell) for _, _, cell in marked):
+            written = (j for j in columns if body.cells[j].dtype == object)
+            below = ((body.lines[body.rows[i]], j, cell) for j in written for i, cell in enumerate(body.column(j)))
+            marked = [(line, j, cell) for line, j, cell in below if "." in cell or "," in cell]
+        for _, _, cell in marked:
+            fitting = [mark for mark in ".," if _SPELLING[mark](cell)]
+            if len(fitting) == 1:
+                return fitting[0], False
     usual = "," if body.text.separator == ";" else "."
     short = _top(body, columns, lambda cell: cell.isdecimal() and len(cell) < 4) if marked else []
     whole = {j for _, j, _ in short if not body.text.is_workbook}
