@@ -80,10 +80,11 @@ class SimulationSection(Section):
         return [sentence for key, sentence in family.explanations.items() if key in changed]
 
     def values_of(self, grid: ModelGrid) -> list[Text]:
-        """Return a text such as "n = 50 or 100" for each key of a grid. The keys of every model come first."""
+        """Return a text such as "n = 50 or 100" for each key of a grid. The sizes come first."""
         report, texts = self.report, list[Text]()
         keys = dict.fromkeys(key for point in grid.points for key in point)
-        for key in dict.fromkeys([*(key for key in grid.model.family.standing_columns if key in keys), *keys]):
+        leading = [key for key in ("n", "p", *grid.model.family.standing_columns) if key in keys]
+        for key in dict.fromkeys([*leading, *keys]):
             values = [point[key] for point in grid.points if key in point]
             if any(map(is_formula, values)):
                 texts.append(spans(report.key_name(key), " = ", alternatives(report, values)))

@@ -52,6 +52,7 @@ def stored(tmp_path_factory):
     }
     two = {"model": MODEL | {"eta": [2, 8]}}
     marked = ["PCLDA", "PCLDA-split", "GLS-Plugin", "GLS-LOO", "PCLDA-Khat", "Tied", "Fixed"]
+    no_gain = MODEL | {"p": [10, 12]}
     scenarios = {
         "flaky": {"model": GAUSSIAN, "methods": ["Ridge-LOO", "GLS-LOO", "Flaky"]},
         "steady": {"model": GAUSSIAN, "methods": ["Ridge-LOO", "Steady"]},
@@ -59,6 +60,7 @@ def stored(tmp_path_factory):
         "close": two | {"methods": ["PCLDA", "Baseline", "PCLDA-Khat", "GLS-Naive"], "metrics": ["auc"]},
         "once": two | {"methods": ["PCLDA", "Twin"], "replicates": 1, "target_mcse": 0.01, "description": "<s>$x"},
         "paper": two | {"methods": ["PCLDA"], "published": "theirs.csv", "joint_table": "both"},
+        "claimed": {"model": no_gain, "methods": marked[:2], "replicates": 3, "claims": ["split_gains"]},
         "marked": {"model": MODEL, "methods": marked, "replicates": 2},
     }
     config = {"replicates": 20, "labels": {"eta": r"$\eta$"}, "methods": methods, "scenarios": scenarios}
@@ -88,6 +90,13 @@ def test_few_words_come_before_the_first_picture_even_with_every_kind_of_bad_new
     assert "1 scenario not run" in page.verdicts
     cards = re.findall(r"(?s)<a href.*?</a>", page.after('class="gallery"').partition("</div>")[0])
     assert ['class="bad"' in card for card in cards] == [True, True, True, False]
+
+
+def test_a_claim_that_fails_marks_its_scenario(stored):
+    page = page_of(stored, "claimed", claims=[FALSE_CLAIM | {"holds": True}])
+    assert page.verdicts["1 of 2 claims hold"]
+    assert "0 of 1 claims hold" in words(page.after('class="gallery"').partition("</div>")[0])
+    assert [row[0] for row in page.table('id="claims"')[1:]] == ["no", "yes"]
 
 
 def test_a_study_with_no_fault_has_no_bad_verdict(stored):

@@ -107,7 +107,7 @@ def test_a_grid_with_its_replicates_seed_and_versions(stored):
         *("It is an oracle", "Each setting had 3 replicates", "common random numbers", "No fit failed."),
         *("seed was 17", "pclda 0.3.0 with Python 3.11.7 and NumPy 2.3.1."),
     )
-    stated = float(text.partition("standard error is ")[2].partition(". ")[0])
+    stated = float(text.partition("standard error of its means is ")[2].partition(". ")[0])
     assert stated == float(f"{summary['mcse'][summary['metric'] == 'risk'].max():.2g}")
     assert not any(phrase in text for phrase in ("test sample", "df =", "Abacus", "matplotlib", "simplex"))
 

@@ -16,6 +16,7 @@ from pclda.cohort.report.findings import Findings
 from pclda.cohort.report.sheet import Rivalry, rivalries
 from pclda.cohort.results.diagnostics import FALSE_POSITIVE_RATES, Diagnostics, diagnose
 from pclda.cohort.splits.random_split import RandomSplit
+from pclda.cohort.splits.splitter import Splitter
 from pclda.report.appearance import appearances, distinct_dashes
 from pclda.report.page.precision import Precision
 from pclda.report.page.section import Section, Verdict
@@ -141,14 +142,17 @@ class CohortSection(Section):
 
     @property
     def has_stratified_folds(self) -> bool:
-        """With more folds than the largest class has samples, there is nothing to stratify."""
-        report = self.report
-        return max(report.entry.folds) <= min(max(report.class_counts(cell).values()) for cell in report.every_cell)
+        """Whether the folds are stratified. They cannot be if the largest class has fewer samples than folds."""
+        largest = (max(self.report.class_counts(cell).values()) for cell in self.report.every_cell)
+        return all(splitter.fits <= size for splitter, size in zip(self._splitters, largest, strict=True))
 
     @property
     def training_shares(self) -> list[str]:
-        splitters = [cell.source.splitter for cell in cells_of(self.report.scenario)]
-        return [f"{100 * one.train_share:g}%" for one in splitters if isinstance(one, RandomSplit)]
+        return [f"{100 * one.train_share:g}%" for one in self._splitters if isinstance(one, RandomSplit)]
+
+    @property
+    def _splitters(self) -> list[Splitter]:
+        return [cell.source.splitter for cell in cells_of(self.report.scenario)]
 
 
 class _PrecisionOfOneFit(Precision):

@@ -162,9 +162,8 @@ def _best_threshold(lower: np.ndarray, upper: np.ndarray) -> float:
     """Return the best threshold between two classes' sorted values. A value up to it is predicted as `lower`."""
     values = np.unique(np.concatenate([lower, upper]))
     thresholds = np.concatenate([[-np.inf], (values[:-1] + values[1:]) / 2, [np.inf]])
-    return float(
-        thresholds[np.argmin(np.searchsorted(upper, thresholds, "right") - np.searchsorted(lower, thresholds, "right"))]
-    )
+    errors = np.searchsorted(upper, thresholds, "right") + len(lower) - np.searchsorted(lower, thresholds, "right")
+    return float(thresholds[np.argmin(errors)])
 
 
 def _is_associated(x: np.ndarray, y: np.ndarray, groups: np.ndarray, level: float) -> bool:

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from pclda.errors import abridge
-from pclda.report.page.section import Section, Verdict
+from pclda.report.page.section import Section, Verdict, verdict_on_claims
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.means import joint_table
 from pclda.report.tables.table import Table
 from pclda.results import published
-from pclda.results.claims.evidence import SCENARIO_CLAIMS
 from pclda.results.notices import replay_command
 from pclda.study.scenario import Scenario
 
@@ -53,12 +52,7 @@ class Overview:
 
     @cached_property
     def claims(self) -> list[dict[str, Any]]:
-        judged = (
-            SCENARIO_CLAIMS[name].judge(name, report)
-            for report in self.reports.values()
-            for name in report.entry.claims
-        )
-        return [*self._own_claims, *judged]
+        return [*self._own_claims, *(claim for section in self.sections for claim in section.claims)]
 
     @cached_property
     def joint_tables(self) -> dict[str, tuple[list[ScenarioReport], Table]]:
@@ -72,9 +66,8 @@ class Overview:
     def verdicts(self) -> list[Verdict]:
         """Return the line at the top of the page, with the bad news first. Each links to its first bad case."""
         found = [verdict for section in self.sections for verdict in section.verdicts()]
-        if self.claims:
-            holding, total = sum(claim["holds"] for claim in self.claims), len(self.claims)
-            found.append(Verdict("{count} of {total} claims hold", holding, total, holding < total, "claims"))
+        if self._own_claims:
+            found.append(verdict_on_claims(self._own_claims))
         if self.unmatched:
             found.append(Verdict("some published rows match nothing", 0, 0, True, "published"))
         if self.waiting:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from pclda.report.page.comparisons import Comparison
 from pclda.report.page.precision import Precision
 from pclda.report.scenario_report import ScenarioReport
 from pclda.results import ranking
+from pclda.results.claims.evidence import SCENARIO_CLAIMS
 
 
 class Verdict(NamedTuple):
@@ -24,6 +25,11 @@ class Verdict(NamedTuple):
     @property
     def text(self) -> str:
         return self.wording.format(count=f"{self.number:,}", total=f"{self.total:,}", s="" if self.number == 1 else "s")
+
+
+def verdict_on_claims(claims: list[dict[str, Any]]) -> Verdict:
+    holding = sum(claim["holds"] for claim in claims)
+    return Verdict("{count} of {total} claims hold", holding, len(claims), holding < len(claims), "claims")
 
 
 class Section:
@@ -71,12 +77,20 @@ class Section:
         target = self.report.entry.target_mcse
         return Precision(self.report, target) if target else None
 
+    @cached_property
+    def claims(self) -> list[dict[str, Any]]:
+        """This scenario's rows of claims.csv."""
+        return [SCENARIO_CLAIMS[name].judge(name, self.report) for name in self.report.entry.claims]
+
     def verdicts(self) -> Iterator[Verdict]:
         """Yield what this scenario adds to the line of verdicts."""
         report = self.report
         if report.published:
             agreeing, total = sum(comparison.agrees for comparison in report.published), len(report.published)
-            yield Verdict("{count} of {total} published numbers agree", agreeing, total, agreeing < total, "published")
+            anchor = f"published-{report.name}" if agreeing < total else "published"
+            yield Verdict("{count} of {total} published numbers agree", agreeing, total, agreeing < total, anchor)
+        if self.claims:
+            yield verdict_on_claims(self.claims)
         failed, warned = report.count("failed"), report.count("warned")
         yield Verdict("{count} fit{s} failed", failed, 0, failed > 0, "failures")
         if warned:

@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from pclda.report.text import Text, from_label, joined, spans
+from pclda.report.text import Text, from_label, joined, merged, spans
 from pclda.wording import counted
 
 
@@ -35,7 +35,7 @@ def template(name: str, write: Callable[[Text], str]) -> jinja2.Template:
     )
     environment.filters |= {"counted": counted, "listing": listing, "label": from_label, "two_digits": two_digits}
     environment.filters |= {
-        "quoted": lambda text: spans("“", text, "”"),
+        "quoted": lambda text: merged("“", text, "”"),
         "thousands": "{:,}".format,
         "percent": "{:.1%}".format,
     }
