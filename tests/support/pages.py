@@ -38,7 +38,7 @@ class Report(Page):
 
     def table(self, heading):
         """Return the rows of the first table after a heading, each as the texts of its entries."""
-        rows = re.findall(r"(?s)<tr>(.*?)</tr>", self.after(heading).partition("</table>")[0])
+        rows = re.findall(r"(?s)<tr[^>]*>(.*?)</tr>", self.after(heading).partition("</table>")[0])
         return [[words(entry) for entry in re.findall(r"(?s)<t[dh][^>]*>(.*?)</t[dh]>", row)] for row in rows]
 
     @property
