@@ -75,6 +75,8 @@ def stored(tmp_path_factory):
         "rare": cv | ridge | {"datasets": ["rare"], "metrics": ["sensitivity", "specificity"]},
         "ranked": cv | {"datasets": ["ranked"], "methods": ["Timid"]},
         "failing": {"datasets": ["good"], "methods": ["Timid", "Flaky"], "replicates": 6},
+        "idle": {"datasets": ["three"], "methods": ["GLS-LOO", "GLS-Zero"], "replicates": 1},
+        "alone": {"datasets": ["rare"], "methods": ["Majority"], "replicates": 1},
         "wide": {"datasets": ["noise"], "methods": ["Path"], "replicates": 1},
         "shifted": ridge | {"datasets": ["good"], "test": "shifted"},
         "later": ridge | {"datasets": ["good"], "test": "later", "target_mcse": 0.01},
@@ -200,6 +202,9 @@ def test_a_method_that_mostly_failed_is_not_tested_and_shows_its_count(stored, p
         ("later", "their predictions ignore the sample: Majority"),
         ("one_out", "No fit was tested on samples of both classes"),
         ("failing", "There are none, as no method gives probabilities"),
+        ("idle", "GLS-LOO – no test"),
+        ("idle", "GLS-Zero did not apply in 1 setting"),
+        ("alone", "Its positive class is “control”"),
         ("wide", "At most the first 40 data sets and 12 methods"),
     ],
 )

@@ -39,16 +39,18 @@ def mean_errors(work):
     return work.csv("replicates").groupby("method")["test_error"].mean()
 
 
-def without_signal(work, count, **keys):
+def without_signal(work, count, patients=24, **keys):
     """The error on one cohort strays from chance however often it is split, so there are several."""
-    frames = {f"c{seed}": cohort(24, each=3, signal=0, seed=seed) for seed in range(count)}
+    frames = {f"c{seed}": cohort(patients, each=3, signal=0, seed=seed) for seed in range(count)}
     return {name: entry(work, name, frame, **keys)[name] for name, frame in frames.items()}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("splitter", [{}, {"folds": 3}], ids=["splits", "folds"])
 def test_with_groups_and_no_signal_every_method_is_at_chance(work, splitter):
-    work.compute(on(without_signal(work, 8, groups="patient"), ON_REAL_DATA, 1 if splitter else 3, **splitter))
+    work.compute(
+        on(without_signal(work, 4, patients=48, groups="patient"), ON_REAL_DATA, 1 if splitter else 3, **splitter)
+    )
     # 192 patients give a standard error of about 0.04.
     assert mean_errors(work).to_dict() == pytest.approx(dict.fromkeys(ON_REAL_DATA, 0.5), abs=0.14)
     assert work.csv("datasets")["warnings"].isna().all()
@@ -122,9 +124,9 @@ def test_each_metric_follows_from_the_predictions(work, splitter):
     fits = work.csv("replicates").set_index(["dataset", "method", "replicate"])
     by_fit = work.csv("predictions").groupby(["dataset", "method", "replicate"])
     assert len(by_fit) == len(fits) == 10
-    for key, calls in by_fit:
-        truth, predicted = calls["truth"], calls["predicted"]
-        folds = [fold for _, fold in calls.groupby("fold")]
+    for key, predictions in by_fit:
+        truth, predicted = predictions["truth"], predictions["predicted"]
+        folds = [fold for _, fold in predictions.groupby("fold")]
         expected = {"test_error": np.mean(truth != predicted)}
         expected["balanced_error"] = 1 - metrics.balanced_accuracy_score(truth, predicted)
         if key[0] == "two":
@@ -132,26 +134,26 @@ def test_each_metric_follows_from_the_predictions(work, splitter):
             expected["sensitivity"] = metrics.recall_score(truth, predicted, pos_label="ill")
             expected["specificity"] = metrics.recall_score(truth, predicted, pos_label="well")
             if key[1] == "Adaptive-LDA":
-                expected["brier"] = metrics.brier_score_loss(truth == "ill", calls["score"])
+                expected["brier"] = metrics.brier_score_loss(truth == "ill", predictions["score"])
         elif key[1] == "Adaptive-LDA":
-            probabilities = calls.filter(like="probability_").to_numpy()
+            probabilities = predictions.filter(like="probability_").to_numpy()
             expected["auc"] = np.mean(
                 [metrics.roc_auc_score(f["truth"], f.filter(like="probability_"), multi_class="ovr") for f in folds]
             )
             expected["brier"] = metrics.brier_score_loss(truth, probabilities)
         assert fits.loc[key, ["test_error", *asked]].dropna().to_dict() == pytest.approx(expected)
-        assert calls["sample"].is_unique
-        assert not splitter or len(calls) == {"two": 30, "three": 36}[key[0]]
+        assert predictions["sample"].is_unique
+        assert not splitter or len(predictions) == {"two": 30, "three": 36}[key[0]]
 
 
 @pytest.mark.parametrize("keys", [ALONE, {"groups": "patient"}], ids=["single", "grouped"])
-def test_a_test_cohort_gets_the_calls_of_the_estimator_fitted_by_hand(work, keys):
+def test_a_test_cohort_gets_the_predictions_of_the_estimator_fitted_by_hand(work, keys):
     old, new = cohort(24, each=2), cohort(30, each=2, seed=1)
     shuffled = new.drop(columns="g3").assign(extra=99.5).iloc[:, ::-1].assign(kind=new["kind"].str.upper())
     keys = keys | {"transform": "normal_scores"}
     work.compute(on(entry(work, "old", old, **keys) | entry(work, "new", shuffled, **keys), ESTIMATORS, test="new"))
-    calls, features = work.csv("predictions"), work.csv("features")
-    assert set(calls["replicate"]) == {1}
+    predictions, features = work.csv("predictions"), work.csv("features")
+    assert set(predictions["replicate"]) == {1}
     sheet = work.csv("samples").query("is_external")
     assert sheet[["sample", "patient"]].to_numpy().tolist() == new[["sample", "patient"]].to_numpy().tolist()
     wrong = {}
@@ -160,7 +162,7 @@ def test_a_test_cohort_gets_the_calls_of_the_estimator_fitted_by_hand(work, keys
         groups = {f"{pipeline.steps[-1][0]}__groups": old["patient"]} if "groups" in keys else {}
         pipeline.fit(genes(old).drop(columns="g3"), old["kind"], **groups)
         predicted = pipeline.predict(genes(new).drop(columns="g3"))
-        assert calls.query("method == @name")["predicted"].tolist() == predicted.tolist(), name
+        assert predictions.query("method == @name")["predicted"].tolist() == predicted.tolist(), name
         wrong[name] = pd.Series(predicted != new["kind"]).groupby(new["patient" if groups else "sample"]).mean()
         assert work.means()["test_error"][name] == pytest.approx(wrong[name].mean())
         if name == "Ridge-LOO":
@@ -192,12 +194,12 @@ def test_a_test_cohort_that_cannot_be_compared_is_refused_or_warned_of(work):
 @pytest.mark.parametrize(("splitter", "ratio"), [({}, 12 / 28), ({"folds": 4}, 1 / 3)], ids=["splits", "folds"])
 def test_intervals_allow_for_overlapping_splits(work, splitter, ratio):
     plan = work.compute(on(entry(work, "d", cohort(40)), ["Ridge-LOO", "Majority"], 5, **splitter))
-    calls = (
+    predictions = (
         work.csv("predictions")
         .eval("wrong = truth != predicted")
         .pivot(index=["replicate", "sample"], columns="method")
     )
-    gaps = calls["wrong", "Ridge-LOO"].astype(int) - calls["wrong", "Majority"]
+    gaps = predictions["wrong", "Ridge-LOO"].astype(int) - predictions["wrong", "Majority"]
     source, data = plan.study.scenarios["s"].cells[0].source, plan.study.scenarios["s"].cells[0].stored_data.read()[0]
     splits = [(r, test) for r in range(1, 6) for _, test in source.splits(1, r, data)]
     parts = np.array([gaps[r][[f"s0x{i}" for i in test]].mean() for r, test in splits])

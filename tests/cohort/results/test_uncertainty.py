@@ -15,7 +15,7 @@ from pclda.cohort.report.section import CohortSection
 from pclda.results import intervals, ranking
 
 OF_PREDICTIONS = ["test_error", "auc", "sensitivity", "specificity", "balanced_error", "brier", "f1"]
-#: It calls a sample ill if its first gene is high, and never learns.
+#: It predicts class 1 if its first gene is high, and never learns.
 BY_FIRST_GENE = """
     class First:
         def fit(self, X, y):
@@ -69,7 +69,7 @@ def test_the_interval_of_an_auc_covers(positives, negatives, distance):
 )
 def test_four_discordant_samples_prove_nothing(work, keys, p_value, worth):
     old, new = cohort(10, each=2), cohort(6, each=2, seed=1)
-    # Of the six well samples, those of two patients are called well. Majority says ill.
+    # Of the six well samples, those of two patients are predicted rightly. Majority predicts ill.
     old["g0"], new["g0"] = np.where(old["kind"] == "well", 9, 7), np.where(new.index.isin([2, 3, 6, 7]), 9, 7)
     work.write("first.py", BY_FIRST_GENE)
     keys = keys | {"keep": ["g0"]}
@@ -110,12 +110,12 @@ def test_no_interval_is_a_point_or_leaves_its_range_even_without_errors(work, sp
 def test_each_classs_error_and_the_majoritys_follow_from_the_predictions(work):
     frame = cohort(40, classes=("rare", "common", "common", "=odd")).drop(columns="patient")
     results = computed(work, entry(work, "own", frame), ["Ridge-LOO", "Majority"], folds=5)
-    calls = work.csv("predictions").query("method == 'Ridge-LOO'")
-    assert calls.groupby(["replicate", "fold"]).size().tolist() == [8] * 10
-    wrong = calls["truth"] != calls["predicted"]
+    predictions = work.csv("predictions").query("method == 'Ridge-LOO'")
+    assert predictions.groupby(["replicate", "fold"]).size().tolist() == [8] * 10
+    wrong = predictions["truth"] != predictions["predicted"]
     errors = results.class_errors(0, "Ridge-LOO")
     assert {name: row.mean for name, row in errors.items()} == pytest.approx(
-        wrong.groupby(calls["truth"]).mean().to_dict()
+        wrong.groupby(predictions["truth"]).mean().to_dict()
     )
     low, high = intervals.wilson(errors["rare"].mean, 10 / 1.5)
     assert errors["rare"].low <= low < high <= errors["rare"].high

@@ -152,7 +152,8 @@ def _predict(x: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
     is_known = ~np.isnan(x)
     predictions = _predict(is_known.astype(int), y, (~np.isnan(new)).astype(int))
     by_class = {k: np.sort(x[is_known & (y == k)]) for k in np.unique(y[is_known])}
-    if order := sorted(by_class, key=lambda k: by_class[k][len(by_class[k]) // 2]):
+    order = sorted(by_class, key=lambda k: by_class[k][len(by_class[k]) // 2])  # by the medians
+    if order:
         thresholds = sorted(_best_threshold(by_class[lower], by_class[upper]) for lower, upper in pairwise(order))
         predictions = np.where(np.isnan(new), predictions, np.array(order)[np.searchsorted(thresholds, new)])
     return predictions

@@ -43,8 +43,12 @@ def read_predictions(scenario: Scenario, blocks: CellBlocks, data: Description) 
                 parts.setdefault(competitors[variant], []).append(own.dropna(how="all"))
         for variant, sums in block.coefficients.items():
             coefficients[competitors[variant]] = coefficients.get(competitors[variant], 0) + sums
+    classes = pd.Index(data.classes).get_indexer(data.labels)
+    # A sample that has no group is a unit of its own.
+    groups = [group or at for at, group in enumerate(data.groups or [""] * len(data.samples))]
+    units = pd.factorize(np.array(groups, dtype=object))[0]
     return CellPredictions(
-        {competitor: _as_frame(np.concatenate(predictions[competitor]), data) for competitor in sorted(predictions)},
+        {at: _as_frame(np.concatenate(predictions[at]), classes, units) for at in sorted(predictions)},
         {competitor: pd.concat(parts[competitor]) for competitor in sorted(parts)},
         dict(sorted(coefficients.items())),
     )
@@ -84,11 +88,10 @@ def independent_units(units: np.ndarray) -> float:
     return float(counts.sum() ** 2 / (counts @ counts)) if len(units) else math.nan
 
 
-def _as_frame(rows: np.ndarray, data: Description) -> pd.DataFrame:
-    columns = [*_INTEGER_COLUMNS, "score", *range(rows.shape[1] - len(_INTEGER_COLUMNS) - 1)]
-    frame = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(_INTEGER_COLUMNS, int))
-    truth = pd.Index(data.classes).get_indexer(data.labels)[frame["sample"]]
-    # A sample that has no group is a unit of its own.
-    groups = [group or at for at, group in enumerate(data.groups or [""] * len(data.samples))]
-    units = pd.factorize(np.array(groups, dtype=object))[0]
-    return frame.assign(truth=truth, wrong=truth != frame["predicted"], unit=units[frame["sample"]])
+def _as_frame(rows: np.ndarray, classes: np.ndarray, units: np.ndarray) -> pd.DataFrame:
+    """Name the columns of a block's predictions. `classes` and `units` have shape (n_samples,)."""
+    names = [*_INTEGER_COLUMNS, "score", *range(rows.shape[1] - len(_INTEGER_COLUMNS) - 1)]
+    columns = dict(zip(names, rows.T, strict=True))
+    columns |= {name: columns[name].astype(int) for name in _INTEGER_COLUMNS}
+    truth, unit = classes[columns["sample"]], units[columns["sample"]]
+    return pd.DataFrame(columns | {"truth": truth, "wrong": truth != columns["predicted"], "unit": unit})

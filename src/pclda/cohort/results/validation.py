@@ -162,12 +162,12 @@ class Validation:
 
 def paired_test(first: Validation, second: Validation, metric: str) -> Test:
     """Test the first method's value minus the second's, over the replicates in which both succeeded."""
-    design, mean = first.design, (first.values[metric] - second.values[metric]).mean()
+    design, mean = first.design, _mean_difference(first, second, metric)
     if design.fits_once and (metric == "test_error" or design.counted_classes(metric)):
         test = _exact_test(first, second, metric)
     else:
-        own, other = first.resampled[metric].align(second.resampled[metric], join="inner")
-        test = intervals.t_test(mean, *design.standard_error(own.to_numpy() - other.to_numpy()))
+        differences = _differences(first.resampled[metric], second.resampled[metric])
+        test = intervals.t_test(mean, *design.standard_error(differences))
     if math.isnan(test.p_value):
         # The differences give no variance, so the two methods are taken to vary independently.
         ends = intervals.interval_of_sum(mean, [first.margins(metric), second.margins(metric)[::-1]])
@@ -175,6 +175,19 @@ def paired_test(first: Validation, second: Validation, metric: str) -> Test:
     least, most = design.bounds(metric)
     low, high = np.clip([test.low, test.high], least - most, most - least).tolist()
     return Test(low, high, float(test.p_value))
+
+
+def _differences(first: pd.Series, second: pd.Series) -> np.ndarray:
+    """Return the first values minus the second, in the rows that both have."""
+    if not first.index.equals(second.index):  # Aligning is slow, and is needed only if some fit failed.
+        first, second = first.align(second, join="inner")
+    return np.asarray(first.to_numpy() - second.to_numpy())
+
+
+def _mean_difference(first: Validation, second: Validation, metric: str) -> float:
+    differences = _differences(first.values[metric], second.values[metric])
+    known = differences[~np.isnan(differences)]
+    return float(known.mean()) if len(known) else math.nan
 
 
 def _exact_test(first: Validation, second: Validation, metric: str) -> Test:
@@ -233,7 +246,7 @@ def with_intervals(summary: pd.DataFrame, methods: Mapping[int, Validation], maj
         method, majority = methods[competitor], majorities[competitor]
         if metric not in majority.resampled:
             return *method.interval(metric), math.nan, math.nan
-        difference = (method.values[metric] - majority.values[metric]).mean()
+        difference = _mean_difference(method, majority, metric)
         return *method.interval(metric), difference, paired_test(method, majority, metric).p_value
 
     return _with_columns(summary, ["low", "high", "minus_majority", "p_majority"], columns)
