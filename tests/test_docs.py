@@ -15,8 +15,9 @@ from pclda.cohort.entry import DatasetEntry
 
 PAGES = [
     ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
     ROOT / "config" / "README.md",
-    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("docs/*/*.md")),
     *ROOT.glob("examples/*/*.md"),
 ]
 
@@ -24,16 +25,28 @@ PAGES = [
 HOW_TOS = ["add-a-scenario", "add-a-method", "add-a-model", "add-a-metric", "use-your-own-table"]
 
 
-@pytest.mark.workflow
-@pytest.mark.parametrize("page", [*HOW_TOS, pytest.param("add-an-r-method", marks=needs_r)])
-def test_how_to(work, page):
-    text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
-    for name, content in re.findall(r"^`([\w.]+)`:\n\n```\w+\n(.*?)```", text, re.MULTILINE | re.DOTALL):
-        work.write(name, content)
+def run_the_added_scenario(work, text):
+    """Run the scenario, if any, that a page puts at the end of config/config.yaml."""
     added = re.search(r"^```yaml\n(  \w.*?)```.*?^\./run snakemake --cores 8 (\w+)", text, re.MULTILINE | re.DOTALL)
     if added:
         work.write("config.yaml", (ROOT / "config" / "config.yaml").read_text(encoding="utf-8") + added[1])
         work.pclda("run", "config.yaml", added[2], "--config", "replicates=4")
+
+
+@pytest.mark.workflow
+def test_the_readmes_scenario_makes_its_files(work):
+    run_the_added_scenario(work, (ROOT / "README.md").read_text(encoding="utf-8"))
+    assert (work.folder / "figures/proportional.pdf").exists()
+    assert (work.folder / "results/proportional/table.tex").exists()
+
+
+@pytest.mark.workflow
+@pytest.mark.parametrize("page", [*HOW_TOS, pytest.param("add-an-r-method", marks=needs_r)])
+def test_how_to(work, page):
+    text = next(ROOT.glob(f"docs/*/{page}.md")).read_text(encoding="utf-8")
+    for name, content in re.findall(r"^`([\w.]+)`:\n\n```\w+\n(.*?)```", text, re.MULTILINE | re.DOTALL):
+        work.write(name, content)
+    run_the_added_scenario(work, text)
     for script in re.findall(r"^\./run python (.*)", text, re.MULTILINE):
         work.command("python", script)
     for command in re.findall(r"^\./run pclda (.*)", text, re.MULTILINE):
@@ -64,9 +77,6 @@ def test_the_readme_quotes_the_results():
     def mean(scenario, rows):
         return f"{committed(f'{scenario}/summary').query(rows)['mean'].item():.3f}"
 
-    def slope(key):
-        return f"{committed(f'rate_{key}/slopes')['slope'][0]:.2f}".replace("-", "−")
-
     published = committed("published")
     claims = committed("claims")
     assert published["agrees"].all()
@@ -81,7 +91,7 @@ def test_the_readme_quotes_the_results():
         for pi1 in (0.1, 0.9)
     )
     plain, split, left_out, khat, edge = (
-        mean("without_second_sample", f"p == 4000 and pi1 == 0.5 and metric == 'risk' and method == 'PCLDA{variant}'")
+        mean("without_second_sample", f"p == 4000 and pi1 == 0.3 and metric == 'risk' and method == 'PCLDA{variant}'")
         for variant in ("", "-split", "-LOO", "-Khat", "-edge")
     )
     readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
@@ -89,19 +99,18 @@ def test_the_readme_quotes_the_results():
         f"All {len(published)} numbers",
         f"the largest |z| is {published['z'].abs().max():.1f}",
         f"All {len(claims)} checked statements",
-        f"{plain} for PCLDA, {split} for PCLDA-split and {left_out} for PCLDA-LOO",
+        f"{plain} for PCLDA, {split} for PCLDA-split and {left_out} for [PCLDA-LOO]",
         f"has {khat}, where our edge rank has {edge}",
         f"is {loo} against {plugin}",
         f"is {rare} when class 1 has a tenth of the samples, and {common} with",
-        f"it is {centred_rare} and {centred_common}",
-        f"slope {slope('n')} in n and {slope('K')} in K",
+        f"With centring it is {centred_rare} and {centred_common}",
     ]:
         assert phrase in readme
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
 def test_the_page_on_adaptive_lda_quotes_the_results():
-    page = " ".join((ROOT / "docs" / "adaptive-lda.md").read_text(encoding="utf-8").split())
+    page = " ".join((ROOT / "docs" / "study" / "adaptive-lda.md").read_text(encoding="utf-8").split())
     risks = committed("regimes/summary").query("metric == 'risk'").pivot(index="model", columns="method", values="mean")
     assert f"at worst {100 * (risks['Adaptive-LDA'] - risks.min(axis=1)).max():.1f} points" in page
     errors = committed("ten_data_sets/summary").query("metric == 'test_error'")

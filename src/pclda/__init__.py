@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from pclda.models.gaussian import GaussianModel
     from pclda.results.loading import load_results
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "DSDA",

@@ -9,7 +9,7 @@ import numpy as np
 from pclda.linear.calibration import centred_indicators
 from pclda.linear.spectrum import Components
 
-# The three constants were chosen on simulated factor models; docs/methods.md has their risks on others.
+# The three constants were chosen on simulated factor models; docs/study/methods.md has their risks on others.
 #: A singular value is clearly above the noise if it is this many interquartile ranges above the median.
 _CLEAR = 1.7
 #: A further component must add this much to twice the log-likelihood, for each class but one.

@@ -1,4 +1,4 @@
-"""The limits of principal components, and of LDA on their scores. docs/predicted-risk.md has the formulas."""
+"""The limits of principal components, and of LDA on their scores. docs/study/predicted-risk.md has the formulas."""
 
 from typing import NamedTuple
 

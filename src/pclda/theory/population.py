@@ -1,7 +1,7 @@
 """The eigenvalues of X's covariance in the factor model, at a cost that does not depend on p.
 
 The model draws its factors' variances anew in each replicate. A fixed design of B sets of variances stands for those
-draws, and the first axis of every array here runs over that design. docs/predicted-risk.md has the formulas.
+draws, and the first axis of every array here runs over that design. docs/study/predicted-risk.md has the formulas.
 """
 
 import math
