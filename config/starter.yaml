@@ -25,8 +25,8 @@ scenarios:
   my_sweep:
     # n rows of p features, from K latent factors. Any value may be a list, and every combination is run.
     model: {n: 100, p: [300, 1000, 3000], K: 5, eta: 8, sigma_A: 0.3, pi1: 0.5, covariance: identity}
-    # Also built in: PCLDA, PCLDA-split, GLS-Naive, GLS-Oracle, GLS-ERM, GLS-Zero, Ridge-LOO, PAMR,
-    # PenalizedLDA, DSDA, Adaptive-LDA, Majority, Oracle-LS and Bayes-X.
+    # Also built in: PCLDA, PCLDA-split, PCLDA-LOO, PCLDA-edge, GLS-Naive, GLS-Oracle, GLS-ERM, GLS-Zero, Ridge-LOO,
+    # PAMR, PenalizedLDA, PenalizedLDA-R, DSDA, Elastic-Net, Adaptive-LDA, Majority, Oracle-LS and Bayes-X.
     methods: [PCLDA-Khat, GLS-Plugin, GLS-LOO, Bayes]
 
   # my_data:
