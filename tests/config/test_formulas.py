@@ -12,7 +12,8 @@ from pclda.config.formula import parse
 from pclda.errors import InputError
 from pclda.pipeline.plan import Plan
 
-PYTHON = {name: getattr(math, name) for name in ("sqrt", "log", "exp", "floor", "ceil")} | {"Phi": lambda x: float(ndtr(float(x)))}
+PYTHON = {name: getattr(math, name) for name in ("sqrt", "log", "exp", "floor", "ceil")}
+PYTHON["Phi"] = lambda x: float(ndtr(float(x)))
 
 
 def random_expression(rng, depth):
@@ -116,6 +117,37 @@ def test_a_users_model_gets_only_its_own_keys_and_whole_numbers_where_it_says_in
     assert computed == cells(p=10, shifted=3, size=1.5)
 
 
+def union(work, *grids):
+    config = study()
+    config["scenarios"]["s"]["model"] = [{"n": [30, 60], "K": 2, "eta": 8} | grid for grid in grids]
+    return work.settings(config).scenarios["s"]
+
+
+@pytest.mark.parametrize("second", ["=8 * n", 70, [70, 80]])
+def test_a_key_is_swept_if_nothing_else_tells_two_grids_apart(work, second):
+    scenario = union(work, {"p": "=2 * n", "sigma_A": "=1 / p"}, {"p": second, "sigma_A": "=1 / p"})
+    assert [cell.position for cell in scenario.cells] == [{k: c.values[k] for k in "np"} for c in scenario.cells]
+    assert scenario.formulas == {"sigma_A": "1 / p"}
+
+
+def test_a_key_that_is_tied_in_one_grid_is_described_for_all(work):
+    scenario = union(work, {"p": "=2 * n", "eta": 4}, {"p": 70})
+    assert (scenario.swept, scenario.formulas) == (["n", "eta"], {"p": "2 * n or 70"})
+
+
+def test_cells_that_give_the_model_the_same_values_are_not_taken_for_independent(work):
+    def share_draws(*gammas):
+        return union(work, {"gamma": list(gammas), "p": "=gamma * n"}).has_common_draws
+
+    assert share_draws(1, 1.001)
+    assert not share_draws(1, 2)
+
+
+def test_a_power_of_whole_numbers_is_whole():
+    """To scikit-learn, `max_features` of 1.0 means all features."""
+    assert [repr(parse("=K ** 2").value({"K": K})) for K in (0, 1, 2)] == ["0", "1", "4"]
+
+
 def config(model="p: 40", more="", top=""):
     return f"{top}scenarios:\n  s:\n    model: {{n: [30, 50], K: 2, eta: 8, {model}}}\n    methods: [M]\n{more}" + (
         "" if "M:" in top else "methods:\n  M: {base: PCLDA}\n"
@@ -158,6 +190,8 @@ WRONG = {
     "parameter's name": (ridge("=q"), r"line 2: methods.M.params.alpha: .*unknown name 'q'"),
     "unused key": (config("gamma: 2, p: =2 * n"), r"line 3: scenarios.s.model.gamma: unknown key"),
     "mistyped key on the axis": (config("p: 40, sigma_a: [1, 2]", "    plot: {x: sigma_a}\n"), "mean 'sigma_A'"),
+    "mistyped key in a formula": (config("sigma_a: 2, p: =sigma_a * n"), "mean 'sigma_A'"),
+    "a size in the grid": (config("n_test: 50, p: =n_test"), r"line 3: .*key of the scenario"),
     "a column's name": (config("p: 40, xi: 4, loading_norm: =sqrt(xi)"), "column of this name"),
     "unknown curve": (config(more="    plot: {curves: [predictd]}\n"), r"line 5: .*did you mean 'predicted'"),
     "curve's name": (

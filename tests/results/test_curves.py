@@ -52,6 +52,19 @@ def test_between_the_cells_the_formulas_still_tie_the_keys(work):
         assert point.value == pytest.approx(p if point.curve.name == "P" else predicted)
 
 
+def test_a_swept_key_keeps_its_value_between_the_cells_even_if_formulas_gave_it(work):
+    config = with_curves(["P"], model={"n": [30, 60], "p": ["=n", "=2 * n"]}, P={"formula": "=p"})
+    points = trace_curves(work.settings(config).scenarios["s"], ["n"])
+    assert {point.value for point in points if point.cell is None} == {60}
+
+
+def test_a_function_with_kwargs_gets_every_key_and_a_key_may_be_named_like_a_column(work):
+    work.write("limits.py", "def limit(value, **keys):\n    return value / keys.get('eta', 1)\n")
+    config = with_curves(["L"], model={"value": [1, 2]}, L={"function": "limits.py:limit"})
+    work.run(config, "study/results/s/curves.csv")
+    assert work.csv("curves")[["model_value", "value"]].to_numpy().tolist() == [[1, 1 / 8], [2, 2 / 8]]
+
+
 def test_a_curve_can_run_along_a_swept_parameter(work):
     config = with_curves(["A"], ["R", "PCLDA"], {}, A={"formula": "=alpha / p"})
     points = trace_curves(work.settings(config).scenarios["s"], ["alpha"])

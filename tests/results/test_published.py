@@ -83,6 +83,7 @@ def test_a_table_is_read_as_people_save_it(results, tmp_path, content):
         ("0.05", "-0.05", "row 2: `sd` is negative"),
         ("0.05", "", "row 2: a mean needs either"),
         (",25\n", ",2.5\n", "row 2: `replicates` should be a whole number"),
+        (",25\n", ",1.000\n", "row 2: `replicates` could be 1 or 1000"),
         (",25\n", ",25,1\n", "row 2: it has 7 fields under 6 headings"),
     ],
 )

@@ -22,8 +22,8 @@ _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
 
 def _power(base: float, exponent: float) -> float:
     """Raise a number to a power. `math.pow` fails at once where `**` would be complex, or would fill the memory."""
-    approximate = math.pow(base, exponent)
-    return base**exponent if isinstance(base, int) and abs(base) > 1 else approximate
+    math.pow(base, exponent)
+    return base**exponent
 
 
 def _normal_cdf(x: float) -> float:
@@ -82,6 +82,11 @@ class Formula:
 
 def is_formula(value: Any) -> bool:
     return isinstance(value, str) and value.startswith("=")
+
+
+def without_sign(value: Any) -> Any:
+    """Return a formula's text without its `=`, and any other value as it is."""
+    return value[1:].strip() if is_formula(value) else value
 
 
 def is_number(value: Any) -> bool:

@@ -152,7 +152,8 @@ def _step(steps: list[Step], job_for: Callable[[Scenario], Any], *outputs: str) 
 
 @_step(SCENARIO_STEPS, lambda s: s.curves and f"{s.name}.curves", "results/{}/curves.csv")
 def trace_curves(job: Running, scenario: Scenario) -> None:
-    from pclda.results.curves import why_empty, write_curves
+    from pclda.results.curves import why_empty
+    from pclda.results.writing import write_curves
 
     points = _curves_at_cells(job, scenario)
     write_curves(job.outputs[0], scenario, points)

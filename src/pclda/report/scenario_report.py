@@ -142,10 +142,10 @@ class ScenarioReport(Results):
     def swept_values(self, variant: str, without: Collection[str] = ()) -> list[Text]:
         """Return a text such as "alpha = 10" for each swept parameter of a method."""
         competitor, labels = self.competitors[variant], self.scenario.labels
-        swept = zip(competitor.columns, competitor.variant.swept.items(), strict=True)
+        swept = zip(competitor.columns.items(), competitor.variant.swept, strict=True)
         return [
             merged(self.key_name(column) if column in labels else parameter, f" = {number(value, 15)}")
-            for column, (parameter, value) in swept
+            for (column, value), parameter in swept
             if column not in without
         ]
 

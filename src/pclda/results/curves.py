@@ -5,17 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, product
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pclda.config.formula import is_number, parse
 from pclda.errors import reason_for
-from pclda.files import rounded, write_csv
 from pclda.study.curve import Curve
 from pclda.study.parts import computed_params
 from pclda.study.scenario import Cell, Competitor, Scenario
+from pclda.study.signature import arguments_of
 
 #: About this many points lie on a line, and along each side of a heat map.
 _POINTS_ON_A_LINE, _POINTS_ON_A_SIDE = 80, 24
@@ -50,25 +49,6 @@ def trace_curves(scenario: Scenario, along: Sequence[str] = ()) -> list[CurvePoi
             for at, cell in places:
                 points += _points(curve, competitor, at if is_real_variant else None, cell)
     return points
-
-
-def write_curves(path: Path, scenario: Scenario, points: list[CurvePoint]) -> None:
-    """Write curves.csv, whose columns follow those of summary.csv."""
-    competitors, swept = {c.title: c for c in scenario.competitors}, scenario.swept_parameters
-    header = [*scenario.cells[0].columns, "curve", "method", *swept, "metric", "value", "note", "cell"]
-    rows = []
-    for point in points:
-        assert point.cell is not None
-        cell, competitor = scenario.cells[point.cell], competitors.get(point.variant or "")
-        method = (
-            [competitor.variant.name, *map(competitor.columns.get, swept)]
-            if competitor
-            else [None, *[None] * len(swept)]
-        )
-        value = None if math.isnan(point.value) else rounded(point.value)
-        row = [*cell.columns.values(), point.curve.name, *method, point.metric, value, point.note, cell.id]
-        rows.append([*row, point.variant] if swept else row)
-    write_csv(path, [*header, "variant"] if swept else header, rows)
 
 
 def why_empty(scenario: Scenario, points: list[CurvePoint]) -> Iterator[str]:
@@ -124,7 +104,7 @@ def _cells_between(scenario: Scenario, keys: list[str], count: int) -> Iterator[
             steps = count // len(values)
             axes.append(sorted({*values, *(x for pair in pairwise(values) for x in _values_between(*pair, steps))}))
         seen = set(simulated)
-        for wanted in product(*axes):
+        for wanted in (wanted for wanted in product(*axes) if wanted not in simulated):
             # The nearest cell lends its formulas, which may differ between the grids of a union.
             nearest = min(cells, key=lambda c: sum(abs(c.position[k] - x) for k, x in zip(keys, wanted, strict=True)))
             moved = nearest.moved(dict(zip(keys, wanted, strict=True)), scenario)
@@ -162,9 +142,9 @@ def _points(curve: Curve, competitor: Competitor | None, at: int | None, cell: C
 def _value(curve: Curve, values: Mapping[str, Any]) -> float:
     if curve.function is None:
         return float(parse(str(curve.formula)).value(values))
-    function = curve.function.load()
+    function, arguments = curve.function.load(), arguments_of(curve.function)
     with curve.function.scope():
-        result = function(**{key: values[key] for key in curve.needs() if key in values})
+        result = function(**{key: values[key] for key in values if arguments.takes_any or key in arguments.names})
     if isinstance(result, bool) or not isinstance(result, Real) or not math.isfinite(result):
         raise ValueError(f"the function returned {result!r:.60}, and not a finite number")
     return float(result)

@@ -15,6 +15,7 @@ from pclda.config.bundle import SLIDES_TABLES
 from pclda.errors import InputError, abridge, suggest
 from pclda.results.published_file import PublishedRow, read_published
 from pclda.results.results import Estimate, Results
+from pclda.study.columns import free_name
 from pclda.study.scenario import Scenario
 
 #: Two numbers agree if |z| is at most this. Then 50 comparisons of equal means all pass, 98 times in 100.
@@ -129,15 +130,19 @@ def verdict(comparisons: Sequence[Comparison]) -> str:
 
 def as_records(comparisons: list[Comparison]) -> list[dict[str, Any]]:
     """Return the rows of published.csv. The values that name the cell come first."""
-    blank = dict.fromkeys(column for comparison in comparisons for column in comparison.columns)
-    return [
-        {"scenario": c.scenario, **blank, **c.columns, "method": c.method, "metric": c.metric}
-        | {"published": c.published, "published_sd": c.published_sd, "published_se": c.published_mcse}
-        | {"ours": c.our_value, "ours_sd": c.ours.sd, "mcse": c.our_se, "replicates": c.ours.replicates}
-        | {"z": c.z, "agrees": c.agrees, "detectable_gap": c.detectable_gap}
-        | {"statistic": c.statistic, "our_metric": c.our_metric}
-        for c in comparisons
-    ]
+    keys = dict.fromkeys(key for comparison in comparisons for key in comparison.columns)
+    records = []
+    for c in comparisons:
+        own = (
+            {"method": c.method, "metric": c.metric}
+            | {"published": c.published, "published_sd": c.published_sd, "published_se": c.published_mcse}
+            | {"ours": c.our_value, "ours_sd": c.ours.sd, "mcse": c.our_se, "replicates": c.ours.replicates}
+            | {"z": c.z, "agrees": c.agrees, "detectable_gap": c.detectable_gap}
+            | {"statistic": c.statistic, "our_metric": c.our_metric}
+        )
+        cell = {free_name(key, {"scenario", *own}, "model"): c.columns.get(key) for key in keys}
+        records.append({"scenario": c.scenario, **cell, **own})
+    return records
 
 
 # ---- Which of our results each published row refers to ----

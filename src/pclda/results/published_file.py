@@ -99,6 +99,8 @@ def _row(line: int, record: dict[str, str]) -> PublishedRow:
         raise ValueError(f"`{'sd' if sd < 0 else 'se'}` is negative")
     if texts["replicates"] and (replicates < 1 or replicates % 1):
         raise ValueError(f"`replicates` should be a whole number from 1 on; found {texts['replicates']!r}")
+    if re.fullmatch(r"\d{1,3}\.000", texts["replicates"]):
+        raise ValueError(f"`replicates` could be {replicates:.0f} or {replicates:.0f}000; write it with digits alone")
     if statistic == "median" and math.isnan(se):
         raise ValueError("a median needs its own standard error under `se`, which does not follow from `sd`")
     if math.isnan(se) and math.isnan(sd * replicates):

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from pclda.files import rounded, write_csv
+from pclda.results.curves import CurvePoint
+from pclda.study.columns import free_name
 from pclda.study.scenario import Scenario
 
 #: This many rows are turned into Python objects at a time, which bounds the memory.
@@ -42,6 +44,25 @@ def write_table(
     header = [*(heading for heading, _, _ in before), *columns, *(heading for heading, _, _ in after)]
     parts = (frame.iloc[start : start + _ROWS] for frame in frames for start in range(0, len(frame), _ROWS))
     write_csv(path, header, (row for part in parts for row in rows(part)))
+
+
+def write_curves(path: Path, scenario: Scenario, points: list[CurvePoint]) -> None:
+    """Write curves.csv, whose columns follow those of summary.csv."""
+    competitors, swept = {c.title: c for c in scenario.competitors}, scenario.swept_parameters
+    keys = [free_name(key, {"curve", "value"}, "model") for key in scenario.cells[0].columns]
+    parameters = [free_name(key, {"curve", "value"}, "method") for key in swept]
+    header = [*keys, "curve", "method", *parameters, "metric", "value", "note", "cell"]
+    rows = []
+    for point in points:
+        assert point.cell is not None
+        cell, competitor = scenario.cells[point.cell], competitors.get(point.variant or "")
+        method: list[Any] = [None] * (1 + len(swept))
+        if competitor:
+            method = [competitor.variant.name, *map(competitor.columns.get, swept)]
+        value = None if np.isnan(point.value) else rounded(point.value)
+        row = [*cell.columns.values(), point.curve.name, *method, point.metric, value, point.note, cell.id]
+        rows.append(list(map(_plain, [*row, point.variant] if swept else row)))
+    write_csv(path, [*header, "variant"] if swept else header, rows)
 
 
 def _as_written(column: pd.Series) -> list[Any]:

@@ -43,8 +43,10 @@ class SimulatedCell(Cell):
         grid, family, whole_keys = self.grid, self.model.family, whole_keys_of(self.model)
         changes = {key: round(value) if key in whole_keys else value for key, value in changes.items()}
         given = {key: value for key, value in self.point.columns.items() if key in grid.values and value is not None}
+        # A swept key keeps its value along a curve, even if a formula gave that value.
+        formulas = {key: formula for key, formula in grid.formulas.items() if key not in self.position}
         try:
-            results = resolve({**given, **grid.own_keys, **grid.formulas, **changes}, whole_keys)
+            results = resolve({**given, **grid.own_keys, **formulas, **changes}, whole_keys)
             own_keys = {key: results.pop(key) for key in grid.own_keys}
             (point,) = family.points(family.complete({key: [value] for key, value in results.items()}))
             values = _with_sample_sizes(_values(self.model, point, own_keys), scenario.entry)
@@ -85,18 +87,16 @@ def cells_in(
     grid: PlainGrid, swept: Collection[str], scenario: str, entry: ScenarioEntry, parts: Parts
 ) -> Iterator[SimulatedCell]:
     """Yield the cells of one grid. `swept` are the model's keys that have several values in the whole scenario."""
-    model, family = grid.model, grid.model.family
+    model, family, shown = grid.model, grid.model.family, {*grid.given, *grid.formulas}
     named = {"model": model.name} if any("use" in typed for typed in entry.model or []) else {}
     with grid.locating_errors(parts):
         points = list(family.points(family.complete(grid.values), swept))
     for point in points:
         # The values under a named model's `params` are not repeated, and neither are its defaults.
-        position = {key: value for key, value in point.coordinates.items() if key in grid.given or not model.params}
-        position = {key: value for key, value in (position | dict(grid.own_keys)).items() if key not in grid.tied}
+        position = {key: value for key, value in point.coordinates.items() if key in shown or not model.params}
+        position |= grid.own_keys
         columns = {
-            key: value
-            for key, value in point.columns.items()
-            if key in grid.given or key in grid.formulas or family.is_standing_column(key, point)
+            key: value for key, value in point.columns.items() if key in shown or family.is_standing_column(key, point)
         }
         with parts.file.locating_errors("scenarios", scenario, ending=in_the_cell(position)):
             values = _with_sample_sizes(_values(model, point, grid.own_keys), entry)

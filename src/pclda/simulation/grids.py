@@ -30,8 +30,8 @@ class PlainGrid:
     own_keys: Mapping[str, Any] = field(default_factory=dict)
     #: The keys whose values were computed, each with its formula.
     formulas: Mapping[str, Any] = field(default_factory=dict)
-    #: The keys that have a single formula and no list. They are tied to other keys, and are not swept themselves.
-    tied: Collection[str] = ()
+    #: The keys for which the config's grid lists several values.
+    with_list: Collection[str] = ()
     #: The words that name these cells at the end of an error.
     where: str = ""
 
@@ -51,9 +51,12 @@ def plain_grids(grid: Grid, model: NamedModel, entry: ScenarioEntry, parts: Part
     for key in own:
         if key in model.family.facts:
             raise parts.file.error((*place, key), "the results have a column of this name; give your key another")
+        if key in SAMPLE_SIZES:
+            cause = f"this is a key of the scenario. To sweep it, call it `m` here, and give the scenario `{key}: =m`"
+            raise parts.file.error((*place, key), cause)
     crossed = [key for key in typed if key in {*with_formula, *own, *names_in(typed)}]
     whole_keys = whole_keys_of(model) if with_formula else []
-    tied = [key for key in with_formula if len(typed[key]) == 1]
+    with_list = [key for key, values in typed.items() if len(values) > 1]
     for combination in product(*(typed[key] for key in crossed)):
         chosen = dict(zip(crossed, combination, strict=True))
         free = {key: value for key, value in chosen.items() if not formulas_in(value)}
@@ -68,7 +71,7 @@ def plain_grids(grid: Grid, model: NamedModel, entry: ScenarioEntry, parts: Part
             given=list(given),
             own_keys={key: results[key] for key in own},
             formulas={key: value for key, value in chosen.items() if key not in free},
-            tied=tied,
+            with_list=with_list,
             where=in_the_cell(results),
         )
 
@@ -95,5 +98,7 @@ def _own_keys(grid: Grid, model: NamedModel, entry: ScenarioEntry, parts: Parts)
         return []  # so most scenarios never import the model's class
     arguments = arguments_of(model.family.reference)
     known = {*arguments.names, *model.family.keys_besides_arguments}
-    unknown = [] if arguments.takes_any else [key for key in grid if key not in known]
+    # With `sigma_a` for `sigma_A`, the model would silently keep its default.
+    left_out = {key.lower() for key in known if key not in grid}
+    unknown = [] if arguments.takes_any else [key for key in grid if key not in known and key.lower() not in left_out]
     return [key for key in unknown if key in used or any(key in curve.needs() for curve in curves)]

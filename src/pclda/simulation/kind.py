@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from pclda.config.formula import names_in
 from pclda.config.schema import SAMPLE_SIZES, ScenarioEntry
-from pclda.simulation.cells import SimulatedCell, cells_of, make_cells
+from pclda.simulation.cells import cells_of, make_cells
 from pclda.simulation.checks import check_simulation, why_not_reduced
+from pclda.simulation.tied_keys import find_tied_keys, with_tied_keys, without_keys
 from pclda.simulation.trial_run import faults_of_models, unused_samples
 from pclda.study.building import build_scenario
 from pclda.study.parts import Parts
@@ -36,8 +36,11 @@ class SimulationKind(ScenarioKind):
         quantities = QUANTITIES | {key: value for family in families for key, value in family.quantities.items()}
         families.sort(key=lambda family: -len(family.facts))
         facts = tuple(dict.fromkeys(fact for family in families for fact in family.facts))
-        scenario = replace(build_scenario(self, name, cells, parts, quantities), facts=facts)
-        scenario = _with_tied_keys(scenario)
+        tied = find_tied_keys(cells)
+        scenario = with_tied_keys(build_scenario(self, name, without_keys(cells, tied), parts, quantities), tied)
+        # Cells also share their data if they differ only in a key that the model does not get.
+        seed_names = [cell.source.seed_name for cell in cells_of(scenario)]
+        scenario = replace(scenario, facts=facts, has_common_draws=len(set(seed_names)) < len(seed_names))
         check_simulation(scenario, parts.file)
         return scenario
 
@@ -69,33 +72,3 @@ class SimulationKind(ScenarioKind):
             return ""
         obstacle = why_not_reduced(scenario)
         return "; `sampler: reduced` has a cost that does not depend on p" + (f", but {obstacle}" if obstacle else "")
-
-
-def _with_tied_keys(scenario: Scenario) -> Scenario:
-    """Record each key that a formula ties to others: its value if that is constant, and otherwise its formula."""
-    cells, fixed, formulas, quantities = cells_of(scenario), dict(scenario.fixed), {}, dict(scenario.quantities)
-    for key in dict.fromkeys(key for cell in cells for key in cell.grid.tied):
-        tied = [cell for cell in cells if key in cell.grid.tied]
-        if len({repr(cell.values.get(key)) for cell in cells}) == 1:
-            fixed[key] = cells[0].values[key]
-            continue
-        texts = dict.fromkeys(str(cell.grid.formulas[key]).removeprefix("=").strip() for cell in tied)
-        formulas[key] = " or ".join(texts)
-        # It may then stand on the x axis in place of a swept key that it follows from.
-        sources = {source for cell in tied for source in _sources(key, cell)}
-        quantities[key] = replace(scenario.quantity(key), follows=tuple(k for k in scenario.swept if k in sources))
-    for key, quantity in scenario.quantities.items():
-        through_formulas = [k for tied in quantity.follows if tied in formulas for k in quantities[tied].follows]
-        if through_formulas:  # as ξ follows from sigma_A, which may follow from p
-            quantities[key] = replace(quantity, follows=tuple(dict.fromkeys([*quantity.follows, *through_formulas])))
-    return replace(scenario, fixed=fixed, formulas=formulas, quantities=quantities)
-
-
-def _sources(key: str, cell: SimulatedCell) -> set[str]:
-    """Return the keys that a key's formula uses, directly or through other formulas."""
-    found, waiting = set[str](), [key]
-    while waiting:
-        new = set(names_in(cell.grid.formulas.get(waiting.pop()))) - found
-        found |= new
-        waiting += new
-    return found

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pclda.config.file import Place
-from pclda.config.formula import is_formula
+from pclda.config.formula import is_formula, without_sign
 from pclda.config.schema import ScenarioEntry
 from pclda.errors import suggest
 from pclda.files import digest
@@ -62,7 +62,6 @@ def build_scenario(
         fixed=fixed,
         quantities=quantities,
         labels=parts.config.labels,
-        has_common_draws=entry.draws == "common",
     )
     _check_needs(scenario, parts)
     return scenario
@@ -137,7 +136,7 @@ def _competitors(entry: ScenarioEntry, taken: set[str], parts: Parts, place: Pla
         title = _title(variant, partial(number, digits=15))
         if any(title == earlier.title for earlier in competitors):  # as with the values 1 and 1.0
             title = _title(variant, lambda value: f"{value!r} ({type(value).__name__})")
-        columns = {free_name(key, taken, "method"): value for key, value in variant.swept.items()}
+        columns = {free_name(key, taken, "method"): without_sign(value) for key, value in variant.swept.items()}
         needs_model = Need.MODEL in variant.method.needs_for(variant.params)
         competitor = Competitor(variant, title, columns, is_oracle=needs_model, base=variant.name)
         own = parts.config.methods.get(variant.name)
@@ -157,7 +156,7 @@ def _competitors(entry: ScenarioEntry, taken: set[str], parts: Parts, place: Pla
 
 
 def _title(variant: Variant, write: Callable[[Any], str]) -> str:
-    values = {key: value[1:].strip() if is_formula(value) else write(value) for key, value in variant.swept.items()}
+    values = {key: without_sign(value) if is_formula(value) else write(value) for key, value in variant.swept.items()}
     return ", ".join([variant.name, *(f"{key} = {value}" for key, value in values.items())])
 
 

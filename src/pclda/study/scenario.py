@@ -135,8 +135,8 @@ class Scenario:
     labels: Mapping[str, str]
     #: The columns of cells.csv.
     facts: tuple[str, ...] = ()
-    #: If the cells share their random streams, whatever combines cells must do so within each replicate.
-    has_common_draws: bool
+    #: If some cells share their random streams, whatever combines cells must do so within each replicate.
+    has_common_draws: bool = False
     #: The arguments of `pclda replay` that lead to this scenario.
     replay: list[str] = field(default_factory=list)
 

@@ -31,7 +31,7 @@ def caption(
         sentences = list(_about_heat_maps(report, maps, drawn))
     else:
         sentences = [*_about_means(curves, shown), *_about_curves(curves, shown), *_about_hidden_means(report, shown)]
-    if report.plot.kind != "gap" and report.scenario.has_common_draws and len(report.positions) > 1:
+    if report.plot.kind != "gap" and report.entry.draws == "common" and len(report.positions) > 1:
         sentences.append(COMMON_DRAWS)
     sentences += report.notes_on_data(metrics)
     if report.count("failed"):

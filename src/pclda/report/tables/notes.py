@@ -33,7 +33,7 @@ def explanations(reports: list[ScenarioReport], metrics: list[str]) -> Text:
     """Return the sentences of the note, each with a space before it."""
     sentences: list[Text] = [report.note_on_spread(reports[0].spread) for report in reports]
     sentences += [note for report in reports for note in report.notes_on_data(metrics)]
-    if any(report.scenario.has_common_draws and len(report.positions) > 1 for report in reports):
+    if any(report.entry.draws == "common" and len(report.positions) > 1 for report in reports):
         sentences.append(f"{COMMON_DRAWS}.")
     for method, key in (idle for report in reports for idle in report.idle_parameters):
         sentences.append(notices.idle_parameter(method, key).replace(f"`{key}`", f"The parameter {key}", 1))
