@@ -107,10 +107,13 @@ class Section(BaseModel):
     @classmethod
     def _name_the_nearest_key(cls, data: Any) -> Any:
         if not isinstance(data, dict):
-            raise ValueError(f"expected keys below this one ({', '.join(list(cls.model_fields)[:3])}, …)")
+            examples = ", ".join(list(cls.model_fields)[:3])
+            raise ValueError(f"expected keys below this one, indented further than it ({examples}, …)")
         for key in data:
             if key not in cls.model_fields:
                 hint = MISTYPED_KEY if is_mistyped_key(key) else suggest(str(key), cls.model_fields)
+                if isinstance(data[key], dict) and "methods" in data[key]:
+                    hint = "if this is a scenario, indent its name like the other names under `scenarios`"
                 raise PydanticCustomError("unknown_key", "unknown key; {hint}", {"key": str(key), "hint": hint})
         # A key such as `methods:` counts as absent if everything below it is commented out.
         optional = {key for key, field in cls.model_fields.items() if field.default == {}}

@@ -40,7 +40,7 @@ def test_a_users_file_is_copied_if_it_is_in_the_way_and_otherwise_left_alone(wor
     output = work.run(study())
     assert "kept a copy of study/figures/s.pdf, study/results/s/table.tex in study/results/.replaced" in output
     assert copies(work) == {"s.pdf": "mine", "table.tex": "mine"}
-    assert "not from this run, and left out of the report: claims.csv" in output
+    assert "also has claims.csv" in output
     assert [file.read_text() for file in bystanders] == ["mine"] * 2
 
 

@@ -99,7 +99,7 @@ def test_a_scenario_on_request_joins_the_report_while_it_is_current(work):
     assert (work.results / "both.tex").exists()
 
     config["scenarios"]["later"]["replicates"] = 4
-    assert "left out of the report: later" in work.run(config)
+    assert "also has later" in work.run(config)
     assert not (work.results / "published.csv").exists()
     assert not (work.results / "both.tex").exists()
 

@@ -89,6 +89,8 @@ class ConfigFile:
             hint = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
             if "unknown escape" in str(error.problem):
                 hint = "; put text with a backslash in single quotes"
+            if "<block end>" in str(error.problem):
+                hint = "; check that this line is indented like the other keys of its level"
             context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
             raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}{context}{hint}") from None
         except yaml.YAMLError as error:

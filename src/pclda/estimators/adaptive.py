@@ -40,7 +40,8 @@ class AdaptiveLDA(ProbabilisticClassifier):
 
     References
     ----------
-    The method is this package's own, and docs/study/adaptive-lda.md gives its formulas. Its component members are those of
+    The method is this package's own, and docs/study/adaptive-lda.md gives its formulas. Its component members
+    are those of
     Bing and Wegkamp (2023). Optimal discriminant analysis in high-dimensional latent factor models.
     Annals of Statistics 51, 1232–1257. doi:10.1214/23-AOS2289
 

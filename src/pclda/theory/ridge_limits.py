@@ -1,5 +1,6 @@
-"""The limits of ridge regression of the labels, and of GLS at the penalty 0. docs/study/predicted-risk.md has the formulas.
+"""The limits of ridge regression of the labels, and of GLS at the penalty 0.
 
+docs/study/predicted-risk.md has the formulas.
 The matrices G and H are kept here without their factors s and s², which are infinite where GLS interpolates.
 """
 

@@ -99,7 +99,10 @@ class Overview:
         files = {file for pattern in _OCCASIONAL for file in self.folder.glob(pattern) if file.parent not in folders}
         leftovers = sorted(str(path.relative_to(self.folder)) for path in (folders | files) - current)
         if leftovers:
-            lines.append(f"note: not from this run, and left out of the report: {abridge(leftovers)} in {self.folder}")
+            lines.append(
+                f"note: {self.folder} also has {abridge(leftovers)}. They are unchanged, but they are not from this "
+                "run, so the report leaves them out. A scenario joins the report when you run it"
+            )
         if self.published:
             lines.append(published.verdict(self.published))
         if self.claims:
