@@ -16,11 +16,6 @@ from pclda.study.plugins.watch import PACKAGE, change_time, changed_during_run
 _SUFFIXES = (".py", ".R", ".csv", ".html", ".css", ".jinja")
 
 
-def fingerprint(value: Any) -> str:
-    """Return a digest of any settings. Code counts by its name here, and by its content in `FileDigests`."""
-    return digest(_as_json(value))
-
-
 def movable_path(path: str) -> str:
     """Return an absolute path inside the working folder as "./name", and any other text as it is.
 
@@ -32,26 +27,44 @@ def movable_path(path: str) -> str:
     return f"./{Path(path).relative_to(folder)}" if Path(path).is_relative_to(folder) else path
 
 
-def _as_json(value: Any) -> Any:
-    if isinstance(value, str | Path):
-        return movable_path(str(value))
-    if value is None or isinstance(value, int | float):
-        return value
-    if isinstance(value, BaseModel):
-        return [type(value).__name__, _as_json(dict(value))]
-    if isinstance(value, list | tuple):
-        return [_as_json(item) for item in value]
-    if isinstance(value, Mapping):
-        return {"items": [[_as_json(key), _as_json(item)] for key, item in value.items()]}
-    if isinstance(value, set | frozenset):
-        return sorted(map(_as_json, value), key=repr)
-    if isinstance(value, partial):
-        return _as_json([value.func, value.args, value.keywords])
-    if hasattr(value, "__qualname__"):  # a function, a method or a class
-        return [value.__module__, value.__qualname__]
-    if is_dataclass(value):
-        return [type(value).__name__, *(_as_json(getattr(value, field.name)) for field in fields(value))]
-    return value.name if isinstance(value, Enum) else repr(value)
+class Fingerprints:
+    """This class computes digests of settings, which must not change while it is in use.
+
+    Many cells share a method, and several jobs share a cell. So it remembers the digest of each dataclass instance.
+    """
+
+    def __init__(self) -> None:
+        # The instance is kept as well, so that no other object can get its id.
+        self._known: dict[int, tuple[Any, str]] = {}
+
+    def of(self, value: Any) -> str:
+        """Return a digest of any settings. Code counts by its name here, and by its content in `FileDigests`."""
+        return digest(self._as_json(value))
+
+    def _as_json(self, value: Any) -> Any:
+        if value is None or isinstance(value, int | float):
+            return value
+        if isinstance(value, str | Path):
+            return movable_path(str(value))
+        if id(value) in self._known:
+            return [self._known[id(value)][1]]
+        if isinstance(value, list | tuple):
+            return [self._as_json(item) for item in value]
+        if isinstance(value, Mapping):
+            return {"items": [[self._as_json(key), self._as_json(item)] for key, item in value.items()]}
+        if isinstance(value, BaseModel):
+            return [type(value).__name__, self._as_json(dict(value))]
+        if isinstance(value, set | frozenset):
+            return sorted(map(self._as_json, value), key=repr)
+        if isinstance(value, partial):
+            return self._as_json([value.func, value.args, value.keywords])
+        if hasattr(value, "__qualname__"):  # a function, a method or a class
+            return [value.__module__, value.__qualname__]
+        if is_dataclass(value):
+            own = self.of([type(value).__name__, *(getattr(value, field.name) for field in fields(value))])
+            self._known[id(value)] = value, own
+            return [own]
+        return value.name if isinstance(value, Enum) else repr(value)
 
 
 @dataclass(frozen=True)

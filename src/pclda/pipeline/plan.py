@@ -13,7 +13,7 @@ from typing import Any
 from pclda.config.bundle import SLIDES_TABLES
 from pclda.files import file_digest
 from pclda.pipeline import steps
-from pclda.pipeline.fingerprint import FileDigests, fingerprint
+from pclda.pipeline.fingerprint import FileDigests, Fingerprints
 from pclda.pipeline.job import Job
 from pclda.pipeline.plugins import plugins_of
 from pclda.pipeline.store import Store
@@ -67,7 +67,7 @@ class Plan:
     def __init__(self, study: Study, conda_file: Path | None = None) -> None:
         self.study, self.store, self.conda_file = study, Store(study.output), conda_file
         self._environment = file_digest(conda_file) if conda_file else None
-        self._digests = cache(FileDigests.of)
+        self._digests, self._fingerprints = cache(FileDigests.of), Fingerprints()
         self.plugins = plugins_of(study)
         self.jobs: dict[str, Job] = {}
         #: For each block, by its key.
@@ -111,7 +111,7 @@ class Plan:
 
     def _key(self, settings: Any, sources: FileDigests, packages: Iterable[str] = ()) -> str:
         versions = self._environment or [version(name) for name in (*steps.ALWAYS_USED, *packages)]
-        return fingerprint([settings, sources.key, versions])
+        return self._fingerprints.of([settings, sources.key, versions])
 
     def _add(self, job: Job) -> None:
         self.jobs.setdefault(job.name, job)
@@ -119,16 +119,16 @@ class Plan:
     def _plan_scenario(self, scenario: Scenario) -> ScenarioJobs:
         planned, block_keys, data_keys = ScenarioJobs(), {}, {}
         titles = [competitor.title for competitor in scenario.competitors]
-        batches: list[tuple[Batch, str]] = []
+        batches: list[Batch] = []
         for cell, before in zip(scenario.cells, [None, *scenario.cells], strict=False):
-            if before is None or repr(cell.variants) != repr(before.variants):  # only formulas make them differ
-                in_cell = batches_of(cell.variants, titles, scenario.metrics)
-                batches = [(batch, fingerprint([batch.variants, batch.metrics])) for batch in in_cell]
+            # Only formulas make the parameters differ. They are compared as text, since 1 is not 1.0 to a user's class.
+            if before is None or _parameters(cell) != _parameters(before):
+                batches = batches_of(cell.variants, titles, scenario.metrics)
             if cell.stored_data:
                 data_keys[cell.id] = self._plan_data(cell.stored_data)
             block_keys[cell.id] = [
-                (batch.competitors, self._plan_blocks(scenario, cell, batch, digest, data_keys.get(cell.id, "")))
-                for batch, digest in batches
+                (batch.competitors, self._plan_blocks(scenario, cell, batch, data_keys.get(cell.id, "")))
+                for batch in batches
             ]
         planned.blocks = [key for in_cell in block_keys.values() for _, keys in in_cell for key in keys]
         planned.datasets = list(dict.fromkeys(data_keys.values()))
@@ -149,7 +149,7 @@ class Plan:
         )
         return key
 
-    def _plan_blocks(self, scenario: Scenario, cell: Cell, batch: Batch, batch_digest: str, data_key: str) -> list[str]:
+    def _plan_blocks(self, scenario: Scenario, cell: Cell, batch: Batch, data_key: str) -> list[str]:
         cost, total = cell.cost(batch), scenario.replicates
         self._check_limits(scenario, cost)
         environment, parts = batch.environment, [f"method {name}" for name in batch.methods]
@@ -158,7 +158,7 @@ class Plan:
         parts += [f"metric {name}" for name in batch.metrics]
         plugins = {part: self.plugins[part].code for part in parts if part in self.plugins}
         sources = self._digests(*_FITTING, *(_LIBRARY if environment else ()))
-        stem = self._key([scenario.seed, cell.source, batch_digest, data_key, environment], sources)
+        stem = self._key([scenario.seed, cell.source, batch.variants, batch.metrics, data_key, environment], sources)
 
         position = [f"{key}={value}" for key, value in cell.position.items()]
         label = [scenario.name, *(word.replace("=", " = ", 1) for word in position)]
@@ -220,6 +220,10 @@ class Plan:
         arguments = ["--scenario", *(scenario.name for scenario in covered)] if covered else []
         title, scenario = f"{rule} for {owner}" if owner else rule, owner if "scenario" in given else None
         self._add(Job(name, rule, task, key, sources, outputs, title, arguments, upstream, scenario))
+
+
+def _parameters(cell: Cell) -> str:
+    return repr([variant.params for variant in cell.variants])
 
 
 def _resources(cost: Cost, replicates: int, uses_r: bool) -> Resources:
