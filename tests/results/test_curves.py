@@ -21,7 +21,7 @@ def with_curves(curves, methods=("PCLDA",), model=MODEL, **own):
 
 
 def test_curves_csv_has_each_curve_at_each_cell_and_the_reason_for_a_gap(work):
-    work.write("limits.py", "def limit(gamma, eta, unused=1):\n    return 1 / (gamma - 2) / eta\n")
+    work.write("limits.py", "import numpy\ndef limit(gamma, eta, a=1):\n    return numpy.array(a / (gamma - 2) / eta)\n")
     own = {
         "Floor": {"formula": "=Phi(-sqrt(eta) / 2)"},
         "Limit": {"function": "limits.py:limit", "metric": "Test_Error"},

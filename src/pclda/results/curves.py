@@ -145,6 +145,8 @@ def _value(curve: Curve, values: Mapping[str, Any]) -> float:
     function, arguments = curve.function.load(), arguments_of(curve.function)
     with curve.function.scope():
         result = function(**{key: values[key] for key in values if arguments.takes_any or key in arguments.names})
+    if isinstance(result, np.ndarray) and result.size == 1:  # as `np.where` returns it
+        result = result.item()
     if isinstance(result, bool) or not isinstance(result, Real) or not math.isfinite(result):
         raise ValueError(f"the function returned {result!r:.60}, and not a finite number")
     return float(result)
