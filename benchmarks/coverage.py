@@ -3,7 +3,8 @@
     python benchmarks/coverage.py [--tables 100] [--split NAME]
 
 Each table is drawn from two normal classes, so that any linear classifier's errors and AUC on new samples are known
-exactly. It then goes through the study's own splits, methods, intervals and tests. docs/study/uncertainty.md has the figures.
+exactly. It then goes through the study's own splits, methods, intervals and tests.
+docs/cohort/intervals.md has the figures.
 """
 
 import argparse

@@ -21,7 +21,7 @@ def _chain(names: list[str], parts: Parts) -> list[DatasetEntry]:
     own, error = parts.config.datasets, parts.file.error
     entry, place = own[names[-1]], ("datasets", names[-1])
     if entry.base is None:
-        if entry.label is None and not str(entry.samples).lower().endswith(".cls"):
+        if entry.label is None and not entry.has_cls():
             raise error(place, "give `table` and `label`, or else `base`")
         given = {key: getattr(entry, key) for key in ("table", "samples") if getattr(entry, key)}
         files = {key: str(parts.file.named_file(name, *place, key)) for key, name in given.items()}

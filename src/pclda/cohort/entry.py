@@ -90,7 +90,7 @@ class DatasetEntry(Section):
             raise ValueError(f"`{min(extra)}` goes with `table`; `base` takes {allowed}")
         if self.classes and len(self.classes) < 2:
             raise ValueError("`classes` needs two or more names, as in [normal, tumour]")
-        if self.classes and self.table and not self.label:
+        if self.classes and self.table and not self.label and not self.has_cls():
             raise ValueError("`classes` needs `label`, the column that holds them")
         if self.label and self.label.casefold() == (self.sample_column or "").casefold():
             raise ValueError("`label` and `sample_column` name the same column")

@@ -7,6 +7,7 @@ import pytest
 import yaml
 from numpy.testing import assert_array_equal
 
+import pclda
 from pclda import read_table
 from pclda.errors import InputError
 
@@ -70,3 +71,10 @@ def test_refused_with_a_fix_that_works(name):
         read_case(name)
     if fix:
         assert read_case(name, **fix).y.tolist() == list(labels)
+
+
+def test_the_classes_of_a_cls_file_can_be_ordered_without_a_label(tmp_path):
+    (tmp_path / "x.csv").write_text("gene,s1,s2,s3,s4\nA,1.5,2.5,0.5,3.1\nB,2.2,0.1,1.3,0.7\n")
+    (tmp_path / "x.cls").write_text("4 2 1\n# ill well\nill well well ill\n")
+    data = pclda.read_table(tmp_path / "x.csv", samples=tmp_path / "x.cls", classes=["well", "ill"])
+    assert list(data.y) == ["ill", "well", "well", "ill"]

@@ -90,7 +90,8 @@ def test_few_words_come_before_the_first_picture_even_with_every_kind_of_bad_new
     assert set(list(page.verdicts)[:3]) == bad
     assert "1 scenario not run" in page.verdicts
     cards = re.findall(r"(?s)<a href.*?</a>", page.after('class="gallery"').partition("</div>")[0])
-    assert ['class="bad"' in card for card in cards] == [True, True, True, False]
+    assert ['class="bad"' in card for card in cards] == [True, True, True, False, False]
+    assert sum("#table-both" in card for card in cards) == 1
 
 
 def test_a_claim_that_fails_marks_its_scenario(stored):
