@@ -61,7 +61,7 @@ def test_flat_profiles_are_not_copies(tmp_path):
     cohorts = [
         chain(tmp_path, f"{name}.csv", samples=CASES / "flat-profiles-cv/sheet.csv") for name in ("train", "test")
     ]
-    assert read_for_study("a", cohorts[0], "b", cohorts[1])[1].n_external == 50
+    assert read_for_study("a", cohorts[0], "b", cohorts[1])[0].n_external == 50
 
     busy = int(X.sum(axis=1).argmax())
     write(tmp_path, np.vstack([X, X[busy]]), [*description.labels, description.labels[busy]])

@@ -189,9 +189,14 @@ def compare_published(job: Running, scenario: Scenario) -> None:
 )
 def draw_scenario(job: Running, scenario: Scenario) -> None:
     with quick_imports():  # drawing, like importing, makes many objects and almost no garbage
-        from pclda.report.scenario import write_scenario
+        from pclda.report.figures.figure import save_figure
+        from pclda.report.page.design import design_latex
+        from pclda.report.tables.output import write_tables
 
-        write_scenario(_report(job, scenario), job.store.figures, _versions(job.receipt, ALWAYS_USED))
+        report = _report(job, scenario)
+        save_figure(report, job.store.figures, ["png", "pdf"])
+        write_tables(report.tables(), report.folder / "table", report.entry)
+        write_text(report.folder / "design.tex", design_latex(report.section(), _versions(job.receipt, ALWAYS_USED)))
 
 
 @_step(SCENARIO_STEPS, lambda s: "svg" in (s.entry.plot.formats or []) and f"{s.name}.svg", "figures/{}.svg")
@@ -296,5 +301,4 @@ def _versions(receipt: Receipt, packages: tuple[str, ...]) -> dict[str, str]:
 def _write_records(path: Path, records: list[dict[str, Any]]) -> None:
     from pclda.report.tables.output import write_records
 
-    if not write_records(path, records):
-        write_text(path, "scenario\n")  # Snakemake needs the file even if it has no row
+    write_records(path, records)

@@ -24,7 +24,8 @@ from pclda.pipeline.startup import quick_imports
 IMPORTS = {
     "computing": ["scipy.linalg", "numpy.random"],
     "reporting": [
-        *("pclda.simulation.summaries", "pclda.simulation.report", "pclda.report.scenario", "pclda.report.page.html"),
+        *("pclda.simulation.summaries", "pclda.simulation.report", "pclda.report.page.html"),
+        *("pclda.report.figures.figure", "pclda.report.tables.output"),
         *("matplotlib.backends.backend_agg", "matplotlib.backends.backend_pdf", "fontTools.subset"),
         "fontTools.ttLib.tables.otTables",
     ],

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Mapping
 
 from pclda.config.file import ConfigFile, Place
 from pclda.config.schema import ModelEntry
-from pclda.report.page.html_text import check_math
-from pclda.report.text import Math, from_label, spans
+from pclda.report.page.html_text import as_mathml
+from pclda.report.text import from_label, math_in
 from pclda.study.scenario import Scenario
 
 
 def check_labels(scenario: Scenario, models: Mapping[str, ModelEntry], file: ConfigFile) -> None:
     """Raise an InputError that names the label and its line in the config."""
     for place, label in _labels(scenario, models):
-        for source in (span.source for span in spans(from_label(label)) if isinstance(span, Math)):
+        for source in math_in(from_label(label)):
             try:
-                check_math(source)
+                as_mathml(source)
             except ValueError as error:
                 raise file.error(place, str(error)) from None
 

@@ -36,6 +36,9 @@ class ScenarioReport(Results):
         by_default = self.prefers_percent or self.plot.kind == "gap"
         self.percent = by_default if self.entry.table.percent is None else self.entry.table.percent
         self._units: dict[str, Unit] = {}
+        #: A caption's words for what `error_bar` returns. They are empty if there are no bars.
+        self.error_bars_are = "mean ± 2 Monte Carlo standard errors" if scenario.replicates > 1 else ""
+        self.cells_share_draws = scenario.entry.draws == "common" and len(scenario.cells) > 1
 
     # ---- Which metrics are shown, and in which units ----
 
@@ -99,6 +102,10 @@ class ScenarioReport(Results):
         row = self.row(cell, variant, "test_error")
         has_few_fits = ranking.mostly_failed(self, cell, variant) and row.replicates
         return f"{row.replicates:,} of {row.replicates + row.failed:,}" if has_few_fits else ""
+
+    @property
+    def has_mostly_failed_fits(self) -> bool:
+        return any(self.fits_left(cell, method) for cell in self.every_cell for method in self.methods)
 
     # ---- Names for a reader. All of them follow the config's `labels`. ----
 
@@ -183,6 +190,10 @@ class ScenarioReport(Results):
     baseline_is: ClassVar[str] = ""
     #: Whether a table of `kind: gap` has each method's mean over the cells.
     tables_average_cells: ClassVar[bool] = False
+    #: The words for the cells and for the replicates in a sentence.
+    cells_are, replicates_are = "cells", "replicates"
+    #: What stands in brackets beside a mean, unless `table.spread` says otherwise.
+    default_spread = "sd"
 
     def tables(self) -> list[Any]:
         """Return the scenario's own tables. Each is a `Table` of the package `report.tables`."""
@@ -191,26 +202,6 @@ class ScenarioReport(Results):
     def section(self) -> Any:
         """Return the scenario's part of the page, and of design.tex. It is a `Section` of the package `report.page`."""
         raise NotImplementedError
-
-    @property
-    def cells_are(self) -> str:
-        """The word for the cells in a sentence."""
-        return "cells"
-
-    @property
-    def replicates_are(self) -> str:
-        """The word for the replicates in a sentence."""
-        return "replicates"
-
-    @property
-    def default_spread(self) -> str:
-        """What stands in brackets beside a mean, unless `table.spread` says otherwise."""
-        return "sd"
-
-    @property
-    def error_bars_are(self) -> str:
-        """A caption's words for what `error_bar` returns. They are empty if there are no bars."""
-        return "mean ± 2 Monte Carlo standard errors" if self.scenario.replicates > 1 else ""
 
     def error_bar(self, row: Estimate, metric: str) -> tuple[float, float]:
         """Return the two ends of a mean's error bar. They are NaN if its uncertainty is unknown."""

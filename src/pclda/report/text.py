@@ -33,6 +33,8 @@ Span = str | Math | Bold | Remark
 Text = Span | tuple[Span, ...]
 
 _DOLLAR = re.compile(r"(?<!\\)\$")
+#: A line may be broken at any space that is not beside an equals sign, so that "n = 100" stays together.
+LINE_BREAK = re.compile(r"(?<!=) (?!=)")
 
 
 def spans(*texts: Text) -> tuple[Span, ...]:
@@ -57,6 +59,11 @@ def plain(text: Text) -> str:
         span if isinstance(span, str) else f"${span.source}$" if isinstance(span, Math) else span.text
         for span in spans(text)
     )
+
+
+def math_in(*texts: Text) -> list[str]:
+    """Return the source of each piece of mathematics in these texts."""
+    return [span.source for span in spans(*texts) if isinstance(span, Math)]
 
 
 def has_open_math(label: str) -> bool:

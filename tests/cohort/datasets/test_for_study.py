@@ -188,7 +188,7 @@ def test_the_line_that_ignores_a_shared_sample_works_in_any_layout(work, layout)
         genes(new).set_index("out/" + new["sample"] + ".bam").T.to_csv(work.folder / "t.csv")
     datasets = entry(work, "a", old) | test
     datasets["b"] |= fixes(work, datasets, "1 of its samples", test="b")["b"]
-    assert read_entries(work, datasets, test="b")[1].n_external == 29
+    assert read_entries(work, datasets, test="b")[0].n_external == 29
 
 
 @pytest.mark.parametrize("sign", ["groups", "groups in one", "headings differ", "names", "accessions"])
@@ -210,7 +210,7 @@ def test_patients_in_both_cohorts_are_refused_unless_the_test_cohort_says_it_is_
     datasets = entry(work, "a", old, **keys[0]) | entry(work, "b", new, **keys[1])
     assert "give b the key: `independent: true`" in refusal(work, datasets, test="b")
     datasets["b"]["independent"] = True
-    assert read_entries(work, datasets, test="b")[1].n_external == 30
+    assert read_entries(work, datasets, test="b")[0].n_external == 30
 
 
 @pytest.mark.parametrize("pattern", ["s{}", "S{}_L001", "sample {}"])
@@ -235,7 +235,7 @@ def test_cohorts_that_are_chosen_from_one_table(work):
     frame.loc[59, "g0"] = np.nan
     datasets = by_site(work, frame, groups="patient", missing="drop_genes")
     description = read_entries(work, datasets, test="b")[1]
-    assert (description.n, description.n_external, len(description.genes)) == (40, 20, 40)
+    assert (description.n, len(description.samples), len(description.genes)) == (40, 60, 40)
     datasets["c"] = {"base": "a", "where": {"site": "S"}}
     assert read_entries(work, datasets, "c")[1].samples == frame["sample"][20:40].tolist()
     assert "20 of its samples are also in a" in refusal(work, datasets, test="c")

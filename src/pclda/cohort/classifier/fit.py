@@ -24,6 +24,7 @@ from pclda.errors import InputError, suggest
 from pclda.files import refuse_to_replace
 from pclda.linear.rule import LinearRule
 from pclda.linear.scaling import means_and_sds
+from pclda.study.coefficients import used_features
 from pclda.study.contracts import Need, NotApplicable, Variant
 from pclda.study.parts import Parts
 from pclda.study.replicate import fit_variant
@@ -77,7 +78,7 @@ def fit(args: Namespace) -> None:
         print(f"Fitted as the scenario {setup.scenario} validates it ({setup})")
     else:
         print(f"No scenario validates {args.method} on {args.dataset} with these settings ({setup})")
-    used = f"{stored.used.sum():,} of {len(data.genes):,} genes"
+    used = f"{used_features(rule).sum():,} of {len(data.genes):,} genes"
     print(f"Wrote {args.output}: {args.method}, which uses {used}. Next: pclda predict {args.output} TABLE")
 
 

@@ -16,6 +16,7 @@ from pclda.fields import explain, location
 from pclda.files import digest, write_text
 from pclda.linear.rule import LinearRule
 from pclda.linear.scaling import rescale
+from pclda.study.coefficients import used_features
 
 FORMAT = "pclda rule"
 VERSION = 2
@@ -65,18 +66,12 @@ class StoredClassifier(BaseModel):
             return LinearRule(coef[0], float(intercept[0]), self.tolerance, self.log_odds_unit)
         return LinearRule(coef, intercept, self.tolerance, self.log_odds_unit)
 
-    @property
-    def used(self) -> np.ndarray:
-        """A mask (p,) of the genes that the predictions depend on."""
-        coef = np.array(self.coefficients)
-        return np.asarray(coef[0] != 0 if len(coef) == 1 else np.ptp(coef, axis=0) > 0)
-
     def prepare(self, X: np.ndarray) -> tuple[np.ndarray, list[str]]:
         """Return X (n, p) on the scale of `rule`, and for each row the reason to withhold its prediction, or "".
 
         A row's result depends on that row alone. Its gaps are filled in even if they give it a flag.
         """
-        needed = self.used | any(name in ACROSS_GENES for name in self.transform)
+        needed = used_features(self.rule) | any(name in ACROSS_GENES for name in self.transform)
         usual, flags = self.usual_range, [""] * len(X)
         for i in np.flatnonzero(np.isnan(X[:, needed]).any(axis=1)):
             lacking = abridge((self.genes[j] for j in np.flatnonzero(np.isnan(X[i]) & needed)), 3)

@@ -40,10 +40,6 @@ class Description:
         flags = [""] * (len(data.samples) - len(flags)) + list(flags)
         return cls(n, *names, data.notes, data.warnings, data.annotations, flags, data.groups)
 
-    @property
-    def n_external(self) -> int:
-        return len(self.samples) - self.n
-
     @classmethod
     def load(cls, path: Path) -> Self:
         return cls(**json.loads(path.read_bytes()))

@@ -19,9 +19,9 @@ class CohortResults(ScenarioReport):
 
     def __init__(self, results: Path, scenario: Scenario) -> None:
         super().__init__(results, scenario)
-        self._splitters = [cell.source.splitter for cell in cells_of(scenario)]
+        self.splitters = [cell.source.splitter for cell in cells_of(scenario)]
         #: The first cell's splitter. Those of the other cells are of the same class.
-        self.splitter = self._splitters[0]
+        self.splitter = self.splitters[0]
         self.fits_once = self.splitter.fits_once
 
     @cached_property
@@ -36,7 +36,7 @@ class CohortResults(ScenarioReport):
         }
 
     def test_cohort(self, cell: int) -> str | None:
-        return self._splitters[cell].external
+        return self.splitters[cell].external
 
     def class_counts(self, cell: int, is_external: bool = False) -> Counter[str]:
         """Count the samples of each class in a cell's own data set, or in its test cohort."""

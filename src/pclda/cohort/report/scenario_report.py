@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from pclda.cohort.report.cohort_results import CohortResults
@@ -14,9 +15,8 @@ from pclda.report.text import Text, merged
 from pclda.report.units import Unit
 from pclda.results.results import Estimate
 from pclda.study.metrics.registry import METRICS
+from pclda.study.scenario import Scenario
 from pclda.wording import counted
-
-ONLY_THESE_SAMPLES = "how the mean would move with other splits of the same samples, and not with new samples"
 
 
 class CohortReport(CohortResults):
@@ -28,6 +28,13 @@ class CohortReport(CohortResults):
     tables_average_cells = True
     keys_with_cautions = frozenset({"dataset", "test"})
     baseline_is = "the error of always predicting the largest class"
+
+    def __init__(self, results: Path, scenario: Scenario) -> None:
+        super().__init__(results, scenario)
+        self.cells_are = "data sets" if len(scenario.swept) == 1 else "cells"
+        self.replicates_are = self.splitter.replicates_are
+        self.default_spread = "interval" if self.fits_once or isinstance(self.splitter, Folds) else "sd"
+        self.error_bars_are = "95% intervals for new samples"
 
     def have_same_numbers(self, variant: str, versus: str) -> bool:
         if not super().have_same_numbers(variant, versus):
@@ -51,22 +58,6 @@ class CohortReport(CohortResults):
         if len(self.scenario.swept) > 1:
             return super().caption
         return f"{counted(self.scenario.replicates, self.replicates_are)}, {self.splitter.describe()}"
-
-    @property
-    def cells_are(self) -> str:
-        return "data sets" if len(self.scenario.swept) == 1 else "cells"
-
-    @property
-    def replicates_are(self) -> str:
-        return self.splitter.replicates_are
-
-    @property
-    def default_spread(self) -> str:
-        return "interval" if self.fits_once or isinstance(self.splitter, Folds) else "sd"
-
-    @property
-    def error_bars_are(self) -> str:
-        return "95% intervals for new samples"
 
     def error_bar(self, row: Estimate, metric: str) -> tuple[float, float]:
         # The Monte Carlo error would only say how well other splits of the same samples agree.
@@ -111,5 +102,6 @@ class CohortReport(CohortResults):
         if spread == "none" or self.scenario.replicates == 1:
             return ""
         if spread == "se":
-            return f"The standard error shows {ONLY_THESE_SAMPLES}."
+            moves = "how the mean would move with other splits of the same samples"
+            return f"The standard error shows {moves}, and not with new samples."
         return "The brackets show the spread between splits of the same samples, and are no interval for new ones."

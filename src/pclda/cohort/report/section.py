@@ -9,14 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pclda.cohort.cells import cells_of
 from pclda.cohort.datasets.catalogue import PUBLIC
 from pclda.cohort.report.cohort_results import CohortResults
 from pclda.cohort.report.findings import Findings
 from pclda.cohort.report.sheet import Rivalry, rivalries
 from pclda.cohort.results.diagnostics import FALSE_POSITIVE_RATES, Diagnostics, diagnose
 from pclda.cohort.splits.random_split import RandomSplit
-from pclda.cohort.splits.splitter import Splitter
 from pclda.report.appearance import appearances, distinct_dashes
 from pclda.report.page.precision import Precision
 from pclda.report.page.section import Section, Verdict
@@ -48,7 +46,7 @@ class CohortSection(Section):
 
     @cached_property
     def diagnostics(self) -> dict[int, Diagnostics]:
-        return dict(diagnose(self.report, self.report.every_cell))
+        return diagnose(self.report)
 
     @cached_property
     def rivalries(self) -> list[Rivalry]:
@@ -144,15 +142,11 @@ class CohortSection(Section):
     def has_stratified_folds(self) -> bool:
         """Whether the folds are stratified. They cannot be if the largest class has fewer samples than folds."""
         largest = (max(self.report.class_counts(cell).values()) for cell in self.report.every_cell)
-        return all(splitter.fits <= size for splitter, size in zip(self._splitters, largest, strict=True))
+        return all(splitter.fits <= size for splitter, size in zip(self.report.splitters, largest, strict=True))
 
     @property
     def training_shares(self) -> list[str]:
-        return [f"{100 * one.train_share:g}%" for one in self._splitters if isinstance(one, RandomSplit)]
-
-    @property
-    def _splitters(self) -> list[Splitter]:
-        return [cell.source.splitter for cell in cells_of(self.report.scenario)]
+        return [f"{100 * one.train_share:g}%" for one in self.report.splitters if isinstance(one, RandomSplit)]
 
 
 class _PrecisionOfOneFit(Precision):

@@ -1,7 +1,6 @@
 """Compute curves, confusions, hard samples and leading genes from predictions.csv and features.csv."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,38 +72,38 @@ class Diagnostics:
     predictions: dict[str, pd.DataFrame]
 
 
-def diagnose(results: Results, cells: range) -> Iterator[tuple[int, Diagnostics]]:
-    """Yield each of these cells with its diagnostics, if some method made predictions in it."""
+def diagnose(results: Results) -> dict[int, Diagnostics]:
+    """Return the diagnostics of each cell in which some method made predictions."""
     title = "variant" if results.scenario.swept_parameters else "method"
     numbers = ["replicate", "fold", "score", "probability"]
     frame = _read(results.folder / "predictions.csv", title, ["sample", "truth", "predicted"], numbers)
     frame["wrong"] = frame["predicted"].cat.set_categories(frame["truth"].cat.categories) != frame["truth"]
     genes = _read(results.folder / "features.csv", title, ["feature", "class"], ["coefficient", "selected"])
-    for cell in cells:
-        identity, positive = results.scenario.cells[cell].id, results.cell_records[cell]["positive_class"]
-        own = frame[frame["cell"] == identity]
-        if own.empty:
-            continue
-        by_variant = dict(iter(own.groupby("variant", observed=True, sort=False)))
-        curves = {variant: _mean_curve(rows, positive) for variant, rows in by_variant.items()}
-        calibrations = {
+    found = {}
+    for at, cell in enumerate(results.scenario.cells):
+        own, own_genes = frame[frame["cell"] == cell.id], genes[genes["cell"] == cell.id]
+        if not own.empty:
+            found[at] = _diagnose_cell(own, own_genes, results.cell_records[at]["positive_class"])
+    return found
+
+
+def _diagnose_cell(predictions: pd.DataFrame, genes: pd.DataFrame, positive: str) -> Diagnostics:
+    by_variant = dict(iter(predictions.groupby("variant", observed=True, sort=False)))
+    curves = {variant: _mean_curve(rows, positive) for variant, rows in by_variant.items()}
+    constant_methods = [variant for variant, rows in by_variant.items() if _ignores_the_sample(rows)]
+    return Diagnostics(
+        roc_curves={variant: curve for variant, curve in curves.items() if curve is not None},
+        calibrations={
             variant: calibration((rows["truth"] == positive).to_numpy(), rows["probability"].to_numpy(), _bins(rows))
             for variant, rows in by_variant.items()
             if rows["probability"].notna().all()
-        }
-        constant_methods = [variant for variant, rows in by_variant.items() if _ignores_the_sample(rows)]
-        yield (
-            cell,
-            Diagnostics(
-                {variant: curve for variant, curve in curves.items() if curve is not None},
-                calibrations,
-                {variant: _confusion(rows) for variant, rows in by_variant.items()},
-                constant_methods,
-                _hard_samples(own[~own["variant"].isin(constant_methods)]),
-                _leading_genes(genes[genes["cell"] == identity]),
-                by_variant,
-            ),
-        )
+        },
+        confusions={variant: _confusion(rows) for variant, rows in by_variant.items()},
+        constant_methods=constant_methods,
+        hard_samples=_hard_samples(predictions[~predictions["variant"].isin(constant_methods)]),
+        genes=_leading_genes(genes),
+        predictions=by_variant,
+    )
 
 
 def roc_curve(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from pclda.report.figures.panel import Panel
 from pclda.report.figures.scales import is_log_metric
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.notes import COMMON_DRAWS
+from pclda.report.tables.slopes import missing_bounds
 from pclda.report.text import Text, joined, spans
 from pclda.results import ranking
 from pclda.study.curve import Curve
@@ -31,7 +32,7 @@ def caption(
         sentences = list(_about_heat_maps(report, maps, drawn))
     else:
         sentences = [*_about_means(curves, shown), *_about_curves(curves, shown), *_about_hidden_means(report, shown)]
-    if report.plot.kind != "gap" and report.entry.draws == "common" and len(report.positions) > 1:
+    if report.plot.kind != "gap" and report.cells_share_draws:
         sentences.append(COMMON_DRAWS)
     sentences += report.notes_on_data(metrics)
     if report.count("failed"):
@@ -103,7 +104,7 @@ def _about_means(curves: Curves, panels: list[Panel]) -> Iterator[Text]:
         yield "Each point is a single value, with no measure of its uncertainty"
     if any(report.baselines(panel.cells, panel.metric) for panel in panels):
         yield f"Grey dashes: {report.baseline_is}"
-    if any(report.fits_left(cell, method) for cell in report.every_cell for method in report.methods):
+    if report.has_mostly_failed_fits:
         yield "A count beside a mean gives the fits that are left, where half or more failed"
     if any(is_straight_line(curves, panel, series) for panel in panels for series in panel.series):
         yield spans("Straight lines with a band: methods that do not sweep ", report.key_name(str(panels[0].key)))
@@ -111,9 +112,7 @@ def _about_means(curves: Curves, panels: list[Panel]) -> Iterator[Text]:
         yield "Slopes, with 95% intervals, are fitted in the shaded range"
         if any(fit.term for fit in report.slopes):
             yield "A bound's constant is unknown"
-        yield from (
-            spans("No bound for ", report.label(fit.method), f": {fit.note}") for fit in report.slopes if fit.note
-        )
+        yield from missing_bounds(report, report.slopes)
 
 
 def _about_curves(curves: Curves, panels: list[Panel]) -> Iterator[Text]:

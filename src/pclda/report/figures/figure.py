@@ -41,7 +41,7 @@ _SAVING: dict[str, dict[str, Any]] = {
 _MOST_PIXELS = 12_000
 
 
-def save_figure(report: ScenarioReport, folder: Path, formats: Sequence[str] = ("png", "pdf")) -> list[Path]:
+def save_figure(report: ScenarioReport, folder: Path, formats: Sequence[str]) -> list[Path]:
     """Draw the scenario's figure, save it in each format, and return the paths of the files."""
     paths = [folder / f"{report.name}.{suffix}" for suffix in formats]
     with styled(report.plot):

@@ -8,11 +8,9 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.cbook import is_math_text
 from matplotlib.font_manager import FontProperties
 
-from pclda.report.text import Math, Span, Text, spans
+from pclda.report.text import LINE_BREAK, Math, Span, Text, spans
 
 _DPI = 200
-#: A line may be broken at any space that is not beside an equals sign, so that "n = 100" stays together.
-_BREAK = re.compile(r"(?<!=) (?!=)")
 
 
 def as_label(text: Text) -> str:
@@ -57,7 +55,7 @@ class Ruler:
     def _words(self, text: Text, inches: float, size: Any) -> Iterator[str]:
         words = [""]
         for span in spans(text):
-            first, *others = [_span(span)] if isinstance(span, Math) else _BREAK.split(_span(span))
+            first, *others = [_span(span)] if isinstance(span, Math) else LINE_BREAK.split(_span(span))
             words[-1] += first
             words += others
         for word in filter(None, words):

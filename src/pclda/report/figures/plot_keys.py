@@ -10,7 +10,7 @@ from typing import Any
 from pclda.config.file import ConfigFile, Place
 from pclda.errors import WrongKey, suggest
 from pclda.report.figures.panel import are_numbers, in_order
-from pclda.report.text import Math, from_label, has_open_math, spans
+from pclda.report.text import from_label, has_open_math, math_in
 from pclda.results.ranking import contenders
 from pclda.results.rates import BOUNDED_METRIC
 from pclda.study.scenario import Scenario
@@ -168,7 +168,7 @@ def check_drawn_label(label: str) -> None:
         raise ValueError(r"a $ opens mathematics that is never closed; for a dollar sign, write \$")
     if not label.isprintable():
         raise ValueError(r"this has a control character; put it in single quotes, since in double ones \b or \t is one")
-    for source in (span.source for span in spans(from_label(label)) if isinstance(span, Math)):
+    for source in math_in(from_label(label)):
         _glyphs(source)
         # Matplotlib silently leaves a symbol in normal weight if it has an index or an accent inside the braces.
         for found in _BOLD_SYMBOL.finditer(source):

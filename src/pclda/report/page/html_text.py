@@ -27,15 +27,10 @@ def as_html(text: Text) -> Markup:
     return Markup("".join(map(_span, spans(text))))
 
 
-def check_math(source: str) -> None:
-    """Raise a ValueError if the report cannot set this mathematics, which is given without its dollar signs."""
-    _mathml(source)
-
-
 def _span(span: Span) -> str:
     if isinstance(span, Math):
         try:
-            return _mathml(span.source)
+            return as_mathml(span.source)
         except ValueError:
             return f"<code>{escape(span.source)}</code>"
     if isinstance(span, Bold):
@@ -44,7 +39,8 @@ def _span(span: Span) -> str:
 
 
 @cache
-def _mathml(source: str) -> str:
+def as_mathml(source: str) -> str:
+    """Convert mathematics that is given without its dollar signs, or raise a ValueError if that is impossible."""
     from latex2mathml.converter import convert_to_element  # It is slow to import, and few studies need it.
 
     source = _COMMAND.sub(lambda command: _SYNONYMS.get(command[0], command[0]), source)

@@ -14,7 +14,7 @@ import jinja2
 
 from pclda.report.tables.latex_text import MARKS, as_latex, stand_ins
 from pclda.report.tables.table import Row, RowGroup, Table
-from pclda.report.text import Math, Remark, Text, joined, plain, spans
+from pclda.report.text import LINE_BREAK, Math, Remark, Text, joined, plain, spans
 from pclda.wording import counted
 
 #: In the smallest type, an inch holds about this many characters. The space between two columns takes two.
@@ -148,7 +148,7 @@ def _wrapped(text: Text, longest: float) -> list[Text]:
         return [text]
     words: list[Text] = [""]
     for span in spans(text):
-        first, *others = re.split(r"(?<!=) (?!=)", span) if isinstance(span, str) else [span]
+        first, *others = LINE_BREAK.split(span) if isinstance(span, str) else [span]
         words[-1:] = [spans(words[-1], first), *others]
     lines = words[:1]
     for word in words[1:]:

@@ -3,7 +3,7 @@
 import re
 
 from pclda.report.tables.latex_characters import characters_as_latex, characters_in_math, clusters
-from pclda.report.text import Bold, Math, Remark, Span, Text, spans
+from pclda.report.text import Bold, Math, Remark, Span, Text, math_in, spans
 
 #: This finds pclda's own symbols, a minus sign, and two hyphens that must not become a dash.
 _NOTATION = re.compile(r"(σ_A√p|σ_A|\b[npK](?= = )|^[npK]$|(?<![^\s(])-(?=\d)|-(?=-))")
@@ -31,7 +31,7 @@ def as_latex(text: Text) -> str:
 
 def stand_ins(texts: list[Text]) -> list[str]:
     """Return a definition of each command in `_STAND_INS` that the mathematics in these texts uses."""
-    sources = " ".join(span.source for span in spans(*texts) if isinstance(span, Math))
+    sources = " ".join(math_in(*texts))
     definitions = []
     for command in sorted(_STAND_INS.keys() & set(re.findall(r"\\([A-Za-z]+)", sources))):
         count = len(set(re.findall(r"#\d", _STAND_INS[command])))

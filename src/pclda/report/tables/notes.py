@@ -9,15 +9,14 @@ from pclda.report.text import Text, joined, spans
 from pclda.results import notices, ranking
 
 _MOST_REASONS = 6
-COMMON_DRAWS = "The cells share their random draws, so their errors are not independent"
+COMMON_DRAWS = "The cells share their random draws, so their errors are not independent."
 _IN_BRACKETS = {"sd": "sd", "se": "standard error", "interval": "95% interval", "quartiles": "quartiles"}
 
 
 def note_of(report: ScenarioReport) -> Text:
     """Return the whole note of one scenario's table."""
-    return spans(
-        joined("; ", [report.caption, spread_note([report])]), ".", explanations([report], report.table_metrics)
-    )
+    setting = joined("; ", [report.caption, spread_note([report])])
+    return spans(setting, ".", explanations([report], report.table_metrics))
 
 
 def spread_note(reports: list[ScenarioReport]) -> str:
@@ -33,8 +32,8 @@ def explanations(reports: list[ScenarioReport], metrics: list[str]) -> Text:
     """Return the sentences of the note, each with a space before it."""
     sentences: list[Text] = [report.note_on_spread(reports[0].spread) for report in reports]
     sentences += [note for report in reports for note in report.notes_on_data(metrics)]
-    if any(report.entry.draws == "common" and len(report.positions) > 1 for report in reports):
-        sentences.append(f"{COMMON_DRAWS}.")
+    if any(report.cells_share_draws for report in reports):
+        sentences.append(COMMON_DRAWS)
     for method, key in (idle for report in reports for idle in report.idle_parameters):
         sentences.append(notices.idle_parameter(method, key).replace(f"`{key}`", f"The parameter {key}", 1))
     sentences += [*_about_ranking(reports), *_about_fits(reports)]
@@ -68,7 +67,7 @@ def _about_fits(reports: list[ScenarioReport]) -> Iterator[str]:
     center = reports[0].entry.table.center
     if any(report.count("failed") for report in reports):
         yield f"Fits that failed are left out of the {center}; failures.csv says why."
-    if any(one.fits_left(cell, method) for one in reports for cell, method in product(one.every_cell, one.methods)):
+    if any(report.has_mostly_failed_fits for report in reports):
         yield "Where half or more failed, the entry counts those that are left, and does not compete."
     if any(report.count("warned") for report in reports):
         yield f"Fits that warned count in the {center}; warnings.csv has their warnings."

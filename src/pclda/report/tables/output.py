@@ -11,21 +11,16 @@ from pclda.report.tables.markdown import markdown_file
 from pclda.report.tables.table import Table
 
 
-def write_tables(tables: list[Table], stem: Path, entry: ScenarioEntry) -> list[Path]:
-    """Write the tables as Markdown and as LaTeX, and return the two files."""
-    markdown, latex = stem.with_suffix(".md"), stem.with_suffix(".tex")
-    write_text(markdown, markdown_file(tables))
-    write_text(latex, latex_file(tables, entry.table.width, prints_notes=entry.plot.captions))
-    return [markdown, latex]
+def write_tables(tables: list[Table], stem: Path, entry: ScenarioEntry) -> None:
+    """Write the tables as Markdown and as LaTeX."""
+    write_text(stem.with_suffix(".md"), markdown_file(tables))
+    write_text(stem.with_suffix(".tex"), latex_file(tables, entry.table.width, prints_notes=entry.plot.captions))
 
 
-def write_records(path: Path, records: list[dict[str, Any]]) -> list[Path]:
-    """Write a CSV file, unless there are no records. Return the files that were written."""
-    if not records:
-        return []
-    header = list(dict.fromkeys(column for record in records for column in record))
+def write_records(path: Path, records: list[dict[str, Any]]) -> None:
+    """Write a CSV file. With no records it has only a header, since Snakemake needs the file."""
+    header = list(dict.fromkeys(column for record in records for column in record)) or ["scenario"]
     write_csv(path, header, ([_as_written(record.get(column)) for column in header] for record in records))
-    return [path]
 
 
 def _as_written(value: Any) -> Any:

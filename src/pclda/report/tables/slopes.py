@@ -19,10 +19,13 @@ def slopes_table(report: ScenarioReport) -> Table:
         bound = [fit.term, f"{fit.term_slope:z.2f}"] if fit.term else ["–", "–"]
         rows.append([report.label(fit.method), slope_with_interval(fit), *bound])
     sentences: list[Text] = [_ABOUT_BOUNDS] if any(fit.term for fit in fits) else []
-    sentences += [spans("No bound for ", report.label(fit.method), f": {fit.note}.") for fit in fits if fit.note]
-    sentences.append("The intervals show the Monte Carlo error alone.")
+    sentences += [*missing_bounds(report, fits), "The intervals show the Monte Carlo error alone."]
     header: Row = ["Method", "Fitted slope (95% interval)", "Largest term of the bound", "Its slope"]
     return Table(header, [RowGroup("", rows)], joined(" ", sentences))
+
+
+def missing_bounds(report: ScenarioReport, fits: list[Slope]) -> list[Text]:
+    return [spans("No bound for ", report.label(fit.method), f": {fit.note}.") for fit in fits if fit.note]
 
 
 def slope_with_interval(fit: Slope) -> str:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pclda.study.contracts import Evaluation, NotApplicable
-from pclda.study.metrics.fitted import selected_features
+from pclda.study.metrics.fitted import rank, selected_features
 from pclda.study.sampling.factor_trial import of_factor_model
 from pclda.study.sampling.simulation import NO_CLOSED_FORM, of_model
 
@@ -63,9 +63,7 @@ def _intercept_on_beta_scale(evaluation: Evaluation) -> float:
 def finds_K(evaluation: Evaluation) -> float:
     """Return 1 if the method chose the true number of factors, and 0 otherwise."""
     trial = of_factor_model(evaluation.trial)
-    if evaluation.fit.rank is None:
-        raise NotApplicable("the method chooses no rank")
-    return int(evaluation.fit.rank == trial.model.K)
+    return int(rank(evaluation) == trial.model.K)
 
 
 def selected_true(evaluation: Evaluation) -> float:
