@@ -12,7 +12,7 @@ from workspace import needs_r
 
 from pclda import GaussianModel
 from pclda.linear.elastic_net import fit_elastic_net
-from pclda.linear.tuning import Validation
+from pclda.linear.tuning import ValidationRows
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -23,7 +23,7 @@ def draw(n, p, classes, seed=0):
 
 
 def fit(X, y, alpha=None, cv=None, **more):
-    return fit_elastic_net(X, y, alpha, Validation(cv, np.random.default_rng(0)), **more)
+    return fit_elastic_net(X, y, alpha, ValidationRows(cv, np.random.default_rng(0)), **more)
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")

@@ -13,7 +13,7 @@ from pclda.linear.dsda import fit_dsda
 from pclda.linear.penalized import fit_penalized
 from pclda.linear.priors import Priors
 from pclda.linear.resampling import stratified_split
-from pclda.linear.tuning import HOLDOUT_SHARE, Tuned, Validation, uses_holdout
+from pclda.linear.tuning import HOLDOUT_SHARE, Tuned, ValidationRows, uses_holdout
 
 
 class _TunedClassifier(LinearClassifier):
@@ -53,12 +53,12 @@ class _TunedClassifier(LinearClassifier):
         elif uses_holdout(self.cv):
             held, kept = stratified_split(y, HOLDOUT_SHARE, rng, groups)
             X, y, holdout, groups = X[kept], y[kept], (X[held], y[held]), None
-        tuned = self._tune(X, y, Validation(self.cv, rng, groups, holdout))
+        tuned = self._tune(X, y, ValidationRows(self.cv, rng, groups, holdout))
         setattr(self, self._chosen, tuned.value)
         self.cv_grid_, self.cv_errors_ = tuned.candidates, tuned.errors
         return self._store(tuned.rule)
 
-    def _tune(self, X: np.ndarray, y: np.ndarray, validation: Validation) -> Tuned:
+    def _tune(self, X: np.ndarray, y: np.ndarray, validation: ValidationRows) -> Tuned:
         raise NotImplementedError
 
 
@@ -119,7 +119,7 @@ class NearestShrunkenCentroids(_TunedClassifier, ProbabilisticClassifier):
         self.priors = priors
         self.random_state = random_state
 
-    def _tune(self, X: np.ndarray, y: np.ndarray, validation: Validation) -> Tuned:
+    def _tune(self, X: np.ndarray, y: np.ndarray, validation: ValidationRows) -> Tuned:
         return fit_centroids(X, y, self.threshold, validation, self._priors)
 
 
@@ -189,7 +189,7 @@ class PenalizedLDA(_TunedClassifier):
         self.priors = priors
         self.random_state = random_state
 
-    def _tune(self, X: np.ndarray, y: np.ndarray, validation: Validation) -> Tuned:
+    def _tune(self, X: np.ndarray, y: np.ndarray, validation: ValidationRows) -> Tuned:
         return fit_penalized(X, y, self.alpha, validation, self._priors, self.alphas)
 
 
@@ -252,5 +252,5 @@ class DSDA(_TunedClassifier):
         self.priors = priors
         self.random_state = random_state
 
-    def _tune(self, X: np.ndarray, y: np.ndarray, validation: Validation) -> Tuned:
+    def _tune(self, X: np.ndarray, y: np.ndarray, validation: ValidationRows) -> Tuned:
         return fit_dsda(X, y, self.alpha, validation, self._priors, self._feature_names)

@@ -11,14 +11,14 @@ import numpy as np
 TRUTH = "<from the model>"
 
 
-def is_number(value: Any, least: float = -math.inf) -> bool:
+def is_finite_number(value: Any, least: float = -math.inf) -> bool:
     """Return whether the value is a finite number of at least `least`. True and False are not numbers."""
     is_real = isinstance(value, Real) and not isinstance(value, bool)
     return is_real and math.isfinite(value) and value >= least
 
 
 def _is_whole(value: Any, least: int) -> bool:
-    return isinstance(value, Integral) and is_number(value, least)
+    return isinstance(value, Integral) and is_finite_number(value, least)
 
 
 def _is_one_of(value: Any, *words: str) -> bool:
@@ -28,10 +28,10 @@ def _is_one_of(value: Any, *words: str) -> bool:
 def _is_list_of_numbers(value: Any) -> bool:
     """Return whether the value is a list of one or more numbers, none of them negative."""
     entries = np.asarray(value, dtype=object)
-    return entries.ndim == 1 and len(entries) > 0 and all(is_number(entry, 0) for entry in entries)
+    return entries.ndim == 1 and len(entries) > 0 and all(is_finite_number(entry, 0) for entry in entries)
 
 
-_PENALTY = ("None or a number that is not negative", lambda v: v is None or is_number(v, 0))
+_PENALTY = ("None or a number that is not negative", lambda v: v is None or is_finite_number(v, 0))
 _ALLOWED: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "n_components": (
         "None, 'edge' or a whole number that is not negative",
@@ -41,10 +41,10 @@ _ALLOWED: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "center": ("true or false", lambda v: isinstance(v, bool | np.bool_)),
     "intercept": (
         "'loo', 'naive', 'holdout', 'erm' or a number",
-        lambda v: _is_one_of(v, "loo", "naive", "holdout", "erm") or is_number(v),
+        lambda v: _is_one_of(v, "loo", "naive", "holdout", "erm") or is_finite_number(v),
     ),
     "coding": ("'zero_one' or 'plus_minus'", lambda v: _is_one_of(v, "zero_one", "plus_minus")),
-    "holdout_size": ("a share strictly between 0 and 1", lambda v: is_number(v) and 0 < v < 1),
+    "holdout_size": ("a share strictly between 0 and 1", lambda v: is_finite_number(v) and 0 < v < 1),
     "alpha": _PENALTY,
     "threshold": _PENALTY,
     "alphas": ("None or a list of numbers that are not negative", lambda v: v is None or _is_list_of_numbers(v)),
@@ -85,5 +85,5 @@ def check_arguments(arguments: Mapping[str, Any], words: Words) -> None:
     fixed = given & {"alpha", "threshold"}
     if fixed and _is_one_of(arguments.get("cv"), "holdout"):
         raise ValueError(f"cv='holdout' chooses {min(fixed)}, which is given: leave one of them out")
-    if "priors" in given and is_number(arguments.get("intercept")):
+    if "priors" in given and is_finite_number(arguments.get("intercept")):
         raise ValueError("priors move the intercept, which is given: leave one of them out")

@@ -9,7 +9,7 @@ from pclda.linear.class_statistics import ClassStatistics, soft_threshold
 from pclda.linear.priors import Priors, class_priors
 from pclda.linear.resampling import Folds
 from pclda.linear.rule import LinearRule
-from pclda.linear.tuning import Tuned, Validation, minimizers
+from pclda.linear.tuning import Tuned, ValidationRows, minimizers
 
 
 class Centroids:
@@ -48,7 +48,7 @@ class Centroids:
 
 
 def fit_centroids(
-    X: np.ndarray, y: np.ndarray, threshold: float | None, validation: Validation, priors: Priors = None
+    X: np.ndarray, y: np.ndarray, threshold: float | None, validation: ValidationRows, priors: Priors = None
 ) -> Tuned:
     """Fit PAMR to X (n, p) and y (n,). With no `threshold`, take the largest of 30 with the least held-out error."""
     counts = np.bincount(y)

@@ -10,7 +10,7 @@ from pclda.linear.priors import Priors, class_priors
 from pclda.linear.resampling import Folds
 from pclda.linear.rule import LinearRule
 from pclda.linear.spectrum import centre
-from pclda.linear.tuning import Tuned, Validation, minimizers
+from pclda.linear.tuning import Tuned, ValidationRows, minimizers
 
 # These are glmnet's penalties, as shares of the least one that keeps no feature.
 _SHORT_PATH, _LONG_PATH = np.geomspace(1, 0.01, 100), np.geomspace(1, 0.0001, 100)
@@ -77,7 +77,7 @@ def fit_dsda(
     X: np.ndarray,
     y: np.ndarray,
     alpha: float | None,
-    validation: Validation,
+    validation: ValidationRows,
     priors: Priors = None,
     feature_names: Sequence[str] | None = None,
 ) -> Tuned:

@@ -13,7 +13,7 @@ from pclda.linear.eigen import lapack
 from pclda.linear.priors import Priors, class_priors, row_weights
 from pclda.linear.rule import LinearRule
 from pclda.linear.spectrum import centre
-from pclda.linear.tuning import HeldOut, Tuned, Validation, minimizers
+from pclda.linear.tuning import HeldOut, Tuned, ValidationRows, minimizers
 
 # The penalties are shares of the least one that keeps no feature. They span glmnet's range for p > n and for p ≤ n.
 _SHORT_PATH, _LONG_PATH = np.geomspace(1, 0.01, 20), np.geomspace(1, 0.0001, 39)
@@ -183,7 +183,7 @@ def _deviance(rule: LinearRule, held: HeldOut) -> float:
 
 
 def fit_elastic_net(
-    X: np.ndarray, y: np.ndarray, alpha: float | None, validation: Validation, priors: Priors = None
+    X: np.ndarray, y: np.ndarray, alpha: float | None, validation: ValidationRows, priors: Priors = None
 ) -> Tuned:
     """Fit the elastic net to X (n, p) and y (n,).
 

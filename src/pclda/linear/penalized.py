@@ -8,7 +8,7 @@ from pclda.linear.class_statistics import ClassStatistics, soft_threshold
 from pclda.linear.priors import Priors, class_priors
 from pclda.linear.resampling import Folds
 from pclda.linear.rule import LinearRule
-from pclda.linear.tuning import Tuned, Validation, minimizers
+from pclda.linear.tuning import Tuned, ValidationRows, minimizers
 
 #: `alphas="R"` stands for this default of the R package. With hundreds of features, only 0 keeps any.
 R_ALPHAS = np.linspace(0, 5, 10)
@@ -93,7 +93,7 @@ def fit_penalized(
     X: np.ndarray,
     y: np.ndarray,
     alpha: float | None,
-    validation: Validation,
+    validation: ValidationRows,
     priors: Priors = None,
     alphas: Sequence[float] | str | None = None,
 ) -> Tuned:

@@ -39,7 +39,7 @@ class HeldOut(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Validation:
+class ValidationRows:
     """The rows that test the candidates: the `holdout` sample (X, y) if there is one, or else the folds of `cv`."""
 
     cv: Any

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pclda.linear.arguments import is_number
+from pclda.linear.arguments import is_finite_number
 from pclda.models.classifier import BayesClassifier, bayes_rule
 from pclda.models.labels import Labels, whole_number
 from pclda.models.noise import Noise
@@ -203,7 +203,7 @@ class _Blocks:
 def _covariance(p: int, correlation: str, rho: float, block_size: int) -> _Autoregressive | _Blocks:
     if correlation not in DESIGNS:
         raise ValueError(f"correlation must be one of {', '.join(DESIGNS)}, not {correlation!r}")
-    if not (is_number(rho) and -1 < rho < 1):
+    if not (is_finite_number(rho) and -1 < rho < 1):
         raise ValueError(f"rho must lie strictly between -1 and 1, not {rho!r}")
     if correlation in ("identity", "ar1"):
         return _Autoregressive(float(rho) if correlation == "ar1" else 0.0)
@@ -216,7 +216,7 @@ def _covariance(p: int, correlation: str, rho: float, block_size: int) -> _Autor
 def _signals(p: int, n_classes: int, nonzero: int, size: Any) -> np.ndarray:
     """Return each class's signal vector, of shape (G, p). That of class 0 is zero."""
     is_list = isinstance(size, list | tuple) or (isinstance(size, np.ndarray) and size.ndim == 1)
-    if not (is_number(size) or (is_list and len(size) > 0 and all(map(is_number, size)))):
+    if not (is_finite_number(size) or (is_list and len(size) > 0 and all(map(is_finite_number, size)))):
         raise ValueError(f"size must be a finite number or a list of them, not {size!r}")
     length = len(size) if is_list else nonzero
     needed = (n_classes - 1) * length

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pclda.linear.arguments import is_number
+from pclda.linear.arguments import is_finite_number
 from pclda.models.streams import Streams
 
 CLASS_SIZES = ("random", "fixed")
@@ -15,11 +15,11 @@ class Labels:
 
     def __init__(self, classes: int, pi1: float, label_noise: float, class_sizes: str) -> None:
         classes = whole_number("classes", classes, least=2)
-        if not (is_number(pi1) and 0 < pi1 < 1):
+        if not (is_finite_number(pi1) and 0 < pi1 < 1):
             raise ValueError(f"pi1 must lie strictly between 0 and 1, not {pi1!r}")
         if classes > 2 and pi1 != 0.5:
             raise ValueError(f"pi1 is for two classes, and {classes} classes are equally likely: leave it out")
-        if not (is_number(label_noise) and 0 <= label_noise < 1):
+        if not (is_finite_number(label_noise) and 0 <= label_noise < 1):
             raise ValueError(f"label_noise must be at least 0 and below 1, not {label_noise!r}")
         if class_sizes not in CLASS_SIZES:
             raise ValueError(f"class_sizes must be 'random' or 'fixed', not {class_sizes!r}")
@@ -56,6 +56,6 @@ def fixed_sizes(n: int, priors: np.ndarray) -> np.ndarray:
 
 def whole_number(name: str, value: Any, least: int) -> int:
     """Return the value as an int, or raise a ValueError that names it."""
-    if not (is_number(value) and value >= least and value % 1 == 0):
+    if not (is_finite_number(value) and value >= least and value % 1 == 0):
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
     return int(value)

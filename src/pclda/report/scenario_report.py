@@ -200,7 +200,7 @@ class ScenarioReport(Results):
         raise NotImplementedError
 
     def section(self) -> Any:
-        """Return the scenario's part of the page, and of design.tex. It is a `Section` of the package `report.page`."""
+        """Return the scenario's part of the page, and of design.tex. It is a `ReportSection` of the package `report.page`."""
         raise NotImplementedError
 
     def error_bar(self, row: Estimate, metric: str) -> tuple[float, float]:

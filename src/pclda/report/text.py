@@ -18,8 +18,8 @@ class Bold:
 
 
 @dataclass(frozen=True)
-class Remark:
-    """A remark in a table says how many of an entry's fits failed, or warned."""
+class FitCount:
+    """This count follows an entry of a table, and says how many of its fits failed, or warned."""
 
     count: int
     what: str
@@ -29,7 +29,7 @@ class Remark:
         return f" [{self.count} {self.what}]"
 
 
-Span = str | Math | Bold | Remark
+Span = str | Math | Bold | FitCount
 Text = Span | tuple[Span, ...]
 
 _DOLLAR = re.compile(r"(?<!\\)\$")

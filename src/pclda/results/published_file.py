@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from pclda.errors import InputError
-from pclda.spreadsheet.text import TextFile
+from pclda.spreadsheet.text_file import TextFile
 
 MAX_ROWS = 100_000
 _NUMBERS = ("mean", "median", "sd", "se", "replicates")

@@ -7,7 +7,7 @@ from typing import Any
 from pclda.config.formula import is_formula, names_in
 from pclda.linear.arguments import TRUTH
 from pclda.report.page.design import alternatives, as_phrase
-from pclda.report.page.section import Section
+from pclda.report.page.section import ReportSection
 from pclda.report.text import Text, spans
 from pclda.simulation.cells import SimulatedCell, cells_of
 from pclda.study.metrics.registry import METRICS
@@ -27,7 +27,7 @@ class ModelGrid:
         return as_phrase(self.model.description)
 
 
-class SimulationSection(Section):
+class SimulationSection(ReportSection):
     templates = "simulation"
     default_title = "Simulation study"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pclda.linear.arguments import is_number
+from pclda.linear.arguments import is_finite_number
 from pclda.theory.prediction import predicted_risk
 
 _LARGEST_N = 10**12
@@ -46,7 +46,7 @@ def samples_needed(method: str, *, risk: float, **settings: Any) -> int:
     >>> theory.samples_needed("PCLDA-LOO", risk=0.12, p=4000, K=5, eta=8, sigma_A=0.05)
     57
     """
-    if not (is_number(risk) and 0 < risk < 1):
+    if not (is_finite_number(risk) and 0 < risk < 1):
         raise ValueError(f"risk must be a probability strictly between 0 and 1, not {risk!r}")
     refusals: dict[int, str] = {}
 

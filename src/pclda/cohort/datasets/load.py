@@ -9,9 +9,9 @@ from pclda.cohort.datasets.catalogue import PUBLIC
 from pclda.cohort.datasets.transforms import transform
 from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.reading.dataset import Dataset
-from pclda.cohort.reading.labels import choose_classes
 from pclda.cohort.reading.questions import Questions
 from pclda.cohort.reading.read import read_dataset
+from pclda.cohort.reading.spellings import choose_classes
 from pclda.errors import InputError, suggest
 
 

@@ -11,8 +11,8 @@ from pclda.cohort.datasets.patients import Grouping, names_patients, open_groupi
 from pclda.cohort.datasets.resemblance import Resemblance
 from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.reading.dataset import Dataset
-from pclda.cohort.reading.labels import is_blank
 from pclda.cohort.reading.questions import Answers, Keys
+from pclda.cohort.reading.spellings import is_blank
 from pclda.errors import abridge
 from pclda.linear.scaling import standardize
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pclda.cohort.datasets.resemblance import Resemblance
 from pclda.cohort.reading.dataset import Dataset
-from pclda.cohort.reading.labels import is_blank
 from pclda.cohort.reading.questions import Answers
+from pclda.cohort.reading.spellings import is_blank
 
 names_patients = re.compile(
     r"(.*[\W_])?((patient|subject|donor|participant|individual|mouse|animal|case|family)"

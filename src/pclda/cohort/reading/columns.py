@@ -20,7 +20,7 @@ from pclda.cohort.reading.headings import without_numbers
 from pclda.cohort.reading.names import KnownNames, find_all, positions
 from pclda.errors import InputError, abridge, suggest
 from pclda.spreadsheet import MAX_VALUES
-from pclda.spreadsheet.text import Row, TextFile, usual_width
+from pclda.spreadsheet.text_file import Row, TextFile, usual_width
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", ".", "-", "?"}
 NO_MARK = "\x01"  # as pandas' decimal mark, it leaves every number that has a point or a comma as text

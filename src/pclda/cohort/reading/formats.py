@@ -11,7 +11,7 @@ from pclda.cohort.reading.names import KnownNames
 from pclda.cohort.reading.questions import Questions
 from pclda.errors import InputError, abridge
 from pclda.spreadsheet import MAX_VALUES
-from pclda.spreadsheet.text import Row, TextFile
+from pclda.spreadsheet.text_file import Row, TextFile
 
 #: The matrix, the number of its first columns that describe genes, and what the file says about its samples.
 Unpacked = tuple[TableBody, int, Columns]

@@ -6,7 +6,7 @@ from pclda.cohort.reading.headings import is_row_numbers, may_hold_names, names_
 from pclda.cohort.reading.names import KnownNames, positions
 from pclda.cohort.reading.questions import Questions
 from pclda.errors import InputError, abridge, suggest
-from pclda.spreadsheet.text import Row, TextFile, usual_width
+from pclda.spreadsheet.text_file import Row, TextFile, usual_width
 
 
 def header_with(text: TextFile, name: str, entry: DatasetEntry, questions: Questions, hint: str = "") -> Row:

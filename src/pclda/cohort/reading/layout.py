@@ -13,7 +13,7 @@ from pclda.cohort.reading.orientation import find_names, has_genes_in_rows
 from pclda.cohort.reading.questions import Questions
 from pclda.cohort.reading.sample_sheet import name_columns
 from pclda.errors import InputError, abridge
-from pclda.spreadsheet.text import TextFile
+from pclda.spreadsheet.text_file import TextFile
 
 
 @dataclass

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from pclda.cohort.entry import DatasetEntry
-from pclda.cohort.reading import genes_in_rows, samples_in_rows
-from pclda.cohort.reading import labels as spelling
+from pclda.cohort.reading import genes_in_rows, samples_in_rows, spellings
 from pclda.cohort.reading.dataset import Dataset
 from pclda.cohort.reading.formats import read_cls, restating_columns
-from pclda.cohort.reading.labels import is_blank
 from pclda.cohort.reading.layout import Layout, find_layout
 from pclda.cohort.reading.questions import Questions
 from pclda.cohort.reading.sample_sheet import join, read_sheet
 from pclda.cohort.reading.selection import Selection
+from pclda.cohort.reading.spellings import is_blank
 from pclda.cohort.reading.stray_columns import ask_about_values
 from pclda.cohort.reading.values import read_values
 from pclda.errors import InputError, abridge, suggest
@@ -47,7 +46,7 @@ def read_dataset(chain: list[DatasetEntry], questions: Questions, training_genes
     data.ignore_names = chosen.sample_keys(range(len(samples)))
     _name_genes_apart(data, chosen)
     if not is_test:
-        is_stray = ask_about_values(spelling.choose_classes(data, chain[1:]), chosen, questions)
+        is_stray = ask_about_values(spellings.choose_classes(data, chain[1:]), chosen, questions)
         _handle_gaps(data, chosen, entry.missing, is_stray, questions)
     # Clinical columns usually stand at either end, so this note lets the user see one that raised no question.
     ends = data.genes if len(data.genes) <= 8 else [*data.genes[:4], "…", *data.genes[-4:]]
@@ -95,12 +94,12 @@ def _apply_where(chosen: Selection, column: str, values: list[str], is_narrowed:
     entries, accepted = source.column(j), set[str]()
     counts, place = Counter(entries), f"{source.path}, {source.title(j)}"
     for value in values:
-        alike = spelling.spellings_of(value, counts)
+        alike = spellings.spellings_of(value, counts)
         if not alike:
             among = f" among the {len(entries):,} that are already chosen" if is_narrowed else ""
             hint = suggest(value, counts) if any(counts) else "the column is empty"
             raise InputError(f"{place}: `where` has {value!r}, which no sample{among} has; {hint}")
-        if alike - set(values) and spelling.may_differ(Counter({entry: counts[entry] for entry in alike})):
+        if alike - set(values) and spellings.may_differ(Counter({entry: counts[entry] for entry in alike})):
             spelt = abridge(map(repr, sorted(alike)))
             raise InputError(f"{place}: {spelt} may differ; list them all under `where`, or rename them in the file")
         accepted |= alike
@@ -117,7 +116,7 @@ def _read_labels(
     j, path = source.find(label), str(source.path)
     if label.casefold() in source.hints:
         chosen.notes.append(f"labels from the {label!r} that varies; {source.hints[label.casefold()]}")
-    relabelled = spelling.class_of_labels(all_labels, list(entry.relabel), path, "relabel")
+    relabelled = spellings.class_of_labels(all_labels, list(entry.relabel), path, "relabel")
     new_name = {written: entry.relabel[key] for written, key in relabelled.items()}
     all_labels, labels = ([new_name.get(name, name) for name in names] for names in (all_labels, source.column(j)))
     blank = {name for name in set(labels) if is_blank(name) and name not in (entry.classes or [])}
@@ -131,16 +130,16 @@ def _read_labels(
     used = [i for i, name in enumerate(labels) if name not in blank]
     labels, all_labels = [labels[i] for i in used], [name for name in all_labels if name not in blank]
     if entry.classes:
-        class_of = spelling.class_of_labels(
-            all_labels, spelling.classes_to_expect(all_labels, entry.classes, is_test), path
+        class_of = spellings.class_of_labels(
+            all_labels, spellings.classes_to_expect(all_labels, entry.classes, is_test), path
         )
-        class_of |= spelling.other_spellings(labels, class_of, path, questions)
-        chosen.notes.extend(spelling.note_other_classes(labels, class_of))
+        class_of |= spellings.other_spellings(labels, class_of, path, questions)
+        chosen.notes.extend(spellings.note_other_classes(labels, class_of))
         used = [i for i, name in zip(used, labels, strict=True) if name in class_of]
         labels = [class_of[name] for name in labels if name in class_of]
     else:
-        spelling.ask_about_spellings(labels, path, questions)
-        labels = spelling.unify(labels, "class", chosen.notes)
+        spellings.ask_about_spellings(labels, path, questions)
+        labels = spellings.unify(labels, "class", chosen.notes)
     chosen = chosen.take(used)
     if not is_test:
         _check_class_sizes(chosen, labels, entry, questions)
@@ -174,7 +173,7 @@ def _read_groups(chosen: Selection, column: str, questions: Questions) -> list[s
     if lacking:
         problem = f"{source.place(lacking[0], j)}: the group is missing {_count(chosen, lacking)}."
         questions.require(f"{problem} Give each one, or leave them out.", {"ignore": chosen.sample_keys(lacking)})
-    return spelling.unify(groups, "group", chosen.notes)
+    return spellings.unify(groups, "group", chosen.notes)
 
 
 def _annotations(chosen: Selection, entry: DatasetEntry, names_at: int) -> dict[str, list[str]]:

@@ -7,12 +7,12 @@ from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.reading.columns import Columns, TableBody
 from pclda.cohort.reading.header import find_header, header_with
 from pclda.cohort.reading.headings import is_row_numbers, may_hold_names
-from pclda.cohort.reading.labels import is_blank
 from pclda.cohort.reading.names import KnownNames, pair_names
 from pclda.cohort.reading.questions import Questions
 from pclda.cohort.reading.selection import Selection
+from pclda.cohort.reading.spellings import is_blank
 from pclda.errors import InputError, abridge
-from pclda.spreadsheet.text import TextFile
+from pclda.spreadsheet.text_file import TextFile
 
 
 def read_sheet(entry: DatasetEntry, questions: Questions) -> Columns:

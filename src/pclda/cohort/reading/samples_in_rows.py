@@ -7,11 +7,11 @@ from pclda.cohort.reading import headings
 from pclda.cohort.reading.columns import TableBody, is_numeric
 from pclda.cohort.reading.gene_names import locate_genes
 from pclda.cohort.reading.ignore_and_keep import find_ignored, find_kept
-from pclda.cohort.reading.labels import is_blank
 from pclda.cohort.reading.layout import Layout
 from pclda.cohort.reading.names import find_all
 from pclda.cohort.reading.questions import Questions
 from pclda.cohort.reading.selection import Selection
+from pclda.cohort.reading.spellings import is_blank
 from pclda.cohort.reading.stray_columns import ask_if_features
 from pclda.errors import abridge
 

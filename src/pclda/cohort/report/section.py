@@ -17,13 +17,13 @@ from pclda.cohort.results.diagnostics import FALSE_POSITIVE_RATES, Diagnostics, 
 from pclda.cohort.splits.random_split import RandomSplit
 from pclda.report.appearance import appearances, distinct_dashes
 from pclda.report.page.precision import Precision
-from pclda.report.page.section import Section, Verdict
+from pclda.report.page.section import PageVerdict, ReportSection
 from pclda.report.text import Text
 from pclda.results.ranking import LEVEL
 from pclda.results.results import Difference, Results
 
 
-class Curve(NamedTuple):
+class SvgCurve(NamedTuple):
     """A curve is described in the terms of SVG, on a square of side 100."""
 
     label: Text
@@ -33,7 +33,7 @@ class Curve(NamedTuple):
     dashes: str
 
 
-class CohortSection(Section):
+class CohortSection(ReportSection):
     templates = "cohort/report"
     default_title = "Study of real data"
     report: CohortResults
@@ -68,16 +68,16 @@ class CohortSection(Section):
         """Return each distinct text in a column of datasets.csv, after the name of its data set."""
         return list(dict.fromkeys((row["dataset"], row[column]) for row in self.report.cell_records if row[column]))
 
-    def verdicts(self) -> Iterator[Verdict]:
+    def verdicts(self) -> Iterator[PageVerdict]:
         alerts = len(self.data_warnings) + len(self.cells_unlike_training) + len(self.rivalries)
         if alerts:
-            yield Verdict("{count} warning{s} about the data", alerts, 0, True, self.anchor)
+            yield PageVerdict("{count} warning{s} about the data", alerts, 0, True, self.anchor)
         for metric, name in self.findings.names.items():
             cells = [cell for cell in self.report.every_cell if metric in self.findings.metrics[cell]]
             won = sum(metric in self.findings.metrics_won(cell) for cell in cells)
             if cells and self.contenders:
                 wording = f"Majority beaten in {name}: {{count}} of {{total}}"
-                yield Verdict(wording, won, len(cells), won < len(cells), self.anchor)
+                yield PageVerdict(wording, won, len(cells), won < len(cells), self.anchor)
         yield from super().verdicts()
 
     # ---- The comparisons ----
@@ -107,7 +107,7 @@ class CohortSection(Section):
 
     # ---- The curves ----
 
-    def roc_curves(self, cell: int, methods: list[str]) -> list[Curve]:
+    def roc_curves(self, cell: int, methods: list[str]) -> list[SvgCurve]:
         lines = {}
         for method, rates in self.diagnostics[cell].roc_curves.items():
             # A point within a level stretch adds nothing.
@@ -115,11 +115,11 @@ class CohortSection(Section):
             lines[method] = np.append(0, FALSE_POSITIVE_RATES[kept]), np.append(0, rates[kept])
         return self._curves(lines, methods)
 
-    def calibration_curves(self, cell: int, methods: list[str]) -> list[Curve]:
+    def calibration_curves(self, cell: int, methods: list[str]) -> list[SvgCurve]:
         calibrations = self.diagnostics[cell].calibrations
         return self._curves({method: (own.predicted, own.observed) for method, own in calibrations.items()}, methods)
 
-    def _curves(self, lines: dict[str, tuple[np.ndarray, np.ndarray]], methods: list[str]) -> list[Curve]:
+    def _curves(self, lines: dict[str, tuple[np.ndarray, np.ndarray]], methods: list[str]) -> list[SvgCurve]:
         """Return the curves of the scenario's first `methods`, from their x and y between 0 and 1."""
         curves, styles = [], appearances(self.report.scenario.competitors)[: len(methods)]
         all_dashes = distinct_dashes([style.dashes for style in styles])
@@ -128,7 +128,7 @@ class CohortSection(Section):
                 points = " ".join(f"{100 * x:.1f},{100 * (1 - y):.1f}" for x, y in zip(*lines[method], strict=True))
                 dashes = " ".join(f"{length:g}" for length in lengths) or "none"
                 label, colour = self.report.label(method), _css_colour(style.color)
-                curves.append(Curve(label, points, colour, 1 - style.paleness, dashes))
+                curves.append(SvgCurve(label, points, colour, 1 - style.paleness, dashes))
         return curves
 
     # ---- The design ----

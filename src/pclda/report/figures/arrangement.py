@@ -6,7 +6,17 @@ from typing import Any
 
 from pclda.report.appearance import MAX_LINES, appearances, line_appearances, with_distinct_markers
 from pclda.report.figures.gap_panel import gap_panels
-from pclda.report.figures.panel import HeatMap, LineValue, Loop, Panel, Point, Series, are_numbers, in_order, without
+from pclda.report.figures.panel import (
+    HeatMap,
+    LineValue,
+    Loop,
+    MeanPoint,
+    Panel,
+    Series,
+    are_numbers,
+    in_order,
+    without,
+)
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.text import Text, joined, spans
 from pclda.results.rates import BOUNDED_METRIC
@@ -227,7 +237,7 @@ class _Arrangement:
         for (label, variants), appearance in zip(self.methods, styles, strict=True):
             for value, line in lines.items():
                 own = [cell for cell in cells if self._line_of(cell) == value]
-                points = [Point(tick_of(cell, variant), cell, variant) for cell in own for variant in variants]
+                points = [MeanPoint(tick_of(cell, variant), cell, variant) for cell in own for variant in variants]
                 if points:
                     found.append(Series(label, appearance, sorted(points), line, is_only_method))
         return found

@@ -17,7 +17,7 @@ from pclda.report.appearance import distinct_dashes
 from pclda.report.figures import scales
 from pclda.report.figures.curve_lines import Curves, curve_style, has_boxes, has_continuous_axis
 from pclda.report.figures.lettering import Ruler
-from pclda.report.figures.panel import Panel, Point, Room, Series
+from pclda.report.figures.panel import MeanPoint, Panel, Room, Series
 from pclda.report.figures.style import colour, font_scale, line_style
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.text import from_label, spans
@@ -253,7 +253,7 @@ class MeanPainter:
         if is_empty and not self._is_log and not self.curves.lines(self.panel):
             axes.tick_params("y" if self._runs_across else "x", label1On=False)
 
-    def _why_missing(self, point: Point) -> str:
+    def _why_missing(self, point: MeanPoint) -> str:
         row = self.report.row(point.cell, point.variant, self.panel.metric)
         if row and not math.isnan(row.mean):
             return "zero" if row.mean == 0 else "negative"

@@ -10,7 +10,7 @@ from pclda.report.appearance import Appearance
 from pclda.report.text import Text
 
 
-class Point(NamedTuple):
+class MeanPoint(NamedTuple):
     """A point stands for the mean of one method in one cell."""
 
     #: The index of its tick in the panel. It is None if the method does not have the parameter on the axis.
@@ -32,7 +32,7 @@ class Series:
 
     label: Text
     method_appearance: Appearance
-    points: list[Point]
+    points: list[MeanPoint]
     line: LineValue | None = None
     #: Whether the figure has no other method, so that colours and markers are free to show the values of `lines`.
     is_only_method: bool = False

@@ -34,7 +34,7 @@ class Ranking:
     unranked: dict[str, str]
 
 
-class Comparison:
+class MethodComparison:
     """A comparison has a ranking for each cell, and one for the mean over the cells if there are several."""
 
     def __init__(

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from pclda.config.formula import is_formula
 from pclda.linear.arguments import TRUTH
 from pclda.report.page.html_text import as_html
-from pclda.report.page.section import Section
+from pclda.report.page.section import ReportSection
 from pclda.report.page.templates import listing, template
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.latex_text import as_latex, stand_ins
@@ -27,12 +27,12 @@ _NOT_NUMERICAL = {"pclda", "processor", "numerical code", "matplotlib", "snakema
 _NOT_NUMERICAL |= {"cloudpickle", "joblib", "narwhals", "psutil", "python-dateutil", "rich", "six", "threadpoolctl"}
 
 
-def design_html(section: Section, versions: dict[str, str]) -> list[Markup]:
+def design_html(section: ReportSection, versions: dict[str, str]) -> list[Markup]:
     """Return the paragraphs of the design for the page."""
     return list(map(Markup, _paragraphs(section, versions, as_html)))
 
 
-def design_latex(section: Section, versions: dict[str, str]) -> str:
+def design_latex(section: ReportSection, versions: dict[str, str]) -> str:
     r"""Return design.tex, which any document can `\input`."""
     paragraphs = _paragraphs(section, versions, as_latex)
     wrapped = [textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False) for text in paragraphs]
@@ -41,7 +41,7 @@ def design_latex(section: Section, versions: dict[str, str]) -> str:
     return "\n".join([*opening, "\n\n".join(wrapped), r"\par\endgroup", ""])
 
 
-def _paragraphs(section: Section, versions: dict[str, str], write: Callable[[Text], str]) -> list[str]:
+def _paragraphs(section: ReportSection, versions: dict[str, str], write: Callable[[Text], str]) -> list[str]:
     report = section.report
     metrics = [metric for metric in dict.fromkeys([*report.metrics, *report.table_metrics]) if report.means(metric)]
     text = template(f"{section.templates}/design.jinja", write).render(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pclda.errors import abridge
-from pclda.report.page.section import Section, Verdict, verdict_on_claims
+from pclda.report.page.section import PageVerdict, ReportSection, verdict_on_claims
 from pclda.report.scenario_report import ScenarioReport
 from pclda.report.tables.means import joint_table
 from pclda.report.tables.table import Table
@@ -37,7 +37,7 @@ class Overview:
         self.reports: dict[str, ScenarioReport] = {s.name: s.kind.report(s, folder) for s in scenarios}
 
     @cached_property
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[ReportSection]:
         return [report.section() for report in self.reports.values()]
 
     @cached_property
@@ -63,16 +63,16 @@ class Overview:
                 members.setdefault(report.entry.joint_table, []).append(report)
         return {name: (parts, joint_table(parts)) for name, parts in members.items()}
 
-    def verdicts(self) -> list[Verdict]:
+    def verdicts(self) -> list[PageVerdict]:
         """Return the line at the top of the page, with the bad news first. Each links to its first bad case."""
         found = [verdict for section in self.sections for verdict in section.verdicts()]
         if self._own_claims:
             found.append(verdict_on_claims(self._own_claims))
         if self.unmatched:
-            found.append(Verdict("some published rows match nothing", 0, 0, True, "published"))
+            found.append(PageVerdict("some published rows match nothing", 0, 0, True, "published"))
         if self.waiting:
-            found.append(Verdict("{count} scenario{s} not run", len(self.waiting), 0, False, "waiting"))
-        by_wording: dict[str, list[Verdict]] = {}
+            found.append(PageVerdict("{count} scenario{s} not run", len(self.waiting), 0, False, "waiting"))
+        by_wording: dict[str, list[PageVerdict]] = {}
         for verdict in sorted(found, key=lambda verdict: (not verdict.is_bad, not verdict.total)):
             by_wording.setdefault(verdict.wording, []).append(verdict)
         return [

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
-from pclda.report.page.comparisons import Comparison
+from pclda.report.page.comparisons import MethodComparison
 from pclda.report.page.precision import Precision
 from pclda.report.scenario_report import ScenarioReport
 from pclda.results import ranking
 from pclda.results.claims.evidence import SCENARIO_CLAIMS
 
 
-class Verdict(NamedTuple):
+class PageVerdict(NamedTuple):
     """A verdict is a count in the line at the top of the page. The counts with the same wording are added up."""
 
     #: It may have {count}, {total}, and {s} for the ending of a plural.
@@ -27,12 +27,12 @@ class Verdict(NamedTuple):
         return self.wording.format(count=f"{self.number:,}", total=f"{self.total:,}", s="" if self.number == 1 else "s")
 
 
-def verdict_on_claims(claims: list[dict[str, Any]]) -> Verdict:
+def verdict_on_claims(claims: list[dict[str, Any]]) -> PageVerdict:
     holding = sum(claim["holds"] for claim in claims)
-    return Verdict("{count} of {total} claims hold", holding, len(claims), holding < len(claims), "claims")
+    return PageVerdict("{count} of {total} claims hold", holding, len(claims), holding < len(claims), "claims")
 
 
-class Section:
+class ReportSection:
     """Each kind of scenario has a subclass, which `ScenarioReport.section` returns, and templates of its own."""
 
     #: This folder of the package has the kind's terms.html, and its section.html and design.jinja, which extend
@@ -66,11 +66,11 @@ class Section:
         return [*self.report.ranked_metrics, *tabled]
 
     @cached_property
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[MethodComparison]:
         if len(self.contenders) < 2:
             return []
         metrics = filter(self.report.means, dict.fromkeys(self.compared_metrics))
-        return [Comparison(self.report, metric, self.contenders, self.error_of_mean) for metric in metrics]
+        return [MethodComparison(self.report, metric, self.contenders, self.error_of_mean) for metric in metrics]
 
     @cached_property
     def precision(self) -> Precision | None:
@@ -82,16 +82,16 @@ class Section:
         """This scenario's rows of claims.csv."""
         return [SCENARIO_CLAIMS[name].judge(name, self.report) for name in self.report.entry.claims]
 
-    def verdicts(self) -> Iterator[Verdict]:
+    def verdicts(self) -> Iterator[PageVerdict]:
         """Yield what this scenario adds to the line of verdicts."""
         report = self.report
         if report.published:
             agreeing, total = sum(comparison.agrees for comparison in report.published), len(report.published)
             anchor = f"published-{report.name}" if agreeing < total else "published"
-            yield Verdict("{count} of {total} published numbers agree", agreeing, total, agreeing < total, anchor)
+            yield PageVerdict("{count} of {total} published numbers agree", agreeing, total, agreeing < total, anchor)
         if self.claims:
             yield verdict_on_claims(self.claims)
         failed, warned = report.count("failed"), report.count("warned")
-        yield Verdict("{count} fit{s} failed", failed, 0, failed > 0, "failures")
+        yield PageVerdict("{count} fit{s} failed", failed, 0, failed > 0, "failures")
         if warned:
-            yield Verdict("{count} fit{s} gave a warning", warned, 0, False, "warnings")
+            yield PageVerdict("{count} fit{s} gave a warning", warned, 0, False, "warnings")

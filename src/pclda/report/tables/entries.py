@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from pclda.report.scenario_report import ScenarioReport
-from pclda.report.text import Bold, Remark, Text, spans
+from pclda.report.text import Bold, FitCount, Text, spans
 from pclda.report.units import Unit
 from pclda.results import ranking
 
@@ -23,7 +23,7 @@ class Entries:
         if row is None:
             return "–"
         counts = {"failed": row.failed, "warned": row.warned}
-        remarks = {what: Remark(count, what) for what, count in counts.items() if count}
+        remarks = {what: FitCount(count, what) for what, count in counts.items() if count}
         if math.isnan(row.mean):
             return "n/a" if row.note.startswith("not applicable") else spans("–", *remarks.values())
         fits_left = self._report.fits_left(cell, method)

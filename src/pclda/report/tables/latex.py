@@ -14,7 +14,7 @@ import jinja2
 
 from pclda.report.tables.latex_text import MARKS, as_latex, stand_ins
 from pclda.report.tables.table import Row, RowGroup, Table
-from pclda.report.text import LINE_BREAK, Math, Remark, Text, joined, plain, spans
+from pclda.report.text import LINE_BREAK, FitCount, Math, Text, joined, plain, spans
 from pclda.wording import counted
 
 #: In the smallest type, an inch holds about this many characters. The space between two columns takes two.
@@ -113,7 +113,7 @@ def _shared_header(table: Table, columns: list[int]) -> tuple[list[str], str]:
 
 
 def _key_to_marks(table: Table) -> Iterator[Text]:
-    remarks = [span for span in spans(*_texts(table)) if isinstance(span, Remark)]
+    remarks = [span for span in spans(*_texts(table)) if isinstance(span, FitCount)]
     for what, mark in MARKS.items():
         counts = sorted({remark.count for remark in remarks if remark.what == what})
         if counts:
@@ -137,7 +137,7 @@ def _length(text: Text) -> int:
         if isinstance(span, Math)
         else getattr(span, "text", span)
         for span in spans(text)
-        if not isinstance(span, Remark)
+        if not isinstance(span, FitCount)
     )
     return sum(len(str(part)) for part in printed)
 

@@ -3,7 +3,7 @@
 import re
 
 from pclda.report.tables.latex_characters import characters_as_latex, characters_in_math, clusters
-from pclda.report.text import Bold, Math, Remark, Span, Text, math_in, spans
+from pclda.report.text import Bold, FitCount, Math, Span, Text, math_in, spans
 
 #: This finds pclda's own symbols, a minus sign, and two hyphens that must not become a dash.
 _NOTATION = re.compile(r"(σ_A√p|σ_A|\b[npK](?= = )|^[npK]$|(?<![^\s(])-(?=\d)|-(?=-))")
@@ -12,7 +12,7 @@ _NOTATION_AS = {"σ_A√p": r"$\sigma_A\sqrt{p}$", "σ_A": r"$\sigma_A$"}
 #: Matplotlib reads what stands in \text{…} as plain text.
 _TEXT_IN_MATH = re.compile(r"\\text\s*\{((?:\\.|[^{}\\])*)\}")
 
-#: The mark for each kind of `Remark`.
+#: The mark for each kind of `FitCount`.
 MARKS = {"failed": r"\ddagger", "warned": r"\dagger"}
 
 #: Common commands that Matplotlib knows, and that LaTeX lacks or takes from a package. A document's own override them.
@@ -45,7 +45,7 @@ def _span(span: Span) -> str:
         return "$" + "".join(_text_in_math(p) if at % 2 else _mathematics(p) for at, p in enumerate(parts)) + "$"
     if isinstance(span, Bold):
         return rf"\textbf{{{_span(span.text)}}}"
-    if isinstance(span, Remark):  # the mark takes no width, so the digits stay in line
+    if isinstance(span, FitCount):  # the mark takes no width, so the digits stay in line
         return rf"\rlap{{$^{{{MARKS[span.what]}}}$}}"
     parts = _NOTATION.split(re.sub(r"\s+", " ", span))
     written = [characters_as_latex(part) for part in parts]

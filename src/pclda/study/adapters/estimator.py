@@ -16,8 +16,8 @@ from pclda.study.adapters.parameters import as_arguments, defaults_of, refuse_nu
 from pclda.study.clock import cpu_seconds
 from pclda.study.coefficients import without_rounding
 from pclda.study.contracts import Fit, Method, OfRows, Params, Trial
-from pclda.study.methods.arguments import needs_features
-from pclda.study.plugins.copies import copy_if_possible
+from pclda.study.methods.requirements import needs_features
+from pclda.study.plugins.copying import copy_if_possible
 from pclda.study.plugins.loading import Reference
 from pclda.study.seeds import seed_global_generators
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from pclda.errors import InputError
 from pclda.study.adapters.further_samples import FURTHER, SAMPLES
-from pclda.study.adapters.groups import fit_with_groups
+from pclda.study.adapters.group_folds import fit_with_groups
 from pclda.study.adapters.nesting import inner_estimators, package_of_fit, pipeline_steps
 from pclda.study.adapters.parameters import defaults_of
 

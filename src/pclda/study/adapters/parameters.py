@@ -8,7 +8,7 @@ from copy import deepcopy
 from typing import Any
 
 from pclda.errors import InputError
-from pclda.linear.arguments import is_number
+from pclda.linear.arguments import is_finite_number
 from pclda.study.contracts import Params
 from pclda.study.plugins.watch import is_own
 
@@ -25,7 +25,7 @@ def refuse_numbers_as_text(params: Params, defaults: Mapping[str, Any], compares
     """
     for key, value in params.items():
         default = defaults.get(key)
-        wants_number = isinstance(default, float) or is_number(default)
+        wants_number = isinstance(default, float) or is_finite_number(default)
         for text in [] if isinstance(default, str) else _texts(value):
             is_arithmetic = _ARITHMETIC.fullmatch(text) and re.search(_NUMBER, text)
             if (is_arithmetic and (wants_number or compares_text)) or (wants_number and not _WORD.fullmatch(text)):

@@ -22,7 +22,7 @@ from pclda.study.adapters.parameters import refuse_numbers_as_text
 from pclda.study.adapters.r_session import Request, RError, Session, installation, reset_session, session_for
 from pclda.study.coefficients import without_rounding
 from pclda.study.contracts import Fit, Method, NotApplicable, Params, Trial
-from pclda.study.methods.arguments import needs_features
+from pclda.study.methods.requirements import needs_features
 from pclda.study.plugins.loading import Reference
 
 #: bridge.R says by a code whether a default is missing, a number, a text or something else. These values stand for it.

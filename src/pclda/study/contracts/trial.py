@@ -12,7 +12,7 @@ from pclda.linear.resampling import Random
 from pclda.study.contracts.applicability import NotApplicable
 from pclda.study.contracts.data import Rows
 from pclda.study.contracts.fit import Fit, OfRows
-from pclda.study.plugins.copies import copy_if_possible
+from pclda.study.plugins.copying import copy_if_possible
 from pclda.study.scores import contradict_labels
 from pclda.study.seeds import random_stream
 

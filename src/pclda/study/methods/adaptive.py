@@ -5,7 +5,7 @@ from typing import Any
 from pclda.linear.adaptive import fit_adaptive
 from pclda.linear.priors import Priors
 from pclda.study.contracts import Fit, Method, Trial
-from pclda.study.methods.arguments import check_built_in, needs_features
+from pclda.study.methods.requirements import check_built_in, needs_features
 
 
 def adaptive() -> Method:

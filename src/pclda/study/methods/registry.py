@@ -13,7 +13,7 @@ from pclda.linear.penalized import fit_penalized
 from pclda.study.contracts import LineStyle, Method
 from pclda.study.methods import baselines
 from pclda.study.methods.adaptive import adaptive
-from pclda.study.methods.arguments import needs_factors, needs_model
+from pclda.study.methods.requirements import needs_factors, needs_model
 from pclda.study.methods.sparse import sparse
 from pclda.study.methods.spectral import gls, pclda, pclda_split, ridge
 

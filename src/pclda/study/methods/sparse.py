@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from pclda.linear.arguments import HOLDOUT_WORDS, Words
-from pclda.linear.tuning import HOLDOUT_SHARE, Tuned, Validation, uses_holdout
+from pclda.linear.tuning import HOLDOUT_SHARE, Tuned, ValidationRows, uses_holdout
 from pclda.study.contracts import Fit, Method, Params, Trial
-from pclda.study.methods.arguments import check_built_in, needs_features
+from pclda.study.methods.requirements import check_built_in, needs_features
 
 #: A renamed method keeps the random stream of its former name, and so its numbers.
 _FORMER_NAMES = {"PenalizedLDA-R": "PenalizedLDA"}
@@ -35,7 +35,7 @@ class _SparseFitter:
             rows, held = trial.with_holdout(HOLDOUT_SHARE, random_state)
             holdout = held.X, held.y
         rng = trial.generator(random_state, "method", _FORMER_NAMES.get(name, name))
-        tuned = self.fit(rows.X, rows.y, validation=Validation(cv, rng, rows.groups, holdout), **rest)
+        tuned = self.fit(rows.X, rows.y, validation=ValidationRows(cv, rng, rows.groups, holdout), **rest)
         if not tuned.rule.coef.any():
             warnings.warn("no feature was kept, so the rule always predicts one class", stacklevel=1)
         labelled_rows = len(rows.y) + (len(holdout[1]) if holdout else 0)

@@ -11,7 +11,7 @@ from pclda.linear.priors import Priors
 from pclda.linear.ridge import fit_ridge
 from pclda.linear.tuning import HOLDOUT_SHARE
 from pclda.study.contracts import Fit, Method, Need, Params, Trial
-from pclda.study.methods.arguments import check_built_in, needs_factors
+from pclda.study.methods.requirements import check_built_in, needs_factors
 from pclda.study.sampling.factor_trial import of_factor_model
 
 
