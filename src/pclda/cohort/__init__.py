@@ -1,1 +1,1 @@
-"""Everything that only real data need. The rest of pclda knows this package through `kind.py` alone."""
+"""This package has all that only real data need. The rest of pclda knows it through `kind.py` alone."""

@@ -23,7 +23,7 @@ _FILE_KEYS = ("table", "samples")
 
 @dataclass(frozen=True)
 class CohortData:
-    """A data set, with the cohort that it is tested on if there is one. It keeps the contract `StoredData`."""
+    """This is a data set, with the cohort that it is tested on if there is one. It keeps the contract `StoredData`."""
 
     name: str
     chain: list[DatasetEntry]
@@ -62,7 +62,7 @@ class CohortData:
 
 @dataclass(frozen=True, kw_only=True)
 class CohortCell(Cell):
-    """A data set with one way to split it."""
+    """This cell is a data set with one way to split it."""
 
     source: Resampling
     stored_data: CohortData

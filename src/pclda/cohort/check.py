@@ -1,4 +1,4 @@
-"""The part of `pclda check` that reads and splits each data set, as a run would."""
+"""Read and split each data set for `pclda check`, as a run would."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""The keys of a `datasets` entry."""
+"""This module defines the keys of a `datasets` entry."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""Validation on real data as a kind of scenario. The core of pclda knows this package through this class."""
+"""Validation on real data is a kind of scenario. The core of pclda knows this package through this class."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The classifiers as scikit-learn estimators. They are thin classes over `pclda.linear`."""
+"""This package offers the classifiers as scikit-learn estimators. They are thin classes over `pclda.linear`."""
 
 from pclda.estimators.adaptive import AdaptiveLDA
 from pclda.estimators.normal_scores import NormalScores

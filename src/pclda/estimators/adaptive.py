@@ -1,4 +1,4 @@
-"""Adaptive-LDA as a scikit-learn estimator. It is the classifier to try first."""
+"""This module offers Adaptive-LDA as a scikit-learn estimator. It is the classifier to try first."""
 
 from typing import Any, Self
 
@@ -40,9 +40,8 @@ class AdaptiveLDA(ProbabilisticClassifier):
 
     References
     ----------
-    The method is this package's own, and docs/study/adaptive-lda.md gives its formulas. Its component members
-    are those of
-    Bing and Wegkamp (2023). Optimal discriminant analysis in high-dimensional latent factor models.
+    The method is this package's own, and docs/study/adaptive-lda.md gives its formulas. Its component members are
+    those of Bing and Wegkamp (2023). Optimal discriminant analysis in high-dimensional latent factor models.
     Annals of Statistics 51, 1232–1257. doi:10.1214/23-AOS2289
 
     Examples

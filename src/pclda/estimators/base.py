@@ -1,4 +1,4 @@
-"""The base classes of the estimators. They check the input, accept any labels, and predict by a linear score."""
+"""The estimators' base classes check the input, accept any labels, and predict by a linear score."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -17,7 +17,7 @@ from pclda.linear.rule import LinearRule
 
 
 class LinearClassifier(ClassifierMixin, BaseEstimator):
-    """The base class of all the classifiers."""
+    """This is the base class of all the classifiers."""
 
     _two_classes_only = False
     _words: Words = {}
@@ -109,7 +109,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
 
 class ProbabilisticClassifier(LinearClassifier):
-    """The base class of the classifiers that give class probabilities."""
+    """This is the base class of the classifiers that give class probabilities."""
 
     def _gives_probabilities(self) -> bool:
         return True

@@ -1,4 +1,4 @@
-"""The study's `normal_scores` transform as a scikit-learn transformer."""
+"""This module offers the study's `normal_scores` transform as a scikit-learn transformer."""
 
 from typing import Any, Self
 

@@ -1,4 +1,4 @@
-"""The three sparse classifiers that the slides compare with."""
+"""The slides compare with these three sparse classifiers."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -17,7 +17,7 @@ from pclda.linear.tuning import HOLDOUT_SHARE, Tuned, ValidationRows, uses_holdo
 
 
 class _TunedClassifier(LinearClassifier):
-    """The base class of the classifiers that choose one tuning value on held-out rows."""
+    """This is the base class of the classifiers that choose one tuning value on held-out rows."""
 
     _words = HOLDOUT_WORDS
     #: This attribute holds the tuning value.

@@ -1,4 +1,4 @@
-"""Bing and Wegkamp's classifiers, and the ridge classifier that extends them."""
+"""This module has Bing and Wegkamp's classifiers, and the ridge classifier that extends them."""
 
 from collections.abc import Sequence
 from typing import Any, Self

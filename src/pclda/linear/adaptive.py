@@ -22,7 +22,7 @@ _NEGLIGIBLE = 1e-20
 
 @dataclass(frozen=True)
 class AdaptiveFit:
-    """A fitted classifier, with the shares of its weight that went to "components", "ridges" and "sparse" members."""
+    """This is a fit, with the shares of its weight that went to "components", "ridges" and "sparse" members."""
 
     rule: LinearRule
     weights: dict[str, float]

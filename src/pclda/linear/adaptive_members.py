@@ -1,4 +1,4 @@
-"""The members that Adaptive-LDA averages. Each regresses the class indicators on weighted, standardized features."""
+"""Adaptive-LDA averages these members. Each regresses the class indicators on weighted, standardized features."""
 
 from collections.abc import Iterator
 
@@ -28,7 +28,7 @@ _BLOCK_VALUES = 65_536
 
 
 class TrainingRows:
-    """The training rows of one fit. `features` (p, n) is X transposed and roughly centred, and `rows` indexes X."""
+    """These rows train one fit. `features` (p, n) is X transposed and roughly centred, and `rows` indexes X."""
 
     def __init__(self, features: np.ndarray, y: np.ndarray, rows: np.ndarray, statistics: ClassStatistics) -> None:
         self.features, self.rows = features, rows
@@ -69,7 +69,7 @@ class TrainingRows:
 
 
 class Weighting:
-    """The members that share the feature weights w: a ridge for each penalty, then one for each of `ranks`.
+    """These members share the feature weights w: a ridge for each penalty, then one for each of `ranks`.
 
     With Z the standardized training rows and Z diag(w) Zᵀ = UDUᵀ, a member is diag(w) ZᵀU f(D) UᵀY for its filter f.
     """

@@ -1,4 +1,4 @@
-"""The values that each argument of the classifiers may take. The estimators and the config share these checks."""
+"""Check the values of the classifiers' arguments. The estimators and the config share these checks."""
 
 import math
 from collections.abc import Callable, Mapping

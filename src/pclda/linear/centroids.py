@@ -1,4 +1,4 @@
-"""PAMR: nearest shrunken centroids (Tibshirani, Hastie, Narasimhan and Chu, 2002)."""
+"""Fit PAMR, which is nearest shrunken centroids (Tibshirani, Hastie, Narasimhan and Chu, 2002)."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,7 +13,7 @@ from pclda.linear.tuning import Tuned, ValidationRows, minimizers
 
 
 class Centroids:
-    """The standardized class contrasts d (G, p) of some rows. A fold takes mₖ and πₖ from all the rows' `counts`."""
+    """These are the standardized class contrasts d (G, p). A fold takes mₖ and πₖ from the `counts` of all rows."""
 
     def __init__(self, statistics: ClassStatistics, counts: np.ndarray, priors: np.ndarray | None = None) -> None:
         self._statistics = statistics

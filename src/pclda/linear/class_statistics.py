@@ -1,4 +1,4 @@
-"""The class means and the within-class variation of each feature, for all rows and for each fold's training rows."""
+"""Compute each feature's class means and within-class variation, for all rows and for each fold's training rows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ def soft_threshold(values: np.ndarray, threshold: float) -> np.ndarray:
 
 @dataclass(frozen=True)
 class ClassStatistics:
-    """The class sizes, class means and within-class sums of squares of some rows."""
+    """These are the class sizes, class means and within-class sums of squares of some rows."""
 
     counts: np.ndarray  # (G,)
     mean: np.ndarray  # (p,)

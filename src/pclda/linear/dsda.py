@@ -1,4 +1,4 @@
-"""DSDA: direct sparse discriminant analysis (Mai, Zou and Yuan, 2012)."""
+"""Fit DSDA, which is direct sparse discriminant analysis (Mai, Zou and Yuan, 2012)."""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,7 +17,7 @@ _SHORT_PATH, _LONG_PATH = np.geomspace(1, 0.01, 100), np.geomspace(1, 0.0001, 10
 
 
 class Features:
-    """X (n, p) with its centred columns and their norms, which the lasso paths of all folds share."""
+    """This holds X (n, p) with its centred columns and their norms, which the lasso paths of all folds share."""
 
     def __init__(self, X: np.ndarray) -> None:
         self.X, self.centred = X, centre(X)[1]
@@ -25,7 +25,7 @@ class Features:
 
 
 class SparsePath:
-    """The lasso of some rows' labels along glmnet's default penalties. `used` lists the features that ever enter."""
+    """This is the lasso of some rows' labels along glmnet's default penalties. The features `used` enter at some."""
 
     def __init__(self, features: Features, y: np.ndarray, rows: np.ndarray, priors: np.ndarray | None = None) -> None:
         y, n, self._p = y[rows], len(rows), features.X.shape[1]

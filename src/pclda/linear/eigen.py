@@ -1,4 +1,4 @@
-"""The eigenvalues and leading eigenvectors of a symmetric matrix, exact up to rounding error."""
+"""Compute the eigenvalues and leading eigenvectors of a symmetric matrix, exactly up to rounding error."""
 
 from functools import cached_property
 from types import ModuleType
@@ -21,7 +21,7 @@ def lapack() -> ModuleType:
 
 
 class Eigen:
-    """The eigenpairs of a matrix, largest first. No digit of a result depends on what was computed before it."""
+    """This gives a matrix's eigenpairs, largest first. No digit of a result depends on what was computed before it."""
 
     def __init__(self, matrix: np.ndarray) -> None:
         self._matrix, self._size = matrix, len(matrix)

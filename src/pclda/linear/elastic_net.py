@@ -1,4 +1,4 @@
-"""Elastic-net logistic regression (Zou and Hastie, 2005): the model of glmnet with `alpha = 0.5`.
+"""Fit elastic-net logistic regression (Zou and Hastie, 2005), which is the model of glmnet with `alpha = 0.5`.
 
 On standardized features it minimizes the mean negative log-likelihood plus λ(‖β‖₁/2 + ‖β‖²/4). More than two classes
 have a coefficient vector each. The solver is Newton's method on the coefficients that are not zero.
@@ -22,7 +22,7 @@ _EXACT, _ROUGH = 1e-7, 1e-2
 
 
 class LogisticPath:
-    """The elastic-net solutions for some rows. Two classes have one row of coefficients, and G > 2 classes have G."""
+    """This solves the elastic net for some rows. Two classes have one row of coefficients, and G > 2 classes have G."""
 
     def __init__(self, X: np.ndarray, y: np.ndarray, n_classes: int, priors: np.ndarray | None) -> None:
         if not np.bincount(y, minlength=n_classes).all():

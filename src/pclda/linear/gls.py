@@ -1,4 +1,4 @@
-"""GLS, the minimum-norm fit θ̂ = X⁺y, and its intercepts (Bing and Wegkamp, Biometrika, 2024)."""
+"""Fit GLS, the minimum-norm solution θ̂ = X⁺y, and its intercepts (Bing and Wegkamp, Biometrika, 2024)."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The exact lasso path, computed by an active-set method.
+"""Compute the exact lasso path by an active-set method.
 
 With p ≫ n the end of DSDA's path nearly interpolates, and there coordinate descent needs thousands of sweeps for five
 digits. Here each solution meets its optimality conditions up to rounding error, even with duplicate features.
@@ -17,7 +17,7 @@ _BATCH = 25
 
 
 class Solution(NamedTuple):
-    """The non-zero coefficients `coef` of the features `used`, and the residual that they leave."""
+    """A solution has the non-zero coefficients `coef` of the features `used`, and the residual that they leave."""
 
     used: np.ndarray
     coef: np.ndarray
@@ -60,7 +60,7 @@ def correlations(X: np.ndarray, rows: np.ndarray, residuals: list[np.ndarray]) -
 
 
 class _Pool:
-    """The features `index` that may enter the model. Each is stored as a centred row."""
+    """The features `index` of a pool may enter the model. Each is stored as a centred row."""
 
     def __init__(self, X: np.ndarray, rows: np.ndarray, index: np.ndarray) -> None:
         self.index = index
@@ -68,7 +68,7 @@ class _Pool:
 
 
 class _ActiveSet:
-    """The non-zero coefficients `coef` of the features `index`, as they move from one solution to the next.
+    """This moves the non-zero coefficients `coef` of the features `index` from one solution to the next.
 
     NumPy's overhead for each call dominates the time here, and is lower for `dot` than for `@`.
     """

@@ -1,4 +1,4 @@
-"""The principal-component scores that each training row would get as a new row. PCLDA-LOO uses them.
+"""Compute the principal-component scores that each training row would get as a new row. PCLDA-LOO uses them.
 
 Row i gets tᵢ = BᵀP₋ᵢ(xᵢ − x̄₋ᵢ), where P₋ᵢ projects on the first K components of the other rows. In the basis of
 all the components, leaving it out turns the scatter diag(d) into diag(d) − c·zᵢzᵢᵀ, with c = n/(n − 1). The l-th

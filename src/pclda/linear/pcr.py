@@ -1,4 +1,4 @@
-"""PCLDA: discriminant analysis on principal components (Bing and Wegkamp, Annals of Statistics, 2023)."""
+"""Fit PCLDA, discriminant analysis on principal components (Bing and Wegkamp, Annals of Statistics, 2023)."""
 
 import warnings
 

@@ -1,4 +1,4 @@
-"""PenalizedLDA: Fisher's discriminant with an ℓ1 penalty (Witten and Tibshirani, 2011)."""
+"""Fit PenalizedLDA, which is Fisher's discriminant with an ℓ1 penalty (Witten and Tibshirani, 2011)."""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,7 +15,7 @@ R_ALPHAS = np.linspace(0, 5, 10)
 
 
 class Fisher:
-    """The class means of some rows, in units of each feature's within-class standard deviation."""
+    """This has the class means of some rows, in units of each feature's within-class standard deviation."""
 
     def __init__(self, statistics: ClassStatistics, priors: np.ndarray | None = None) -> None:
         self._statistics = statistics
@@ -60,7 +60,7 @@ class Fisher:
 
 
 class _Ascent:
-    """The ascent of vᵀBv − λe‖v‖₁, where B = MᵀM has the largest eigenvalue e.
+    """This maximizes vᵀBv − λe‖v‖₁ by an ascent, where B = MᵀM has the largest eigenvalue e.
 
     The objective is not concave, so the starting point and the stopping rule are part of the method's definition.
     """

@@ -1,4 +1,4 @@
-"""Random splits and folds of labelled rows. Rows that share a value of `groups` always stay together."""
+"""Split labelled rows at random, or into folds. Rows that share a value of `groups` always stay together."""
 
 from numbers import Integral
 from typing import Any

@@ -1,4 +1,4 @@
-"""Ridge classifiers, whose penalty, intercept and probabilities come from leave-one-out scores."""
+"""Fit ridge classifiers, whose penalty, intercept and probabilities come from leave-one-out scores."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,7 +17,7 @@ RELATIVE_ALPHAS = np.r_[0, np.logspace(-2, 1.5, 15)]
 
 
 class Regression(NamedTuple):
-    """A ridge regression of C targets. `scores` is X @ theta, with each row's own row or group left out of the fit."""
+    """This regresses C targets. `scores` is X @ theta, with each row, or its group, left out of the ridge fit."""
 
     theta: np.ndarray  # (p, C)
     scores: np.ndarray  # (n, C)

@@ -1,4 +1,4 @@
-"""The residuals of ridge regression with each row, or each group of rows, left out. Nothing is refitted.
+"""Compute the residuals of ridge regression with each row, or each group of rows, left out. Nothing is refitted.
 
 With H the hat matrix of least squares and P = U diag(1/(σ² + λ)) Uᵀ, ridge leaves the residuals (I − H + λP)y.
 The slack of row i is 1 − Hᵢᵢ, one minus its leverage.

@@ -1,4 +1,4 @@
-"""A fitted linear classifier, and the ways to choose its intercept."""
+"""This module has the fitted linear classifier, and the ways to choose its intercept."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,10 +10,10 @@ from pclda.linear.priors import row_weights
 
 @dataclass(frozen=True)
 class LinearRule:
-    """A fitted linear classifier.
+    """This is a fitted linear classifier.
 
-    With two classes, `coef` has the shape (p,), and a positive score predicts class 1. With more, it has the shape (G,
-    p), and the largest score wins.
+    With two classes, `coef` has the shape (p,), and a positive score predicts class 1. With more, it has the shape
+    (G, p), and the largest score wins.
     """
 
     coef: np.ndarray

@@ -1,4 +1,4 @@
-"""One exact decomposition of a data matrix, shared by every method that needs it."""
+"""Decompose a data matrix exactly, and only once for all the methods that need it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ def centre(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @dataclass(frozen=True)
 class Components:
-    """The leading terms of U diag(s) Vᵀ. V can be as large as the data, so `expand(c)` computes Vc on demand."""
+    """These are the leading terms of U diag(s) Vᵀ. V can be as large as the data, so `expand(c)` computes Vc."""
 
     U: np.ndarray
     s: np.ndarray
@@ -40,7 +40,7 @@ class Components:
 
 
 class Spectrum:
-    """The singular value decomposition of X (n, p), or of ΠX.
+    """A spectrum is the singular value decomposition of X (n, p), or of ΠX.
 
     It comes from the smaller Gram matrix wherever that is accurate for the components asked for, and from a full SVD
     elsewhere (p near n, duplicate rows, a large offset). `p` is the true number of features if the rows come from the

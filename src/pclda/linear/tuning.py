@@ -18,7 +18,7 @@ _Path = TypeVar("_Path")
 
 @dataclass(frozen=True)
 class Tuned:
-    """A classifier with its tuning value. If that value was chosen, it also has the candidates and their errors."""
+    """This is a classifier with its tuning value. If that was chosen, it also has the candidates and their errors."""
 
     rule: LinearRule
     value: float
@@ -27,7 +27,7 @@ class Tuned:
 
 
 class HeldOut(NamedTuple):
-    """Rows that a fit has not seen, with the weight of an error on each of them."""
+    """A fit has not seen these rows. `weights` has the weight of an error on each of them."""
 
     X: np.ndarray
     y: np.ndarray
@@ -40,7 +40,7 @@ class HeldOut(NamedTuple):
 
 @dataclass(frozen=True)
 class ValidationRows:
-    """The rows that test the candidates: the `holdout` sample (X, y) if there is one, or else the folds of `cv`."""
+    """These rows test the candidates: the `holdout` sample (X, y) if there is one, or else the folds of `cv`."""
 
     cv: Any
     rng: Random

@@ -1,1 +1,1 @@
-"""The models that draw data, with their Bayes classifiers and the exact risk of a linear classifier."""
+"""This package has the models that draw data, their Bayes classifiers, and the exact risk of a linear classifier."""

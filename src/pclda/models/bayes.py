@@ -1,4 +1,4 @@
-"""The Bayes classifiers of a factor model, on Z and on X, and the quantities that govern their risk."""
+"""Compute the Bayes classifiers of a factor model, on Z and on X, and the quantities that govern their risk."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""A model's Bayes classifier, with the methods and attributes of a fitted scikit-learn estimator."""
+"""Give a model's Bayes classifier the methods and attributes of a fitted scikit-learn estimator."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The factor model: its parameters, its samples and the exact risk of a linear classifier."""
+"""This module has the factor model: its parameters, its samples and the exact risk of a linear classifier."""
 
 import math
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ VARIANCE_RANGE = (1, 3)
 
 
 class Sample(NamedTuple):
-    """Features X (n, p), labels y (n,), and the latent factors Z (n, K)."""
+    """A sample has the features X (n, p), the labels y (n,), and the latent factors Z (n, K)."""
 
     X: np.ndarray
     y: np.ndarray

@@ -1,4 +1,4 @@
-"""Gaussian classes with one covariance, as in the sparse-LDA literature. No p × p matrix is ever formed."""
+"""Draw Gaussian classes with one covariance, as in the sparse-LDA literature. No p × p matrix is ever formed."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -154,7 +154,7 @@ class GaussianModel:
 
 
 class _Autoregressive:
-    """The covariance Σᵢⱼ = rho^|i − j|. Each method acts on every row of its argument."""
+    """This is the covariance Σᵢⱼ = rho^|i − j|. Each method acts on every row of its argument."""
 
     def __init__(self, rho: float) -> None:
         self._noise = Noise(rho)
@@ -173,7 +173,7 @@ class _Autoregressive:
 
 
 class _Blocks:
-    """The covariance Σᵢⱼ = rho within blocks of neighbouring features. Each method acts on every row of V."""
+    """This is the covariance Σᵢⱼ = rho within blocks of neighbouring features. Each method acts on every row of V."""
 
     def __init__(self, rho: float, p: int, block_size: int) -> None:
         self._rho, self._starts = rho, np.arange(0, p, block_size)

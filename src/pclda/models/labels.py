@@ -1,4 +1,4 @@
-"""The classes of a model: their probabilities, their sizes in a sample, and mistakes in their labels."""
+"""Draw the classes of a model, given their probabilities, their sizes in a sample, and mistakes in their labels."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ CLASS_SIZES = ("random", "fixed")
 
 
 class Labels:
-    """Two classes with the probabilities 1 − pi1 and pi1, or more that are equally likely."""
+    """There are two classes with the probabilities 1 − pi1 and pi1, or more that are equally likely."""
 
     def __init__(self, classes: int, pi1: float, label_noise: float, class_sizes: str) -> None:
         classes = whole_number("classes", classes, least=2)

@@ -1,4 +1,4 @@
-"""The noise W, which is an AR(1) process along the features. No p × p matrix is ever formed."""
+"""The noise W is an AR(1) process along the features. No p × p matrix is ever formed."""
 
 import math
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ def ar1_correlation(size: int, rho: float) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Noise:
-    """Rows with unit variances and correlations rho^|i − j|, from unit-variance innovations of law `kind`."""
+    """Its rows have unit variances and correlations rho^|i − j|, from unit-variance innovations of law `kind`."""
 
     rho: float
     kind: str = "gaussian"

@@ -1,7 +1,7 @@
-"""The probability that one of several normal scores is the largest. Their covariance may be singular.
+"""Compute the probability that one of several normal scores is the largest. Their covariance may be singular.
 
-It is an orthant probability. SciPy's `multivariate_normal.cdf` would not do, because it
-is a randomized estimate, and takes a seed only from release 1.16 on.
+It is an orthant probability. SciPy's `multivariate_normal.cdf` would not do, because it is a randomized estimate,
+and takes a seed only from release 1.16 on.
 """
 
 from collections.abc import Iterator

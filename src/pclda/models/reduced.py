@@ -34,7 +34,7 @@ def _above_diagonal(rows: int, columns: int) -> np.ndarray:
 
 
 class ReducedModel(FactorModel):
-    """A model that will draw `rows` rows in all, in K + min(rows, p − K) coordinates."""
+    """This model will draw `rows` rows in all, in K + min(rows, p − K) coordinates."""
 
     def __init__(self, p: int, K: int, eta: float, *, rows: int, **parameters: Any) -> None:
         self._width = K + min(rows, p - K)

@@ -1,4 +1,4 @@
-"""The exact error probabilities of a linear classifier whose scores are normal within each class."""
+"""Compute the exact error probabilities of a linear classifier whose scores are normal within each class."""
 
 import math
 from collections.abc import Callable

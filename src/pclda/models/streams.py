@@ -1,4 +1,4 @@
-"""The random streams of a draw's ingredients, such as the labels and the noise."""
+"""Each ingredient of a draw, such as the labels or the noise, can have a random stream of its own."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,7 @@ import numpy as np
 
 
 class Streams:
-    """A generator for each ingredient. If the generators differ, drawing more of one ingredient changes no other."""
+    """This has a generator for each ingredient. If they differ, drawing more of one ingredient changes no other."""
 
     def __init__(self, make: Callable[[str], np.random.Generator]) -> None:
         self._make = make

@@ -1,1 +1,1 @@
-"""From a study's result files to its figures, its tables and the report page."""
+"""This package turns a study's result files into its figures, its tables and the report page."""

@@ -1,4 +1,4 @@
-"""A scenario's results, with the names, units and choices that its figure, its tables and the report share."""
+"""Add to a scenario's results the names, units and choices that its figure, its tables and the report share."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -26,7 +26,7 @@ _ONE_WORD, _ONE_SYMBOL = re.compile(r"\w+"), re.compile(r"(\\[A-Za-z]+|\w)(_(\\[
 
 
 class ScenarioReport(Results):
-    """The base class of the reports. Each kind of scenario has a subclass, which overrides the members at the end."""
+    """Each kind of scenario has a subclass of this, which overrides the members at the end."""
 
     def __init__(self, results: Path, scenario: Scenario) -> None:
         super().__init__(results, scenario)
@@ -200,7 +200,7 @@ class ScenarioReport(Results):
         raise NotImplementedError
 
     def section(self) -> Any:
-        """Return the scenario's part of the page, and of design.tex. It is a `ReportSection` of the package `report.page`."""
+        """Return the scenario's part of the page and of design.tex, as a `ReportSection` of `report.page`."""
         raise NotImplementedError
 
     def error_bar(self, row: Estimate, metric: str) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""Text for a reader. A string is always literal. Mathematics and bold type are marked, and each output writes them."""
+"""In text for a reader, a string is literal. Mathematics and bold type are marked, and each output writes them."""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Math:
-    """Mathematics in the notation of TeX, without the dollar signs."""
+    """This is mathematics in the notation of TeX, without the dollar signs."""
 
     source: str
 

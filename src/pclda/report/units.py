@@ -1,4 +1,4 @@
-"""The unit and the digits in which a scenario's table, its figure and the report show a metric."""
+"""Choose the unit and the digits in which a scenario's table, its figure and the report show a metric."""
 
 import math
 import re

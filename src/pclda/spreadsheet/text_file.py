@@ -1,4 +1,4 @@
-"""Reading any supported file as rows of UTF-8 text, within the limits on its size."""
+"""Read any supported file as rows of UTF-8 text, within the limits on its size."""
 
 import csv
 import gzip
@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
 
 class TextFile:
-    """A text file or a worksheet. It is read again for each use, since its text could fill the memory."""
+    """This is a text file or a worksheet. It is read again for each use, since its text could fill the memory."""
 
     def __init__(self, path: Path, worksheet: str | None) -> None:
         self.path, self.opener = path, gzip.open if path.suffix.lower() == ".gz" else open

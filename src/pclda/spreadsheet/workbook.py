@@ -1,4 +1,4 @@
-"""Converting a worksheet to tab-separated text."""
+"""Convert a worksheet to tab-separated text."""
 
 import csv
 import io

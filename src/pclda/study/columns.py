@@ -1,4 +1,4 @@
-"""The columns that the result files have of their own, and which no key of the config may take."""
+"""The result files have these columns of their own, so no key of the config may take their names."""
 
 from collections.abc import Collection
 

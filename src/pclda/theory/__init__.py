@@ -1,4 +1,4 @@
-"""The quantities and bounds of Bing and Wegkamp's theory, and our prediction of the mean risk, as functions.
+"""This package computes the quantities and bounds of Bing and Wegkamp's theory, and our prediction of the risk.
 
 >>> from pclda import FactorModel, theory
 >>> model = FactorModel(p=1000, K=5, eta=8, random_state=0)

@@ -1,4 +1,4 @@
-"""Bing and Wegkamp's bounds on the excess risk, and their rates.
+"""Compute Bing and Wegkamp's bounds on the excess risk, and their rates.
 
 They are for two classes. They hold up to unknown constants, and are given here with the constant 1.
 """

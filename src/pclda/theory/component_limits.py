@@ -1,4 +1,4 @@
-"""The limits of principal components, and of LDA on their scores. docs/study/predicted-risk.md has the formulas."""
+"""Compute the limits of principal components and of LDA on them. docs/study/predicted-risk.md has the formulas."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ _LEAST_SHARE_KEPT = 0.6
 
 
 class ComponentLimits(NamedTuple):
-    """The two limits that fix the risk of LDA on K scores. Each array has shape (B, K)."""
+    """These two limits fix the risk of LDA on K scores. Each array has shape (B, K)."""
 
     #: The squared correlation r of each score with the label.
     r: np.ndarray

@@ -1,4 +1,4 @@
-"""The eigenvalues of X's covariance in the factor model, at a cost that does not depend on p.
+"""Compute the eigenvalues of X's covariance in the factor model, at a cost that does not depend on p.
 
 The model draws its factors' variances anew in each replicate. A fixed design of B sets of variances stands for those
 draws, and the first axis of every array here runs over that design. docs/study/predicted-risk.md has the formulas.
@@ -23,7 +23,7 @@ _MOST_DESIGN_COLUMNS = 16
 
 @dataclass(frozen=True)
 class Population:
-    """The parameters of a factor model with two classes, without any of its random draws."""
+    """These are the parameters of a factor model with two classes, without any of its random draws."""
 
     p: int
     K: int
@@ -70,7 +70,7 @@ class Population:
 
 
 class Eigenvalues(NamedTuple):
-    """The eigenvalues of a covariance of X. The first K belong to the factors, and are larger than all the others."""
+    """These are the eigenvalues of a covariance of X. The first K belong to the factors, and are the largest."""
 
     #: The eigenvalues t, of shape (B, T).
     values: np.ndarray

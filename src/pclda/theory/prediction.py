@@ -1,8 +1,7 @@
-"""The mean risk of a method in the factor model, predicted with no simulation and no fitted constant.
+"""Predict the mean risk of a method in the factor model, with no simulation and no fitted constant.
 
 This is our derivation from known results. It is no proof, and it is not Bing and Wegkamp's. This file decides which
-formula applies to a method, and refuses where none does.
-docs/study/predicted-risk.md has the formulas and their accuracy.
+formula applies to a method, and refuses where none does. docs/study/predicted-risk.md has them, with their accuracy.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The limits of ridge regression of the labels, and of GLS at the penalty 0.
+"""Compute the limits of ridge regression, and of GLS (the penalty 0).
 
 docs/study/predicted-risk.md has the formulas.
 The matrices G and H are kept here without their factors s and s², which are infinite where GLS interpolates.
@@ -14,7 +14,7 @@ from pclda.theory.score_law import ClassSizes, Scores
 
 
 class RidgeLimits(NamedTuple):
-    """The law of xᵀθ̂, before an intercept is added."""
+    """This is the law of xᵀθ̂, before an intercept is added."""
 
     new: Scores
     #: The mean of each class in the training sample, of shape (2, B, J).

@@ -1,4 +1,4 @@
-"""The least sample size at which the predicted risk reaches a target."""
+"""Find the least sample size at which the predicted risk reaches a target."""
 
 import math
 from bisect import bisect_left

@@ -11,7 +11,7 @@ from pclda.models.risk import normal_cdf
 
 
 class ClassSizes(NamedTuple):
-    """J possible class sizes of a training sample of n rows, with their probabilities. Each array has shape (J,)."""
+    """A training sample of n rows can have these J class sizes, with their probabilities. Each array has shape (J,)."""
 
     n: int
     n0: np.ndarray
@@ -20,7 +20,7 @@ class ClassSizes(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """The class means and the variance of a new sample's score, of shape (B, J). A positive score predicts class 1."""
+    """A new sample's score has these class means and variance, of shape (B, J). A positive score predicts class 1."""
 
     mean0: np.ndarray
     mean1: np.ndarray

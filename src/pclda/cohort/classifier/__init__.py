@@ -1,1 +1,1 @@
-"""The commands `pclda fit` and `pclda predict`, and the file in which a fitted classifier is stored."""
+"""This package has the commands `pclda fit` and `pclda predict`, and the file that stores a fitted classifier."""

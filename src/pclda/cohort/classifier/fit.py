@@ -1,4 +1,4 @@
-"""The command `pclda fit`, which fits a built-in method to a whole data set as the study does, and stores it."""
+"""The command `pclda fit` fits a built-in method to a whole data set as the study does, and stores it."""
 
 import sys
 import warnings
@@ -31,7 +31,7 @@ from pclda.study.replicate import fit_variant
 
 
 class Setup(NamedTuple):
-    """The keys of a scenario that affect the fitted classifier."""
+    """These keys of a scenario affect the fitted classifier."""
 
     scenario: str | None
     standardize: str

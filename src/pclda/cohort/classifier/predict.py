@@ -1,4 +1,4 @@
-"""The command `pclda predict`, which applies a stored classifier to each sample of a table."""
+"""The command `pclda predict` applies a stored classifier to each sample of a table."""
 
 import csv
 import sys

@@ -1,4 +1,4 @@
-"""A fitted classifier as a JSON file, which `pclda fit` writes and `pclda predict` reads."""
+"""Store a fitted classifier as a JSON file, which `pclda fit` writes and `pclda predict` reads."""
 
 import json
 import re
@@ -24,7 +24,7 @@ MAX_BYTES = 1_000_000_000
 
 
 class Scaling(BaseModel):
-    """Each gene's mean and standard deviation in the training samples, after the transform."""
+    """This has each gene's mean and standard deviation in the training samples, after the transform."""
 
     #: Whether the coefficients are for standardized genes. If not, these serve to judge new samples and fill gaps.
     standardize: bool

@@ -1,4 +1,4 @@
-"""The public data sets, as distributed in John A. Ramey's R package datamicroarray (MIT licence)."""
+"""List the public data sets, as distributed in John A. Ramey's R package datamicroarray (MIT licence)."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Finding the samples that occur more than once in a data set, and keeping their copies in one group."""
+"""Find the samples that occur more than once in a data set, and keep their copies in one group."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The entries that define a data set, and the one refusal that lists the questions about them."""
+"""A definition has the entries that make a data set. One refusal lists the questions about them all."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""The check for counts whose samples differ in sequencing depth."""
+"""Check for counts whose samples differ in sequencing depth."""
 
 import numpy as np
 

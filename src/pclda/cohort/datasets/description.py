@@ -1,4 +1,4 @@
-"""A data set as a study stores it: numbers for the jobs, and names for the result files."""
+"""A study stores a data set in two parts: numbers for the jobs, and names for the result files."""
 
 import json
 from collections import Counter
@@ -17,7 +17,7 @@ from pclda.study.contracts import NO_GROUP, Rows
 
 @dataclass(frozen=True)
 class Description:
-    """The names in a data set. In each list by sample, any test cohort follows the n training samples."""
+    """These are the names in a data set. In each list by sample, any test cohort follows the n training samples."""
 
     n: int
     samples: list[str]

@@ -1,4 +1,4 @@
-"""Reading a data set for a study, with all the checks that a study makes."""
+"""Read a data set for a study, with all the checks that a study makes."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The functions `read_table` and `load_dataset`, which give a data set as pandas objects."""
+"""The functions `read_table` and `load_dataset` give a data set as pandas objects."""
 
 import os
 import warnings

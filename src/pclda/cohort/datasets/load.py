@@ -1,4 +1,4 @@
-"""Building a data set from its chain of entries: a table or a public data set, then each entry derived from it."""
+"""Build a data set from its chain of entries: a table or a public data set, then each entry derived from it."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The check for a test cohort that shares samples or patients with the training cohort."""
+"""Check whether a test cohort shares samples or patients with the training cohort."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The check for samples that come from one patient, which random splits would put on both sides."""
+"""Check for samples that come from one patient, which random splits would put on both sides."""
 
 import re
 from collections import Counter
@@ -21,7 +21,7 @@ _CUTS = [r"\D*\d+", r"\D*\d+\D+\d+", r"\D*\d+\D+\d+\D+\d+", r".+(?=[-_. ])"]
 
 
 class Grouping(NamedTuple):
-    """A proposal that the samples with equal `values` share a patient. A value is "" where it is unknown."""
+    """This proposes that the samples with equal `values` share a patient. A value is "" where it is unknown."""
 
     values: list[str]
     #: Where the values come from, for a message.

@@ -1,4 +1,4 @@
-"""Finding or downloading a public data set, and reading it."""
+"""Find or download a public data set, and read it."""
 
 import os
 import warnings

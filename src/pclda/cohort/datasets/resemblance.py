@@ -1,4 +1,4 @@
-"""The test of whether the samples that a grouping puts together resemble each other."""
+"""Test whether the samples that a grouping puts together resemble each other."""
 
 from functools import cached_property
 
@@ -16,7 +16,7 @@ _MOST = 2000
 
 
 class Resemblance:
-    """The correlations between the samples of one or two cohorts, each of shape (n_i, p) and standardized by itself.
+    """This correlates the samples of one or two cohorts, each of shape (n_i, p) and standardized by itself.
 
     A grouping gives each sample a value, or "" for none. Samples with the same value are partners. Of the partners
     within one of the `groups`, only the first is used, because no split separates them.

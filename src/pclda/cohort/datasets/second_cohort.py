@@ -1,4 +1,4 @@
-"""Joining a test cohort to a data set. The classifier learns nothing from that cohort, except which genes it has."""
+"""Join a test cohort to a data set. The classifier learns nothing from that cohort, except which genes it has."""
 
 from collections.abc import Iterable
 from dataclasses import replace

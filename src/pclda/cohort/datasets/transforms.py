@@ -1,4 +1,4 @@
-"""Transforms of the values. Each depends on one sample alone, so it carries nothing from test rows to training."""
+"""Transform the values. Each transform uses one sample alone, so it carries nothing from test rows to training."""
 
 from dataclasses import replace
 

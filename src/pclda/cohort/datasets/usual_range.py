@@ -1,4 +1,4 @@
-"""The check that a new sample resembles the training samples. It finds both wrong scales and failed samples."""
+"""Check that a new sample resembles the training samples. This finds both wrong scales and failed samples."""
 
 from typing import Annotated, Self
 
@@ -15,7 +15,7 @@ Number = Annotated[float, Field(allow_inf_nan=False, strict=True)]
 
 
 class UsualRange(BaseModel):
-    """The limits for four summaries of a sample. Its z-scores use the genes' training means and standard deviations."""
+    """These limit four summaries of a sample. Its z-scores use the genes' training means and standard deviations."""
 
     #: The median of its z-scores.
     level: tuple[Number, Number]

@@ -1,4 +1,4 @@
-"""The columns of a table or a sample sheet, as pandas parses them."""
+"""These classes hold the columns of a table or a sample sheet, as pandas parses them."""
 
 import copy
 import csv
@@ -32,7 +32,7 @@ column_number = re.compile(r"column ([1-9]\d{0,8})", re.I).fullmatch
 
 @dataclass
 class Columns:
-    """Columns with headings: those of a table, or those made from what a GCT, GEO or .cls file says of its samples."""
+    """These columns with headings are a table's, or are made from what a GCT, GEO or .cls file says of its samples."""
 
     path: Path
     header: list[str]
@@ -103,7 +103,7 @@ class Columns:
 
 
 class TableBody(Columns):
-    """The part of a file below its header. The columns in `texts` keep their spelling, and the others are parsed."""
+    """This is a file below its header. The columns in `texts` keep their spelling, and the others are parsed."""
 
     def __init__(
         self, text: TextFile, head: Row, is_text: Callable[[str], object], known: KnownNames, ignore: Sequence[str] = ()

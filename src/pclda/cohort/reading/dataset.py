@@ -1,4 +1,4 @@
-"""A data set, whatever it was read from."""
+"""This class holds a data set, whatever it was read from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

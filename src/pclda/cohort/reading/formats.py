@@ -1,4 +1,4 @@
-"""Reading GCT files, GEO series matrices and .cls files, which describe their samples themselves."""
+"""Read GCT files, GEO series matrices and .cls files, which describe their samples themselves."""
 
 import re
 from collections import Counter

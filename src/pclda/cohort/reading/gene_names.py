@@ -1,4 +1,4 @@
-"""Finding the genes of one table in another. Genes are matched by distinct names, and never by position."""
+"""Find the genes of one table in another. Genes are matched by distinct names, and never by position."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""Choosing the samples and genes of a table that has a row for each gene."""
+"""Choose the samples and genes of a table that has a row for each gene."""
 
 import numpy as np
 

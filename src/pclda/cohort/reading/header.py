@@ -1,4 +1,4 @@
-"""Finding the header among the first rows of a file."""
+"""Find the header among the first rows of a file."""
 
 from pclda.cohort.entry import DatasetEntry
 from pclda.cohort.reading.columns import MISSING, column_number, is_numeric

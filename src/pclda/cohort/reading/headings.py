@@ -1,4 +1,4 @@
-"""What a heading says about the layout of a table: that its column holds names, positions in the genome, or totals."""
+"""Tell from a heading whether its column holds names, positions in the genome, or totals."""
 
 import re
 

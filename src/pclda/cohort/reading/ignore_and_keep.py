@@ -1,4 +1,4 @@
-"""Finding the columns and rows that the keys `ignore` and `keep` name."""
+"""Find the columns and rows that the keys `ignore` and `keep` name."""
 
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ def find_kept(entry: DatasetEntry, body: TableBody, row_names: list[list[str]]) 
 
 
 def _find(key: str, names: list[str], body: TableBody, row_names: list[list[str]], names_at: int | None) -> Found:
-    """Look for each name among the columns, and then among the rows. "column 3" and "row 7" are names too."""
+    """Search for each name among the columns, and then among the rows. "column 3" and "row 7" are names too."""
     found = Found(set(), set())
     in_header, *in_rows = (find_all(names, each) for each in (body.header, *row_names))
     for name in names:

@@ -1,4 +1,4 @@
-"""Finding the layout of a table: its header, its orientation, and the column of its names."""
+"""Find the layout of a table: its header, its orientation, and the column of its names."""
 
 from dataclasses import dataclass
 from pathlib import Path

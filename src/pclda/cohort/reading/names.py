@@ -1,4 +1,4 @@
-"""Matching names as they were typed, by a pattern, or after a tool has changed them."""
+"""Match names as they were typed, by a pattern, or after a tool has changed them."""
 
 import re
 from collections import Counter
@@ -49,7 +49,7 @@ def stem(name: str) -> str:
 
 
 class KnownNames:
-    """The names that we expect in a table: one list for each column of a sheet that may name samples, or the genes."""
+    """We expect these names in a table: a list for each column of a sheet that may name samples, or the genes."""
 
     def __init__(self, lists: Sequence[list[str]] = (), are_genes: bool = False) -> None:
         self.lists, self.are_genes = lists, are_genes

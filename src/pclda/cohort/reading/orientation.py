@@ -1,4 +1,4 @@
-"""Finding the orientation of a table, from the place of known names in it, or else from its headings."""
+"""Find the orientation of a table, from the place of known names in it, or else from its headings."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from pclda.errors import InputError, abridge
 
 
 class _Evidence(NamedTuple):
-    """The evidence that the header or a column holds the known names. Earlier fields count for more."""
+    """This is the evidence that the header or a column holds the known names. Earlier fields count for more."""
 
     has_most: bool = False
     has_words: bool = False  # numbers can match by chance, and words cannot

@@ -1,4 +1,4 @@
-"""Questions about an input that only the user can answer, and the one refusal that lists them."""
+"""Collect the questions about an input that only the user can answer, and list them in one refusal."""
 
 import json
 import re
@@ -23,7 +23,7 @@ Syntax = Literal["yaml", "python", "flags"]
 
 @dataclass
 class Questions:
-    """The questions about one entry. A `with` block raises them at its end, as one `InputError`."""
+    """These are the questions about one entry. A `with` block raises them at its end, as one `InputError`."""
 
     entry: DatasetEntry
     syntax: Syntax = "yaml"

@@ -1,4 +1,4 @@
-"""Reading a table with its labels and groups. The samples are chosen first, and only their values are read."""
+"""Read a table with its labels and groups. The samples are chosen first, and only their values are read."""
 
 from collections import Counter
 from collections.abc import Sequence

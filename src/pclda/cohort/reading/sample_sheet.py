@@ -1,4 +1,4 @@
-"""Reading a sample sheet, and joining it to a table by sample name."""
+"""Read a sample sheet, and join it to a table by sample name."""
 
 from collections import Counter
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Choosing the samples and genes of a table that has a row for each sample."""
+"""Choose the samples and genes of a table that has a row for each sample."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The samples and genes of a table, after they are chosen and before their values are read."""
+"""A selection has the samples and genes of a table, after they are chosen and before their values are read."""
 
 from collections import Counter
 from collections.abc import Sequence

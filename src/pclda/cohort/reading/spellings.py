@@ -1,4 +1,4 @@
-"""Matching classes, groups and the values under `where`, whose spellings may differ from sample to sample."""
+"""Match classes, groups and the values under `where`, whose spellings may differ from sample to sample."""
 
 import re
 from collections import Counter

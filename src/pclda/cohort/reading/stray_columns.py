@@ -1,4 +1,4 @@
-"""Columns of numbers that may not be features, such as an outcome or a row number."""
+"""Find the columns of numbers that may not be features, such as an outcome or a row number."""
 
 import math
 

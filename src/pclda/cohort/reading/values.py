@@ -1,4 +1,4 @@
-"""Converting the chosen cells to floats: the decimal mark, and the numbers that pandas left as text."""
+"""Convert the chosen cells to floats: the decimal mark, and the numbers that pandas left as text."""
 
 import re
 from collections.abc import Callable

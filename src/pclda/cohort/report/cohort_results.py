@@ -1,4 +1,4 @@
-"""The results of a validation, with what only real data have: classes, test cohorts and the majority class."""
+"""Add to a validation's results what only real data have: classes, test cohorts and the majority class."""
 
 import math
 from collections import Counter

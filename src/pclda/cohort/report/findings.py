@@ -19,7 +19,7 @@ class Findings:
 
     def __init__(self, report: CohortResults) -> None:
         self.report = report
-        #: The contenders that look at the genes.
+        #: The contenders whose predictions use the genes.
         self.methods = [m for m in ranking.contenders(report.scenario) if report.competitors[m].base != "Majority"]
         #: For each cell, the metrics in which the methods are tested. The most telling one comes first.
         self.metrics = [self._metrics(cell) for cell in report.every_cell]

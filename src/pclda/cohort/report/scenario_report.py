@@ -1,4 +1,4 @@
-"""What the figure, the tables and the report show of a validation on real data."""
+"""This module says what the figure, the tables and the report show of a validation on real data."""
 
 import math
 from collections.abc import Collection, Iterable, Iterator

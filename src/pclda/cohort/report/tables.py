@@ -1,4 +1,4 @@
-"""The tables of a validation: its data sets, and its errors beside those of always predicting the largest class."""
+"""Make a validation's tables: its data sets, and its errors beside those of always predicting the largest class."""
 
 import math
 from dataclasses import replace

@@ -15,7 +15,7 @@ _INTEGER_COLUMNS = ["replicate", "fold", "sample", "predicted"]
 
 @dataclass(frozen=True)
 class CellPredictions:
-    """The outputs of one cell's fits. The keys are positions of competitors; one with no output is left out."""
+    """These are the outputs of one cell's fits, by the positions of competitors. One with no output is left out."""
 
     #: A row for each test sample of each fit. `sample`, `truth` and `predicted` are positions in the
     #: `Description`. `unit` numbers the independent units, which are the groups, or else the samples. The other columns

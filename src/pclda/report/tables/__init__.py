@@ -1,1 +1,1 @@
-"""A scenario's tables, in Markdown and LaTeX."""
+"""This package makes a scenario's tables, in Markdown and LaTeX."""

@@ -12,7 +12,7 @@ _MOST_EXTRA_DIGITS = 4
 
 
 class Entries:
-    """The entries of `report`. In a joint table they follow the `table` keys of the scenario `first`."""
+    """This writes the entries of `report`. In a joint table they follow the `table` keys of the scenario `first`."""
 
     def __init__(self, report: ScenarioReport, first: ScenarioReport | None = None) -> None:
         self._report, self._style, self._spread = report, (first or report).entry.table, (first or report).spread

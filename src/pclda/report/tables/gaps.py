@@ -1,4 +1,4 @@
-"""The rows that `plot.kind: gap` adds to a table. They give each method's distance from the best one."""
+"""Make the rows that `plot.kind: gap` adds to a table. They give each method's distance from the best one."""
 
 import math
 from collections.abc import Callable, Iterator

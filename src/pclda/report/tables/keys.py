@@ -1,4 +1,4 @@
-"""The columns that name a table's rows. There is one for each swept key."""
+"""Make the columns that name a table's rows. There is one for each swept key."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from pclda.report.text import merged
 
 
 class KeyColumns:
-    """The key columns of one scenario, or of several in one table. The key `without` gets no column."""
+    """These are the key columns of one scenario, or of several in one table. The key `without` gets no column."""
 
     def __init__(self, reports: list[ScenarioReport], without: str | None = None) -> None:
         names = {key: report.key_name(key) for report in reports for key in _naming_keys(report) if key != without}

@@ -26,7 +26,7 @@ _LONGEST_HEADING, _LONGEST_NAME = 14, 28
 
 @dataclass(frozen=True)
 class _Part:
-    """One `tabular`, as the template takes it. All its texts are LaTeX."""
+    """This is one `tabular`, as the template takes it. All its texts are LaTeX."""
 
     sides: str
     #: The headings that span several columns, and the rules under them.

@@ -1,4 +1,4 @@
-"""The layouts of a table of means or medians. Across the top it has the methods, the metrics, or a key's values."""
+"""Lay out a table of means or medians. Across the top it has the methods, the metrics, or a key's values."""
 
 from collections import Counter
 from dataclasses import replace

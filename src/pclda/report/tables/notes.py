@@ -1,4 +1,4 @@
-"""The note under a table of means. It says what the brackets, the bold type and the empty entries mean."""
+"""Write the note under a table of means. It says what the brackets, the bold type and the empty entries mean."""
 
 import math
 from collections.abc import Iterator

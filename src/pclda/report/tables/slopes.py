@@ -1,4 +1,4 @@
-"""The table of fitted slopes, which a scenario with `plot.rates` has."""
+"""Make the table of fitted slopes, which a scenario with `plot.rates` has."""
 
 import math
 

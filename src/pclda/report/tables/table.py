@@ -1,4 +1,4 @@
-"""A table for a reader, before it is written as Markdown, LaTeX or HTML."""
+"""These classes hold a table for a reader, before it is written as Markdown, LaTeX or HTML."""
 
 from dataclasses import dataclass, field
 
