@@ -167,6 +167,7 @@ WRONG = {
     "attribute": (config("p: =n.real"), r"line 3: scenarios.s.model.p: this is not arithmetic"),
     "call": (config("p: '=__import__(\"os\")'"), r"line 3: .*no function '__import__'"),
     "text": (config("p: '=\"a\" * n'"), "not arithmetic"),
+    "middle dot": (config("p: =K·n"), "not arithmetic"),
     "index": (config("p: '=n[0]'"), "not arithmetic"),
     "comment": (config("p: '=n # 2'"), "cannot be read"),
     "caret": (config("p: =n^2"), r"written with \*\*"),

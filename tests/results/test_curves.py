@@ -21,7 +21,9 @@ def with_curves(curves, methods=("PCLDA",), model=MODEL, **own):
 
 
 def test_curves_csv_has_each_curve_at_each_cell_and_the_reason_for_a_gap(work):
-    work.write("limits.py", "import numpy\ndef limit(gamma, eta, a=1):\n    return numpy.array(a / (gamma - 2) / eta)\n")
+    work.write(
+        "limits.py", "import numpy\ndef limit(gamma, eta, a=1):\n    return numpy.array(a / (gamma - 2) / eta)\n"
+    )
     own = {
         "Floor": {"formula": "=Phi(-sqrt(eta) / 2)"},
         "Limit": {"function": "limits.py:limit", "metric": "Test_Error"},

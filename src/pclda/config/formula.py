@@ -122,7 +122,7 @@ def _as_term(node: ast.expr, name_of: dict[str, str], names: list[str], depth: i
     match node:
         case ast.Constant(value=int() | float() as number):
             return number
-        case ast.Name(id=placeholder):
+        case ast.Name(id=placeholder) if placeholder in name_of:  # Python takes `γ·n` for one name.
             names.append(name_of[placeholder])
             return name_of[placeholder]
         case ast.BinOp(op=ast.BitXor()):
@@ -131,7 +131,7 @@ def _as_term(node: ast.expr, name_of: dict[str, str], names: list[str], depth: i
             function, arguments = _OPERATORS[type(node.op)], [node.left, node.right]
         case ast.UnaryOp() if type(node.op) in _OPERATORS:
             function, arguments = _OPERATORS[type(node.op)], [node.operand]
-        case ast.Call(func=ast.Name(id=placeholder), keywords=[]):
+        case ast.Call(func=ast.Name(id=placeholder), keywords=[]) if placeholder in name_of:
             function, arguments = _function(name_of[placeholder], len(node.args)), node.args
         case _:
             raise ValueError(f"this is not arithmetic; {_ALLOWED}")
