@@ -23,6 +23,9 @@ def moved_on_purpose(frame, file):
     moved, scenario = pd.DataFrame(False, frame.index, frame.columns), file.parent.name
     values = [column for column in frame if column not in NAMING]
     names = frame.reindex(columns=["method", "versus"])
+    if file.name == "published.csv" and "dataset" not in frame:
+        # The exact risk now stands in for our test error.
+        moved.loc[frame["metric"] == "test_error", ["ours", "ours_sd", "mcse", "z"]] = True
     if THIRD in file.parents:
         # These two methods now keep PCLDA's direction. The edge rank is the same as before.
         is_rank = frame.get("metric", pd.Series("", frame.index)).isin(["rank", "tuning", "labelled_rows"])

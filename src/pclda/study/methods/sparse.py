@@ -37,6 +37,6 @@ class _SparseFitter:
         rng = trial.generator(random_state, "method", _FORMER_NAMES.get(name, name))
         tuned = self.fit(rows.X, rows.y, validation=ValidationRows(cv, rng, rows.groups, holdout), **rest)
         if not tuned.rule.coef.any():
-            warnings.warn("no feature was kept, so the rule always predicts one class", stacklevel=1)
+            warnings.warn("no feature was kept, so the classifier always predicts one class", stacklevel=1)
         labelled_rows = len(rows.y) + (len(holdout[1]) if holdout else 0)
         return Fit.linear(tuned.rule, labelled_rows, tuning=None if tuned.errors is None else tuned.value)

@@ -56,7 +56,7 @@ def _intercept_on_beta_scale(evaluation: Evaluation) -> float:
     if evaluation.trial.n_classes > 2:
         raise NotApplicable("it is defined for two classes")
     if rule is None or not rule.on_beta_scale:
-        raise NotApplicable(f"{NO_CLOSED_FORM}: the rule is not on the scale of β")
+        raise NotApplicable(f"{NO_CLOSED_FORM}: the classifier is not on the scale of β")
     return float(rule.intercept)
 
 
