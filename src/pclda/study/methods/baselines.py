@@ -29,7 +29,7 @@ def bayes_on_X(trial: Trial, name: str, /) -> Fit:
     if not isinstance(trial, FactorTrial):
         return bayes(trial, name)
     if not trial.is_gaussian:
-        raise NotApplicable("the best classifier on X has a closed form under Gaussian noise only")
+        raise NotApplicable("the best rule on X has a closed form under Gaussian noise only")
     return Fit.linear(LinearRule(*observed_bayes_rule(trial.model), log_odds_unit=1), 0)
 
 
