@@ -53,6 +53,8 @@ def serve() -> None:
     with quick_imports(), suppress(Exception):
         for module in IMPORTS[kind]:
             import_module(module)
+        if kind == "reporting":  # Matplotlib builds its grammar of mathematics on first use, in a fifth of a second.
+            import_module("matplotlib.mathtext").MathTextParser("path").parse("$x$")
     client = _fork_for_each_client(listener)
     if client:
         return _run_job(client)
