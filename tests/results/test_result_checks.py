@@ -48,15 +48,15 @@ def summarized(work, config):
     """The results of the scenario `s`, and what the run says of them."""
     work.write("own.py", OWN_CODE)
     settings = work.settings(config)
-    outline, blocks = settings.scenarios["s"], {}
-    variants = tuple(competitor.variant for competitor in outline.competitors)
-    for cell in outline.cells:
-        experiment = Experiment(settings.config.seed, cell.source, variants, outline.metrics)
-        run_block(experiment, 1, outline.replicates).save(work.folder / cell.id)
+    scenario, blocks = settings.scenarios["s"], {}
+    variants = tuple(competitor.variant for competitor in scenario.competitors)
+    for cell in scenario.cells:
+        experiment = Experiment(settings.config.seed, cell.source, variants, scenario.metrics)
+        run_block(experiment, 1, scenario.replicates).save(work.folder / cell.id)
         blocks[cell.id] = [(range(len(variants)), [work.folder / cell.id])]
-    notices = summarize_simulation(outline, blocks, work.results / "s")
+    notices = summarize_simulation(scenario, blocks, work.results / "s")
     assert notices.errors == []
-    return Results(work.results, outline), "\n".join(notices.messages)
+    return Results(work.results, scenario), "\n".join(notices.messages)
 
 
 def test_a_wrong_exact_risk_is_withheld_from_every_file_in_its_cell_alone(work):
@@ -74,26 +74,26 @@ def test_a_wrong_exact_risk_is_withheld_from_every_file_in_its_cell_alone(work):
     assert wrong.loc["test_error", "mean"].notna().all()
 
 
-def disputed(outline, risks, chances, rng):
+def disputed(scenario, risks, chances, rng):
     """Of made-up replicates (cells, replicates), whose test points are wrong with these chances."""
     names = ["cell", "replicate", "competitor"]
     index = pd.MultiIndex.from_product([*map(range, risks.shape), [0]], names=names)
     values = pd.DataFrame({"test_error": rng.binomial(200, chances).ravel() / 200, "risk": risks.ravel()}, index)
-    return exact_risk.disputed_cells(outline, exact_risk.count_errors(outline, Replicates(values, None, None, {})))
+    return exact_risk.disputed_cells(scenario, exact_risk.count_errors(scenario, Replicates(values, None, None, {})))
 
 
 @pytest.mark.parametrize("replicates", [1, 3, 100])
 def test_a_right_risk_is_left_alone_over_many_seeds(work, replicates):
-    outline, rng = work.settings(study(model={"n": list(range(10, 1010))})).scenarios["s"], np.random.default_rng(0)
+    scenario, rng = work.settings(study(model={"n": list(range(10, 1010))})).scenarios["s"], np.random.default_rng(0)
     risks = 10 ** rng.uniform(-7, -0.31, size=(1000, 1)) * rng.uniform(0.5, 1.5, size=(1000, replicates))
-    assert disputed(outline, risks, risks, rng) == {}
+    assert disputed(scenario, risks, risks, rng) == {}
 
 
 def test_dependent_test_points_are_allowed_for_and_a_small_fault_shows_over_the_cells(work):
-    outline, rng = work.settings(study(model={"n": list(range(10, 210))})).scenarios["s"], np.random.default_rng(0)
+    scenario, rng = work.settings(study(model={"n": list(range(10, 210))})).scenarios["s"], np.random.default_rng(0)
     risks = np.full((200, 30), 0.2)
-    assert disputed(outline, risks, rng.beta(2, 8, size=risks.shape), rng) == {}
-    assert len(disputed(outline, risks, risks + 0.01, rng)) == 200
+    assert disputed(scenario, risks, rng.beta(2, 8, size=risks.shape), rng) == {}
+    assert len(disputed(scenario, risks, risks + 0.01, rng)) == 200
 
 
 def test_a_swept_parameter_without_effect_is_named_and_one_with_effect_is_not(work):
@@ -132,12 +132,12 @@ def test_the_test_over_a_whole_scenario(work, draws):
 
 
 def test_failing_on_the_hard_replicates_does_not_win(work):
-    outline = work.settings({"replicates": 5} | gaussian(["GLS-LOO", "Ridge-LOO"])).scenarios["s"]
+    scenario = work.settings({"replicates": 5} | gaussian(["GLS-LOO", "Ridge-LOO"])).scenarios["s"]
     errors = np.array([[0.1, 0.11], [0.1, 0.12], [0.1, 0.11], [0.4, np.nan], [0.4, np.nan]])
-    values = np.repeat(errors[..., None], len(outline.metrics), axis=2)
+    values = np.repeat(errors[..., None], len(scenario.metrics), axis=2)
     failures = [Remark(replicate, 1, "failure", "too hard") for replicate in (4, 5)]
-    block = Block(1, list(outline.metrics), values, values[:, None][:, :0], {}, failures, [{}, {}])
+    block = Block(1, list(scenario.metrics), values, values[:, None][:, :0], {}, failures, [{}, {}])
     block.save(work.folder / "block")
-    summarize_simulation(outline, {outline.cells[0].id: [((0, 1), [work.folder / "block"])]}, work.results / "s")
-    gaps = ranking.gaps(Results(work.results, outline), 0, "risk")
+    summarize_simulation(scenario, {scenario.cells[0].id: [((0, 1), [work.folder / "block"])]}, work.results / "s")
+    gaps = ranking.gaps(Results(work.results, scenario), 0, "risk")
     assert gaps == pytest.approx({"GLS-LOO": 0, "Ridge-LOO": 0.04 / 3})

@@ -117,20 +117,22 @@ def test_the_files_have_the_same_bytes_for_any_cut_into_blocks(work, monkeypatch
         data = Cohort(Rows(genes(frame).to_numpy(), np.arange(24) % 2))
         names = frame["sample"], frame["kind"], genes(frame).columns, ["ill", "well"]
         description = Description(24, *map(list, names), [], [], {})
-    outline = work.settings(config).scenarios["s"]
-    descriptions = {outline.cells[0].id: description} if is_real else {}
+    scenario = work.settings(config).scenarios["s"]
+    descriptions = {scenario.cells[0].id: description} if is_real else {}
 
     def written(name, teams, ends):
-        blocks = {cell.id: [(team, []) for team in teams] for cell in outline.cells}
-        for cell in outline.cells:
+        blocks = {cell.id: [(team, []) for team in teams] for cell in scenario.cells}
+        for cell in scenario.cells:
             for (team, files), (before, last) in product(blocks[cell.id], pairwise([0, *ends])):
-                variants = tuple(outline.competitors[at].variant for at in team)
+                variants = tuple(scenario.competitors[at].variant for at in team)
                 files.append(work.folder / f"{name}-{cell.id}-{team}-{last}")
-                run_block(Experiment(1, cell.source, variants, outline.metrics), before + 1, last, data).save(files[-1])
+                run_block(Experiment(1, cell.source, variants, scenario.metrics), before + 1, last, data).save(
+                    files[-1]
+                )
         described = {cell: work.folder / f"{cell}.json" for cell in descriptions}
         for cell, description in descriptions.items():
             description.save(described[cell])
-        outline.kind.summarize(outline, blocks, described, work.folder / name / "s")
+        scenario.kind.summarize(scenario, blocks, described, work.folder / name / "s")
         return {file.name: file.read_bytes() for file in (work.folder / name / "s").iterdir()}
 
     whole = written("whole", [(0, 1)], [7])

@@ -1,1 +1,1 @@
-"""From a YAML file to the outline of each scenario, with every mistake reported by file, line and cause."""
+"""This package reads a config file, checks its keys, and reports each mistake with its file, line and cause."""
