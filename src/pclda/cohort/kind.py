@@ -36,9 +36,9 @@ class CohortKind(ScenarioKind):
 
     def is_default(self, key: str, value: Any) -> bool:
         # A config.resolved.yaml of release 0.1 spells out the default split in every scenario.
-        return super().is_default(key, value) or (
-            key in vars(DEFAULT_SPLITTER) and value == [vars(DEFAULT_SPLITTER)[key]]
-        )
+        default_split = vars(DEFAULT_SPLITTER)
+        is_default_split = key in default_split and value == [default_split[key]]
+        return is_default_split or super().is_default(key, value)
 
     def count_cells(self, entry: ScenarioEntry) -> int:
         return len(entry.datasets) * max(len(getattr(entry, key) or [None]) for key in SPLITTERS)

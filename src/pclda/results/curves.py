@@ -45,9 +45,9 @@ def trace_curves(scenario: Scenario, along: Sequence[str] = ()) -> list[CurvePoi
     places += [(None, cell) for cell in _cells_between(scenario, keys, count)]
     points = []
     for curve in scenario.curves:
-        for competitor, is_real_variant in _competitors_of(curve, scenario, along):
+        for competitor, is_simulated in _competitors_of(curve, scenario, along, count):
             for at, cell in places:
-                points += _points(curve, competitor, at if is_real_variant else None, cell)
+                points += _points(curve, competitor, at if is_simulated else None, cell)
     return points
 
 
@@ -62,15 +62,16 @@ def why_empty(scenario: Scenario, points: list[CurvePoint]) -> Iterator[str]:
             yield f"warning: in {scenario.name}, the curve {curve.name} {extent}: {empty[0].note}"
 
 
-def _competitors_of(curve: Curve, scenario: Scenario, along: Sequence[str]) -> Iterator[tuple[Competitor | None, bool]]:
-    """Yield each competitor for which the curve has a line, and whether the scenario really runs that competitor."""
+def _competitors_of(
+    curve: Curve, scenario: Scenario, along: Sequence[str], count: int
+) -> Iterator[tuple[Competitor | None, bool]]:
+    """Yield each competitor for which the curve has a line, and whether the scenario simulates that competitor."""
     needed = set(curve.needs()) & set(scenario.swept_parameters)
     if not curve.is_predicted_risk and not needed:
         yield None, True
         return
     competitors = [c for c in scenario.competitors if needed <= c.columns.keys()]
     yield from ((competitor, True) for competitor in competitors)
-    count = _POINTS_ON_A_LINE if len(along) == 1 else _POINTS_ON_A_SIDE
     for column in along:
         series: dict[str, list[Competitor]] = {}
         for competitor in competitors:

@@ -1,4 +1,4 @@
-"""A simulation as a kind of scenario. Modules that import pandas are imported only by the jobs that need them."""
+"""A simulation is a kind of scenario. Modules that import pandas are imported only by the jobs that need them."""
 
 import math
 from collections.abc import Mapping
