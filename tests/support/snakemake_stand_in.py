@@ -66,7 +66,9 @@ def parse():
 def start_job_server():
     """Return a connection that takes a job's arguments, its log and its environment, and answers with its status."""
     ours, its = multiprocessing.Pipe()
-    if os.fork():
+    if pid := os.fork():
+        atexit.register(os.waitpid, pid, 0)
+        atexit.register(ours.close)  # This comes first, and ends the server.
         return ours
     ours.close()
 

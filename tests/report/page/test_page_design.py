@@ -121,7 +121,7 @@ def test_further_samples_are_stated_only_for_the_methods_that_had_them(stored):
         "m.py:Semi. Its independent unlabelled sample had 55 rows.",
         *("Held is DSDA with cv = holdout.", "200 independent test samples", "taken on Abacus_9"),
     )
-    assert [used.count("77"), used.count("55")] == [2, 1]
+    assert [used.count(" 77 "), used.count(" 55 ")] == [2, 1]  # A measured time may have the same digits.
 
 
 def test_parameters_descriptions_and_failures(stored):
