@@ -27,13 +27,13 @@ def test_it_gives_the_commands_bytes_and_leaves_the_caller_alone(work, monkeypat
     assert "mine" not in sys.modules
     assert "jobs done" in capsys.readouterr().out
     assert list(results) == ["s"]
-    assert results["s"].summary.equals(pclda.run("study.yaml", "s")["s"].summary)
+    assert results["s"].summary.equals(work.csv("summary"))
     assert work.all_csv("1.10") == work.all_csv()
     for name in ("figures/s.png", "results/s/table.tex", "results/config.resolved.yaml"):
         assert (work.folder / "1.10" / name).read_bytes() == (work.folder / "study" / name).read_bytes()
     assert str(work.folder) not in (work.results / "config.resolved.yaml").read_text()
     # The stored config is the same study.
-    work.pclda("run", "study/results/config.resolved.yaml", "s", "--config", "output=again")
+    work.pclda("run", "study/results/config.resolved.yaml", "again/results/s/summary.csv", "--config", "output=again")
     assert work.all_csv("again") == work.all_csv()
 
 
@@ -41,9 +41,10 @@ def test_results_stay_those_of_their_run_and_none_is_out_of_date(work, monkeypat
     monkeypatch.chdir(work.folder)
     config = study()
     config["scenarios"]["t"] = config["scenarios"]["s"]
-    first = pclda.run(config)
+    work.run(config)
+    first = pclda.run("study.yaml")
     shown = first["s"]._repr_html_()
-    second = pclda.run(config | {"replicates": 4}, "s")
+    second = pclda.run(work.write("study.yaml", config | {"replicates": 4}), "s")
     assert (len(first["s"].replicates), len(second["s"].replicates)) == (3, 4)
     assert first["s"]._repr_html_() == shown != second["s"]._repr_html_()
     assert list(second) == ["s"]

@@ -18,10 +18,11 @@ pytestmark = pytest.mark.workflow
 TELLS_WHICH_COPY_RUNS = """
 import warnings
 import pclda
-class Which(pclda.PCLDA):
+class Which:
     def fit(self, X, y):
         warnings.warn(pclda.__file__)
-        return super().fit(X, y)
+    def predict(self, X):
+        return X[:, 0] > 0
 """
 
 
@@ -31,6 +32,11 @@ GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c",
 def commit_everything(folder):
     for command in (["init"], ["add", "."], ["commit", "-m", "test"]):
         subprocess.run(GIT + command, cwd=folder, check=True)
+
+
+def files_of_the_package(site):
+    files = (file for file in (site / "pclda").rglob("*") if file.is_file() and file.suffix != ".pyc")
+    return {file.relative_to(site / "pclda").as_posix(): file.read_bytes() for file in files}
 
 
 def test_a_checkout_on_windows_keeps_the_line_endings_of_the_scripts(tmp_path):
@@ -49,46 +55,39 @@ def test_the_conda_files_have_the_dependencies_of_the_package(file, spared):
     assert listed - {"--editable ."} == {name for name in needed if not name.startswith(spared)}
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_init_and_run(work, tmp_path_factory, source):
-    checkout, environment = tmp_path_factory.mktemp("checkout"), tmp_path_factory.mktemp("environment")
+def test_init_and_run(work, tmp_path_factory):
+    checkout, environment, from_git = map(tmp_path_factory.mktemp, ["checkout", "environment", "from_git"])
     copy_checkout(checkout)
-    if source == "wheel":
-        subprocess.run([sys.executable, "-m", "build", "--no-isolation"], cwd=checkout, check=True)
-        (package,) = checkout.glob("dist/*.whl")
-    else:
-        commit_everything(checkout)
-        package = f"git+{checkout.as_uri()}"
+    commit_everything(checkout)
+    subprocess.run([sys.executable, "-m", "build", "--no-isolation"], cwd=checkout, check=True)
     # It borrows the dependencies, so that the test needs no network. A path in a .pth brings no editable package.
     venv.create(environment, symlinks=True)
     (packages,) = environment.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    install = ["-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed"]
-    subprocess.run([environment / "bin" / "python", *install, package], check=True)
-    checkout.rename(checkout.with_name(f"gone-{source}"))
-    assert (packages / "pclda" / "bundle" / "Snakefile").exists()
+    install = [environment / "bin/python", "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index"]
+    subprocess.run([*install, "--ignore-installed", *checkout.glob("dist/*.whl")], check=True)
+    subprocess.run([*install, "--no-compile", "--target", from_git, f"git+{checkout.as_uri()}"], check=True)
+    checkout.rename(checkout.with_name("gone"))
+    assert files_of_the_package(from_git) == files_of_the_package(packages)
+    assert {"bundle/Snakefile", "study/adapters/bridge.R"} <= files_of_the_package(packages).keys()
 
     work.environment.pop("PYTHONPATH", None)
     pclda = environment / "bin" / "pclda"
     work.command(pclda, "init")
-    assert "exists already" in work.command(pclda, "init", fails=True)
-    work.command(pclda, "run", "study.yaml", "--config", "replicates=5")
-    assert (work.folder / "study" / "figures" / "my_sweep.png").exists()
-    if source == "git":  # pip builds the same wheel from either source.
-        return
+    assert "exists already" in work.pclda("init", fails=True)
+    starter = yaml.safe_load((work.folder / "study.yaml").read_text(encoding="utf-8"))
+    starter["scenarios"]["my_sweep"]["methods"].append("Which")
+    work.write("study.yaml", starter | {"methods": {"Which": {"estimator": "which.py:Which"}}})
     work.write("which.py", TELLS_WHICH_COPY_RUNS)
-    scenario = {"model": {"n": 20, "p": 10, "K": 1, "eta": 5}, "methods": ["Which"]}
-    methods = {"Which": {"estimator": "which.py:Which"}}
-    work.write("which.yaml", {"output": "which", "replicates": 2, "methods": methods, "scenarios": {"s": scenario}})
-    assert str(packages / "pclda") in work.command(pclda, "run", "which.yaml")
+    assert str(packages / "pclda") in work.command(pclda, "run", "study.yaml", "--config", "replicates=5")
+    assert (work.folder / "study" / "figures" / "my_sweep.png").exists()
     work.write("cohort.yaml", {"datasets": {"cohort": {"table": str(ROOT / "config/example.csv"), "label": "group"}}})
     work.command(pclda, "fit", "cohort.yaml", "cohort")
     work.command(pclda, "predict", "rule.json", ROOT / "config" / "example.csv")
     assert len(pd.read_csv(work.folder / "calls.csv")) == 30
-    assert any((packages / "pclda" / "study").rglob("bridge.R"))
     assert job_counts(work.command(pclda, "run", "-n"))["check_theory"] == 1
-    work.command(pclda, "run", "gls_factors")
-    assert pd.read_csv(work.folder / "results" / "published.csv")["agrees"].tolist() == [True] * 12
+    work.command(pclda, "run", "results/gls_factors/published.csv")
+    assert pd.read_csv(work.folder / "results/gls_factors/published.csv")["agrees"].tolist() == [True] * 12
 
 
 @pytest.mark.skipif(

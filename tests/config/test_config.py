@@ -141,7 +141,7 @@ def test_the_command_prints_a_refusal_and_no_traceback(work):
 def test_a_run_refuses_before_any_job(work, case):
     text, message = WRONG[case]
     work.write("study.yaml", text.replace("[PCLDA]", "[M]"))
-    output = work.command("snakemake", "-s", ROOT / "Snakefile", "-c1", "--configfile", "study.yaml", fails=True)
+    output = work.snakemake("-s", ROOT / "Snakefile", "-c1", "--configfile", "study.yaml", fails=True)
     assert re.search(message, output)
     assert not work.results.exists()
 

@@ -63,7 +63,7 @@ def test_the_same_command_finishes_after_a_kill(work, stalled, stop):
         assert said[-1].startswith("Interrupted")
     assert not list((work.folder / "tmp").glob("pclda*"))
     (work.folder / "hold").unlink()
-    work.run()
+    work.summarize()
     assert work.computed == ["s, p = 50, Waiting: replicates 1–40"]
     assert_same_as_undisturbed(work)
 
@@ -111,14 +111,23 @@ def test_a_second_run_is_refused_and_the_first_goes_on(work, stalled):
     assert_same_as_undisturbed(work)
 
 
-@pytest.mark.parametrize("is_restored", [False, True])
-def test_a_plugin_edited_during_the_run_is_not_stored_under_its_old_name(work, stalled, is_restored):
-    work.write("waiting.py", WAITING + "# edited\n")
-    if is_restored:
-        work.write("waiting.py", WAITING)
-    (work.folder / "hold").unlink()
-    assert "waiting.py changed while the study was running" in stalled.stdout.read()
-    assert stalled.wait() != 0
+# Another program makes the edit, as an editor would.
+EDITED = """
+import os
+class Mine:
+    def fit(self, X, y):
+        os.system({edit!r})
+    def predict(self, X):
+        return X[:, 0] > 0
+"""
+
+
+@pytest.mark.parametrize("undo", ["", "; cat before > mine.py"], ids=["edited", "restored"])
+def test_a_plugin_edited_during_the_run_is_not_stored_under_its_old_name(work, undo):
+    work.write("mine.py", EDITED.format(edit=f"cat mine.py > before; echo >> mine.py{undo}"))
+    config = study(["Mine"], own={"Mine": {"estimator": "mine.py:Mine"}})
+    assert "mine.py changed while the study was running" in work.launch(config, fails=True)
+    assert not list(work.results.glob(".cache/blocks/*"))
 
 
 def test_the_same_command_finishes_after_a_write_failed(work):
@@ -131,7 +140,7 @@ def test_the_same_command_finishes_after_a_write_failed(work):
     assert full.returncode != 0
     assert "File too large" in output
     assert not list((work.results / ".cache").glob("blocks/*"))
-    work.run()
+    work.summarize()
     assert_same_as_undisturbed(work)
 
 

@@ -37,13 +37,18 @@ def files_in(folder):
     return {name for name in files if not re.search(r"\.cache/(logs/|written/|lock$)|\.written$", name)}
 
 
+def by_hand(work, command, **expected):
+    """Run a printed command without the cost of starting Python."""
+    return work.in_a_fork("stand-in", "job.py", *shlex.split(command)[2:], **expected)
+
+
 def test_the_printed_commands_make_the_study_by_hand_and_the_rules_declare_every_file(work):
     work.write("study.yaml", every_rule())
     commands = work.commands(r"\w+")
     assert {re.search(r"job\.py (\w+)", command)[1] for command in commands} == set(RULES)
     # A step that comes too early says what it lacks.
     (drawing,) = (command for command in commands if "figures/s.png" in command and " draw_scenario " in command)
-    assert "run the rule summarize_simulation first" in work.command("/bin/bash", "-c", drawing, fails=True)
+    assert "run the rule summarize_simulation first" in by_hand(work, drawing, fails=True)
     work.write("study/figures/s.png", "mine")
     for command in commands:
         if command == drawing:
@@ -51,18 +56,16 @@ def test_the_printed_commands_make_the_study_by_hand_and_the_rules_declare_every
             shutil.rmtree(work.results / ".replaced")
         elif command.startswith("printf"):
             work.command("/bin/bash", "-c", command)
-        else:  # This saves starting Python for each job.
-            work.in_a_fork("stand-in", "job.py", *shlex.split(command)[2:])
+        else:
+            by_hand(work, command)
     assert work.pending() == {}
-    by_hand = work.all_csv(), files_in(work.folder / "study")
-    assert "no job of study.yaml" in work.in_a_fork(
-        "stand-in", "job.py", *shlex.split(drawing.replace("s.png", "x.png"))[2:], fails=True
-    )
+    made_by_hand = work.all_csv(), files_in(work.folder / "study")
+    assert "no job of study.yaml" in by_hand(work, drawing.replace("s.png", "x.png"), fails=True)
 
     work.launch(None, "--delete-all-output")
     assert files_in(work.folder / "study") == set()
     work.launch()
-    assert (work.all_csv(), files_in(work.folder / "study")) == by_hand
+    assert (work.all_csv(), files_in(work.folder / "study")) == made_by_hand
 
     output = work.launch(None, "--report", "report.zip")
     assert "Missing metadata" not in output
@@ -151,13 +154,13 @@ def test_it_is_a_module(work, is_a_dict):
     work.write("mine.yaml", config)
     given = config if is_a_dict else {"config_file": "mine.yaml"}
     work.write("Snakefile", MODULE.format(snakefile=str(ROOT / "Snakefile"), config=given))
-    work.command("snakemake", "-c2")
+    work.snakemake("-c2")
     assert "later.png" in (work.folder / "paper.txt").read_text()
-    assert "Nothing to be done" in work.command("snakemake", "-c2")
+    assert "Nothing to be done" in work.snakemake("-c2")
     if is_a_dict:  # The rest does not depend on how the config was given.
         return
-    work.command("snakemake", "-c2", "pclda_later")
+    work.snakemake("-c2", "pclda_later")
     assert (work.folder / "out/results/report.html").exists()
-    assert job_counts(work.command("snakemake", "-n", "--forcerun", "pclda_s"))["pclda_run_block"] == 1
+    assert job_counts(work.snakemake("-n", "--forcerun", "pclda_s"))["pclda_run_block"] == 1
     shutil.copy(work.folder / "out/results/s/cells.csv", work.folder / "out/results/s/summary.csv")
-    assert job_counts(work.command("snakemake", "-n"))["paper"] == 1
+    assert job_counts(work.snakemake("-n"))["paper"] == 1

@@ -22,12 +22,12 @@ def test_results_do_not_depend_on_cores_and_a_second_run_does_nothing(work):
     config = study(["PCLDA", "GLS-Plugin", "PAMR", "Bayes"], {"p": [40, 60]}, replicates=110)
     config["scenarios"]["s"]["model"]["n"] = 20
     work.write("study.yaml", config)
-    snakemake = ["snakemake", "-s", ROOT / "Snakefile", "--configfile", "study.yaml"]
-    output = work.command(*snakemake, "--cores", 8)
+    options = ["-s", ROOT / "Snakefile", "--configfile", "study.yaml"]
+    output = work.command("snakemake", *options, "--cores", 8)
     assert "Results are in study/results" in output
     assert len(output.splitlines()) <= 11
-    assert "Nothing to be done" in work.command(*snakemake, "--cores", 8)
-    work.command(*snakemake, "--cores", 1, "--config", "output=serial")
+    assert "Nothing to be done" in work.snakemake(*options, "--cores", 8)
+    work.snakemake("serial/results/s/summary.csv", *options, "--cores", 1, "--config", "output=serial")
     assert work.all_csv("serial") == work.all_csv()
     assert sorted(work.all_csv()) == [
         f"s/{name}.csv" for name in ["cells", "differences", "failures", "replicates", "summary", "warnings"]

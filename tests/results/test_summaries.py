@@ -1,8 +1,10 @@
 """Means, paired intervals, sweeps and unions of grids, against pandas and SciPy on the replicates."""
 
 from itertools import pairwise, product
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from cohorts import cohort, entry, genes
 from scipy import stats
@@ -16,6 +18,7 @@ from pclda.pipeline.plan import Plan
 from pclda.report.tables.markdown import markdown_file
 from pclda.report.tables.table import RowGroup, Table
 from pclda.report.text import Bold, Math
+from pclda.results.summaries import paired_differences, with_paired_tests
 from pclda.study.block import run_block
 from pclda.study.contracts import Rows
 from pclda.study.replicate import Experiment
@@ -41,13 +44,17 @@ def test_paired_intervals_are_those_of_the_t_test(work):
     assert same["p_value"].tolist() == [1, 0, 0]
 
 
-@pytest.mark.slow
 def test_the_paired_interval_covers_the_true_difference_95_times_in_100(work):
     # The test error of Bayes has a known mean, and so has that of Majority when the classes are equally likely.
-    config = study(["Majority", "Bayes"], replicates=10, n_test=50)
-    config["scenarios"]["s"]["model"] = {"use": "gaussian", "n": list(range(20, 320)), "p": 1, "nonzero": 1, "size": 2}
-    work.compute(config)
-    rows = work.csv("differences").query("metric == 'test_error'")
+    config = study(["Majority", "Bayes"], replicates=3000, n_test=50)
+    config["scenarios"]["s"]["model"] = {"use": "gaussian", "n": 20, "p": 1, "nonzero": 1, "size": 2}
+    metrics = work.compute(config).study.scenarios["s"].metrics
+    # These count as 300 cells of 10 replicates, which would take much longer to summarize one by one.
+    index = pd.MultiIndex.from_product([range(300), range(10), range(2)], names=["cell", "replicate", "competitor"])
+    values = work.csv("replicates")[["test_error"]].set_axis(index).rename_axis(columns="metric")
+    replicates = SimpleNamespace(values=values, succeeded=pd.Series(True, index))
+    rows = with_paired_tests(paired_differences(replicates, ["test_error"]), metrics)
+    assert len(rows) == 300
     truth = 0.5 - stats.norm.cdf(-1)
     covered = (rows["low"] <= truth) & (truth <= rows["high"])
     assert covered.mean() == pytest.approx(0.95, abs=3 * np.sqrt(0.95 * 0.05 / 300))

@@ -1,7 +1,7 @@
 """This module takes the place of Snakemake in the tests, since starting Snakemake costs more than a small study.
 
-The rest is pclda's own: the plan, the run with its checks, the jobs and the messages. It runs one job at a time,
-each in a fork of a process that has not imported the user's code.
+The rest is pclda's own: the plan, the run with its checks, the jobs and the messages. It runs one job at a time.
+If the study has code of the user's, each job runs in a fork of a process that has not imported that code.
 """
 
 import argparse
@@ -13,7 +13,7 @@ import socket
 import sys
 import traceback
 from collections import Counter
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import partial
 from pathlib import Path
 
@@ -29,25 +29,36 @@ def in_a_fork(function, log):
     sys.stdout.flush()
     if pid := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    status = 1
-    try:
+
+    def print_to_log_and_call():
         Path(log).parent.mkdir(parents=True, exist_ok=True)
         output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND)
         for stream, file in enumerate([os.open(os.devnull, os.O_RDONLY), output, output]):
             os.dup2(file, stream)
         function()
-        status = 0
+
+    call_and_exit(print_to_log_and_call)
+
+
+def call_and_exit(function):
+    """Call `function` as Python runs a program, but skip the slow unloading of the modules."""
+    status = exit_status(function)
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    os._exit(status)
+
+
+def exit_status(function):
+    try:
+        function()
+        return 0
     except SystemExit as end:
-        if isinstance(end.code, str):
-            print(end.code, file=sys.stderr)
-        else:
-            status = end.code or 0
+        if not isinstance(end.code, str):
+            return end.code or 0
+        print(end.code, file=sys.stderr)
     except BaseException:
         traceback.print_exc()
-    finally:
-        atexit._run_exitfuncs()
-        sys.stdout.flush()
-        os._exit(status)
+    return 1
 
 
 def parse():
@@ -64,23 +75,37 @@ def parse():
 
 
 def start_job_server():
-    """Return a connection that takes a job's arguments, its log and its environment, and answers with its status."""
+    """Return a function that runs a job in a fork of this process as it is now, and returns the job's exit status."""
     ours, its = multiprocessing.Pipe()
-    if pid := os.fork():
-        atexit.register(os.waitpid, pid, 0)
-        atexit.register(ours.close)  # This comes first, and ends the server.
-        return ours
-    ours.close()
+
+    def ask(words, log):
+        ours.send((words, log, dict(os.environ)))
+        return ours.recv()
 
     def run_job(words, environment):
         os.environ.update(environment)
         worker.main(words)
 
+    if pid := os.fork():
+        atexit.register(os.waitpid, pid, 0)
+        atexit.register(ours.close)  # This is called first, and ends the server.
+        return ask
+    ours.close()
     with suppress(EOFError):
         while True:
             words, log, environment = its.recv()
             its.send(in_a_fork(partial(run_job, words, environment), log))
     os._exit(0)
+
+
+def run_job_here(words, log):
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with log.open("w", encoding="utf-8") as file, redirect_stdout(file), redirect_stderr(file):
+        return exit_status(partial(worker.main, words))
+
+
+def has_users_code(plan):
+    return plan.plugins or any(curve.function for one in plan.study.scenarios.values() for curve in one.curves)
 
 
 def due_jobs(run, targets):
@@ -105,7 +130,7 @@ def main():
     config = config.relative_to(Path.cwd()) if config.is_relative_to(Path.cwd()) else config
     with without_traceback():
         plan = worker.plan_of(config, tuple(overrides), None)
-        server = start_job_server()
+        run_job = start_job_server() if has_users_code(plan) else run_job_here
         writers = {str(file): job for job in plan.jobs.values() for file in job.outputs}
         files = [writers[target] for target in args.targets if "/" in target]
         named = ({*args.targets, *args.forcerun} & plan.scenarios.keys()) | {job.scenario for job in files}
@@ -121,10 +146,10 @@ def main():
     elif args.dry_run:
         print(*(f"{rule} {count}" for rule, count in [*counts.items(), ("total", counts.total())]), sep="\n")
     else:
-        run_jobs(run, due, counts.total(), server, [str(config), *(["--set", *overrides] if overrides else [])])
+        run_jobs(run, due, counts.total(), run_job, [str(config), *(["--set", *overrides] if overrides else [])])
 
 
-def run_jobs(run, names, total, server, config_words):
+def run_jobs(run, names, total, run_job, config_words):
     os.environ[RUN_VARIABLE] = f"{socket.gethostname()} {os.getpid()} {run.name}"
     console = Console(lambda: run, lambda: None)
     console.attach(lists_jobs=False)
@@ -141,8 +166,7 @@ def run_jobs(run, names, total, server, config_words):
             path.unlink(missing_ok=True)
             path.parent.mkdir(parents=True, exist_ok=True)
         words = [job.rule, *config_words, *job.arguments, "--output", *map(str, outputs), "--log", str(log)]
-        server.send((words, log, dict(os.environ)))
-        if server.recv():
+        if run_job(words, log):
             tell("job_error", log=[log])
             console.fail()
         tell("progress", done=done, total=total)

@@ -1,7 +1,8 @@
 """A workspace is a folder in which a test uses pclda's commands.
 
-`pclda`, `run`, `summarize` and `pending` are quick, because they start neither Python nor Snakemake. `launch` uses the
-real Snakemake, for its options and its rules. `command` and `start` start a program, for kills and for installation.
+`pclda`, `run`, `summarize` and `pending` are quick, because they start neither Python nor Snakemake. `launch` and
+`snakemake` use the real Snakemake, for its options and its rules, but do no imports. `command` and `start` start a
+program as a user does. That takes seconds, so it is for kills, for installation and for the warm process itself.
 """
 
 import atexit
@@ -45,9 +46,9 @@ def copy_checkout(folder):
 
 
 @cache
-def warm_parent(kind):
+def warm_parent():
     """Start the process whose forks run the commands. It ends with its standard input."""
-    command = [sys.executable, Path(__file__).with_name("warm_parent.py"), kind]
+    command = [sys.executable, Path(__file__).with_name("warm_parent.py")]
     environment = os.environ | ONE_THREAD | {"PYTHONIOENCODING": "utf-8"}
     # It starts in an empty folder, so that code which remembers that folder cannot write into the checkout.
     folder = tempfile.mkdtemp()
@@ -92,12 +93,15 @@ class Workspace:
         """Run the command in a fork of a warm process, with a stand-in for Snakemake, and return what it prints."""
         return self.in_a_fork("stand-in", "pclda", *arguments, **expected)
 
+    def snakemake(self, *arguments, **expected):
+        return self.in_a_fork("snakemake", "snakemake", *arguments, **expected)
+
     def in_a_fork(self, kind, *arguments, **expected):
         """Run a command line as warm_parent.py describes, and return what it prints."""
-        parent = warm_parent(kind)
+        parent = warm_parent()
         with tempfile.NamedTemporaryFile("r", encoding="utf-8") as log:
             request = {"arguments": list(map(str, arguments)), "folder": str(self.folder), "log": log.name}
-            print(json.dumps(request | {"environment": self.environment}), file=parent.stdin, flush=True)
+            print(json.dumps(request | {"environment": self.environment, "kind": kind}), file=parent.stdin, flush=True)
             return checked(int(parent.stdout.readline()), log.read(), **expected)
 
     def run(self, config=None, *arguments, **expected):
@@ -105,7 +109,7 @@ class Workspace:
         return self._run(self.pclda, config, arguments, expected)
 
     def launch(self, config=None, *arguments, **expected):
-        """Do the same as `run`, with Snakemake itself. That takes some seconds if there are jobs to run."""
+        """Do the same as `run`, with Snakemake itself. That takes a second longer if there are jobs to run."""
         return self._run(partial(self.in_a_fork, "snakemake", "pclda"), config, arguments, expected)
 
     def _run(self, pclda, config, arguments, expected):

@@ -1,11 +1,12 @@
 """This module computes digests of what a job is given: its settings, its input files and the code that it runs."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -28,18 +29,25 @@ def movable_path(path: str) -> str:
 
 
 class Fingerprints:
-    """This class computes digests of settings, which must not change while it is in use.
+    """This class computes digests of settings and files, which must not change while it is in use.
 
-    Many cells share a method, and several jobs share a cell. So it remembers the digest of each dataclass instance.
+    Many jobs share a method, a cell or a folder of code. So it remembers the digest of each dataclass instance and path.
     """
 
     def __init__(self) -> None:
         # The instance is kept as well, so that no other object can get its id.
         self._known: dict[int, tuple[Any, str]] = {}
+        self._stamp_and_content = cache(_stamp_and_content)
 
     def of(self, value: Any) -> str:
-        """Return a digest of any settings. Code counts by its name here, and by its content in `FileDigests`."""
+        """Return a digest of any settings. Code counts by its name here, and by its content in `of_files`."""
         return digest(self._as_json(value))
+
+    def of_files(self, *paths: Path | str) -> "FileDigests":
+        """Record these files and folders. A relative path names a part of this package."""
+        found = {PACKAGE / path: self._stamp_and_content(PACKAGE / path) for path in paths}
+        stamps = {path: stamp for path, (stamp, _) in found.items()}
+        return FileDigests(digest([content for _, content in found.values()]), stamps)
 
     def _as_json(self, value: Any) -> Any:
         if value is None or isinstance(value, int | float):
@@ -76,28 +84,25 @@ class FileDigests:
     #: For each path, a digest of the times at which its files last changed.
     stamps: dict[Path, str]
 
-    @classmethod
-    def of(cls, *paths: Path | str) -> Self:
-        """Record these files and folders. A relative path names a part of this package."""
-        stamps = {PACKAGE / path: _stamp(PACKAGE / path) for path in paths}
-        return cls(digest([_content_digest(path) for path in stamps]), stamps)
-
     def check_unchanged(self) -> None:
         """Raise an InputError if a file has changed. The job's result would then be stored under the wrong key."""
         for path, stamp in self.stamps.items():
-            if _stamp(path) != stamp:
+            if _stamp(_files(path)) != stamp:
                 raise changed_during_run(path)
 
 
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    return sorted(file for file in path.rglob("[!.]*") if file.suffix in _SUFFIXES)
+    found = ((folder, name) for folder, _, names in os.walk(path) for name in names)
+    return sorted(Path(folder, name) for folder, name in found if name.endswith(_SUFFIXES) and name[0] != ".")
 
 
-def _stamp(path: Path) -> str:
-    return digest([change_time(file) for file in _files(path)])
+def _stamp(files: list[Path]) -> str:
+    return digest([change_time(file) for file in files])
 
 
-def _content_digest(path: Path) -> str:
-    return digest([[str(file.relative_to(path)), file_digest(file)] for file in _files(path)])
+def _stamp_and_content(path: Path) -> tuple[str, str]:
+    """Return both digests of a file or a folder. The stamp is taken first, so that it shows an edit between the two."""
+    files = _files(path)
+    return _stamp(files), digest([[str(file.relative_to(path)), file_digest(file)] for file in files])

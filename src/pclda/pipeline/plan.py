@@ -67,7 +67,8 @@ class Plan:
     def __init__(self, study: Study, conda_file: Path | None = None) -> None:
         self.study, self.store, self.conda_file = study, Store(study.output), conda_file
         self._environment = file_digest(conda_file) if conda_file else None
-        self._digests, self._fingerprints = cache(FileDigests.of), Fingerprints()
+        self._fingerprints = Fingerprints()
+        self._digests = cache(self._fingerprints.of_files)
         self.plugins = plugins_of(study)
         self.jobs: dict[str, Job] = {}
         #: For each block, by its key.

@@ -1,5 +1,6 @@
 """The public data sets: their download, from a server on loopback, and the real files if they are here."""
 
+import csv
 import hashlib
 import os
 import threading
@@ -109,13 +110,22 @@ def test_the_real_files(name, p, counts):
     assert np.isfinite(data.X).all()
 
 
+def write_rows(path, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(rows)
+
+
 @pytest.mark.slow
 @needs_files
 @pytest.mark.parametrize("name", PUBLIC)
 def test_the_public_sets_as_csv_meet_no_refusal_in_either_orientation(work, parsed_once, name):
     data = load_dataset(name)
-    data.X.join(data.y.rename("kind")).to_csv(work.folder / "wide.csv")
-    data.X.T.to_csv(work.folder / "tall.csv", index_label="gene")
+    # pandas would take longer to write these tables than pclda takes to read them.
+    values = [list(map(repr, row)) for row in data.X.to_numpy().tolist()]
+    rows = [["sample", *data.X.columns], *([sample, *row] for sample, row in zip(data.X.index, values, strict=True))]
+    write_rows(work.folder / "wide.csv", ([*row, label] for row, label in zip(rows, ["kind", *data.y], strict=True)))
+    rows[0][0] = "gene"
+    write_rows(work.folder / "tall.csv", zip(*rows, strict=True))
     data.y.rename("kind").to_csv(work.folder / "sheet.csv")
     for keys in ({"table": "wide.csv"}, {"table": "tall.csv", "samples": "sheet.csv"}):
         cohort, description = read_entries(work, {"a": keys | {"label": "kind"}})

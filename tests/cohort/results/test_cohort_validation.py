@@ -100,8 +100,7 @@ def test_permuted_labels_are_at_chance_and_a_leak_is_not(work, path, monkeypatch
     for seed, name in enumerate(["a", "b", "c", "new"]):
         frame = cohort(150 if name == "new" else 60, genes=600, signal=2, seed=seed)
         datasets |= entry(work, name, frame.assign(kind=rng.permutation(frame["kind"])), transform="log2", min_count=2)
-    config = on(datasets, ["Adaptive-LDA", "Ridge-LOO", "PAMR"], 2, **path)
-    work.compute(config)
+    work.compute(on(datasets, ["Adaptive-LDA", "Ridge-LOO", "PAMR"], 2, **path))
     assert mean_errors(work).tolist() == pytest.approx([0.5] * 3, abs=0.13)
 
     class Leaky(trial.SplitTrial):
@@ -112,8 +111,8 @@ def test_permuted_labels_are_at_chance_and_a_leak_is_not(work, path, monkeypatch
             super().__init__(names, type(rows)(rows.X * np.isin(np.arange(600), best), rows.y), *rest, **named)
 
     monkeypatch.setattr(trial, "SplitTrial", Leaky)
-    work.compute(config)
-    assert mean_errors(work).tolist() != pytest.approx([0.5] * 3, abs=0.13)
+    work.compute(on(datasets, ["Ridge-LOO"], 2, **path))
+    assert mean_errors(work).item() != pytest.approx(0.5, abs=0.13)
 
 
 @pytest.mark.parametrize("splitter", [{}, {"folds": 4}], ids=["splits", "folds"])

@@ -12,7 +12,7 @@ from stored import Page, Stored
 from workspace import MODEL
 
 from pclda.errors import InputError
-from pclda.pipeline.fingerprint import PACKAGE, FileDigests
+from pclda.pipeline.fingerprint import PACKAGE, Fingerprints
 from pclda.pipeline.study import Study
 from pclda.pipeline.trial_run import check_presentation
 from pclda.report.page.html_text import as_html
@@ -125,10 +125,10 @@ def test_an_edit_of_any_template_makes_the_report_stale(tmp_path):
     folders = [PACKAGE / name for name in ("report", "simulation", "cohort/report")]
     suffixes = {file.suffix for folder in folders for file in folder.rglob("*.*")} - {".pyc"}
     assert suffixes > {".py", ".html"}
-    keys = {FileDigests.of(tmp_path).key}
+    keys = {Fingerprints().of_files(tmp_path).key}
     for suffix in suffixes:
         (tmp_path / f"template{suffix}").write_text("edited")
-        keys.add(FileDigests.of(tmp_path).key)
+        keys.add(Fingerprints().of_files(tmp_path).key)
     assert len(keys) == 1 + len(suffixes)
 
 
