@@ -5,14 +5,13 @@ import shutil
 import subprocess
 
 import pytest
-from workspace import ROOT, needs_r
+from workspace import ROOT, needs_r, skip_without_glmnet
 
 
 @needs_r
 @pytest.mark.workflow
 def test_new_method(work):
-    if subprocess.run(["Rscript", "-e", "library(glmnet)"], capture_output=True, check=False).returncode:
-        pytest.skip("needs the R package glmnet; .ci/run installs it")
+    skip_without_glmnet()
     shutil.copytree(ROOT / "examples" / "new_method", work.folder, dirs_exist_ok=True)
     config = (
         (work.folder / "study.yaml").read_text(encoding="utf-8").replace("p: 400", "p: 30").replace("[200, 400]", "50")

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -79,12 +80,14 @@ def rounded(value: float) -> float:
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     with atomic(path) as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerows(map(_guarded, row) for row in chain([header], rows))
+        guarded = cache(_guarded)  # The same few names fill most rows.
+        for row in chain([header], rows):
+            writer.writerow([guarded(value) if isinstance(value, str) else value for value in row])
 
 
-def _guarded(value: Any) -> Any:
+def _guarded(text: str) -> str:
     """Put an apostrophe before a name such as =1+1, which a spreadsheet would otherwise compute."""
-    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
+    return f"'{text}" if FORMULA.match(text) else text
 
 
 def unguarded(text: str) -> str:

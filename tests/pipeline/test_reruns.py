@@ -349,7 +349,7 @@ def test_code_that_cannot_run_today_stops_the_run_and_its_results_stay(work):
         assert "the method Mine or the metric mine cannot run today" in output
         assert ("exit code 3" if part == "crash" else "the licence is not available") in output
         assert work.all_csv() == stored
-    work.run(None, "t")  # This scenario does not need that code.
+    work.run(None, "study/results/t/summary.csv")  # This scenario does not need that code.
     del work.environment["AWAY"]
     assert work.recomputed() == []
 

@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 from adapted import simulated, succeed, variant
-from workspace import needs_r
+from workspace import needs_r, skip_without_glmnet
 
 COUNTS = ["selected", "selected_true", "selected_false", "exact_recovery"]
 FIXED = """
@@ -130,6 +130,7 @@ def test_a_rule_of_three_classes_must_hold_beside_its_boundaries(work):
 @needs_r
 @pytest.mark.slow
 def test_glmnet_with_three_classes_gets_the_counts_that_r_gives(work):
+    skip_without_glmnet()
     work.write("g.R", GLMNET)
     outcome = succeed(work, variant(work, "g.R"), simulated(work, **THREE), metrics=[*COUNTS, "auc", "risk"])
     train = outcome.evaluations[0].trial.train

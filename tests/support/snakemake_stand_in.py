@@ -1,7 +1,7 @@
 """This module takes the place of Snakemake in the tests, since starting Snakemake costs more than a small study.
 
 The rest is pclda's own: the plan, the run with its checks, the jobs and the messages. It runs one job at a time.
-If the study has code of the user's, each job runs in a fork of a process that has not imported that code.
+A job that runs the user's code gets a fork of a process that has not imported that code.
 """
 
 import argparse
@@ -104,8 +104,9 @@ def run_job_here(words, log):
         return exit_status(partial(worker.main, words))
 
 
-def has_users_code(plan):
-    return plan.plugins or any(curve.function for one in plan.study.scenarios.values() for curve in one.curves)
+def jobs_with_users_code(plan):
+    has_function = {name for name, one in plan.study.scenarios.items() if any(curve.function for curve in one.curves)}
+    return {name for name, job in plan.jobs.items() if job.plugins or job.scenario in has_function}
 
 
 def due_jobs(run, targets):
@@ -130,7 +131,8 @@ def main():
     config = config.relative_to(Path.cwd()) if config.is_relative_to(Path.cwd()) else config
     with without_traceback():
         plan = worker.plan_of(config, tuple(overrides), None)
-        run_job = start_job_server() if has_users_code(plan) else run_job_here
+        isolated = jobs_with_users_code(plan)
+        runners = dict.fromkeys(isolated, start_job_server()) if isolated and not args.dry_run else {}
         writers = {str(file): job for job in plan.jobs.values() for file in job.outputs}
         files = [writers[target] for target in args.targets if "/" in target]
         named = ({*args.targets, *args.forcerun} & plan.scenarios.keys()) | {job.scenario for job in files}
@@ -146,10 +148,10 @@ def main():
     elif args.dry_run:
         print(*(f"{rule} {count}" for rule, count in [*counts.items(), ("total", counts.total())]), sep="\n")
     else:
-        run_jobs(run, due, counts.total(), run_job, [str(config), *(["--set", *overrides] if overrides else [])])
+        run_jobs(run, due, counts.total(), runners, [str(config), *(["--set", *overrides] if overrides else [])])
 
 
-def run_jobs(run, names, total, run_job, config_words):
+def run_jobs(run, names, total, runners, config_words):
     os.environ[RUN_VARIABLE] = f"{socket.gethostname()} {os.getpid()} {run.name}"
     console = Console(lambda: run, lambda: None)
     console.attach(lists_jobs=False)
@@ -166,7 +168,7 @@ def run_jobs(run, names, total, run_job, config_words):
             path.unlink(missing_ok=True)
             path.parent.mkdir(parents=True, exist_ok=True)
         words = [job.rule, *config_words, *job.arguments, "--output", *map(str, outputs), "--log", str(log)]
-        if run_job(words, log):
+        if runners.get(name, run_job_here)(words, log):
             tell("job_error", log=[log])
             console.fail()
         tell("progress", done=done, total=total)

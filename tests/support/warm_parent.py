@@ -6,22 +6,28 @@ gets "snakemake" itself or its "stand-in".
 """
 
 import atexit
-import io
 import json
 import os
 import pkgutil
 import signal
 import sys
+import tempfile
+from contextlib import redirect_stdout
 from functools import partial
 from importlib import import_module, metadata
+from pathlib import Path
 from types import SimpleNamespace
 
 import snakemake_stand_in
+from fontTools import subset
 
 import pclda
 from pclda import cli
 from pclda.pipeline import warm, warm_start, worker
+from pclda.pipeline.plan import Plan
 from pclda.pipeline.startup import quick_imports
+from pclda.pipeline.study import Study
+from pclda.study.plugins.watch import version
 
 
 def import_what_commands_need():
@@ -31,13 +37,22 @@ def import_what_commands_need():
         import_module(name)
     # Each job that imports a package would search the installed ones again, which takes a second.
     metadata.packages_distributions = metadata.packages_distributions().copy
-    from matplotlib.figure import Figure
+    # Embedding these two tables of a font takes a third of a figure's time, and a PDF reader does not use them.
+    subset.Options._drop_tables_default += ["GPOS", "GSUB"]
 
-    # The first figure of a process also loads the fonts and builds the parser for mathematics.
-    figure = Figure()
-    figure.subplots().set_title("$p$")
-    for kind in ("png", "pdf"):
-        figure.savefig(io.BytesIO(), format=kind)
+
+def rehearse():
+    """Run a small study, since the first one in a process also loads the fonts and compiles the templates."""
+    scenario = {"model": {"n": 20, "p": [20, 30], "K": 1, "eta": 5}, "methods": ["PCLDA", "Bayes"]}
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(None):
+        config = Path(folder, "study.yaml")
+        config.write_text(json.dumps({"output": folder, "replicates": 2, "scenarios": {"s": scenario}}))
+        plan = Plan(Study(config))
+        plan.add_report(["s"], with_theory=False)
+        for job in plan.jobs.values():
+            if job.rule != "check_theory":
+                job.run(plan.store)
+    version.cache_clear()  # A test may install another version of a package.
 
 
 class ForkedWarmProcess:
@@ -81,6 +96,7 @@ if __name__ == "__main__":
     del sys.path[0]  # A user's code cannot import from this folder.
     with quick_imports():
         import_what_commands_need()
+        rehearse()
     warm_start.subprocess = SimpleNamespace(Popen=ForkedWarmProcess)
     for line in sys.stdin:
         request = json.loads(line)

@@ -32,6 +32,11 @@ needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs Rscript;
 MODEL = {"n": 30, "p": 40, "K": 2, "eta": 8, "sigma_A": 1}
 
 
+def skip_without_glmnet():
+    if subprocess.run(["Rscript", "-e", "find.package('glmnet')"], capture_output=True, check=False).returncode:
+        pytest.skip("needs the R package glmnet; .ci/run installs it")
+
+
 def study(methods=("PCLDA",), model=None, own=None, replicates=3, **scenario):
     """Return a config with one small scenario, `s`."""
     scenario = {"model": MODEL | (model or {}), "methods": list(methods), **scenario}
