@@ -31,7 +31,7 @@ def movable_path(path: str) -> str:
 class Fingerprints:
     """This class computes digests of settings and files, which must not change while it is in use.
 
-    Many jobs share a method, a cell or a folder of code. So it remembers the digest of each dataclass instance and path.
+    Many jobs share a method, a cell or some code. So it remembers the digests of paths and dataclass instances.
     """
 
     def __init__(self) -> None:
