@@ -2,12 +2,17 @@
 
 import pkgutil
 import sys
+import time
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 
+import pytest
 from cohorts import cohort, entry
 from workspace import study
 
+from pclda.errors import InputError
+from pclda.pipeline.fingerprint import Fingerprints
 from pclda.pipeline.plan import Plan
 from pclda.study.methods.registry import METHODS
 from pclda.study.plugins.watch import PACKAGE
@@ -41,3 +46,27 @@ def test_every_file_that_a_job_runs_is_in_its_key(work):
             if not any(map(file.is_relative_to, covered)):
                 uncovered.add((job.rule, str(file.relative_to(PACKAGE))))
     assert uncovered == set()
+
+
+def test_a_table_that_is_saved_after_the_plan_is_not_stored_under_its_old_key(work):
+    datasets = entry(work, "d", cohort())
+    plan = Plan(work.settings({"datasets": datasets, "scenarios": {"s": {"datasets": "d", "methods": "Majority"}}}))
+    (job,) = (job for job in plan.jobs.values() if job.rule == "read_dataset")
+    time.sleep(0.05)  # The clock of the files is coarse.
+    entry(work, "d", cohort(seed=1))
+    with pytest.raises(InputError, match=r"d\.csv changed while the study was running"):
+        job.run(plan.store)
+    assert not plan.store.receipt(job.name).exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"), [("a.py", True), ("deep/er/b.R", True), ("deep/.a.py", False), ("__pycache__/a.pyc", False)]
+)
+def test_a_folder_counts_by_its_code_at_any_depth(work, name, counts):
+    work.write("a.py", "before")
+    before = Fingerprints().of_files(work.folder)
+    time.sleep(0.05)
+    work.write(name, "after")
+    assert (Fingerprints().of_files(work.folder).key != before.key) == counts
+    with pytest.raises(InputError, match="changed while") if counts else nullcontext():
+        before.check_unchanged()
