@@ -24,6 +24,7 @@ def stored(tmp_path_factory):
         "xi": (MODEL | {"sigma_A": [0.5, 1, 2]}, ["PCLDA", "Scaled"], {"x": "xi", "curves": ["predicted", "Loading"]}),
         "tuned": (MODEL, ["Path", "PCLDA"], {"curves": ["predicted", "Floor"]}),
         "partly": (MODEL | {"n": [20, 40], "label_noise": [0, 0.2]}, ["PCLDA"], {"curves": ["predicted"]}),
+        "alone": (MODEL | {"eta": [2, 8]}, ["PCLDA"], {"curves": ["Point", "Floor"]}),
         "one_cell": (MODEL, ["PCLDA", "PCLDA-Khat"], {"curves": ["predicted", "Floor"]}),
         "map": (grid, ["PCLDA", "Many"], heat | {"curves": ["Plane"]}),
         "versus": (grid, ["GLS-Plugin", "PCLDA"], heat | {"versus": "PCLDA", "curves": ["predicted"]}),
@@ -31,6 +32,7 @@ def stored(tmp_path_factory):
     }
     formulas = {
         "Gap": "=sqrt((gamma - 2) * (gamma - 3)) / 10",
+        "Point": "=0.2 + sqrt(2 - eta)",
         "Of n": "=gamma / n",
         "Floor": "=Phi(-sqrt(eta) / 2)",
         "Loading": "=sigma_A / 10",
@@ -79,6 +81,13 @@ def test_a_curve_has_gaps_and_is_repeated_only_if_it_depends_on_the_lines(stored
     assert list(np.isnan(y)) == list((x > 2) & (x < 3))
     for line, n in zip(curves(axes, "Of n"), [20, 40], strict=True):
         assert line.get_ydata() == pytest.approx(line.get_xdata() / n)
+
+
+def test_a_value_between_gaps_gets_a_mark(stored):
+    (axes,) = drawn(stored.view("alone")).axes
+    (point,), (floor,) = curves(axes, "Point"), curves(axes, "Floor")
+    assert point.get_xydata()[point.get_markevery()].tolist() == [[2, 0.2]]
+    assert (point.get_marker(), floor.get_marker()) == ("_", "None")
 
 
 def test_where_a_predicted_method_lacks_its_prediction_no_line_joins_its_means(stored):

@@ -176,6 +176,11 @@ class MeanPainter:
                 half = self._lane / 2 if has_lane else 0.5
                 x, y = np.ravel(centres[:, None] + [-half, half, np.nan]), y.repeat(3)
                 style["linestyle"] = curve_style(self.report, curve)["linestyle"]  # as in the legend
+            has_value = np.pad(~np.isnan(y), 1)
+            is_alone = has_value[1:-1] & ~has_value[:-2] & ~has_value[2:]
+            if is_alone.any():  # a line through one point would be invisible
+                style |= {"marker": "_", "markevery": is_alone, "markersize": 12 * font_scale()}
+                style["markeredgewidth"] = style["linewidth"]
             self.axes.plot(*((x, y) if self._runs_across else (y, x)), zorder=2.5, gid=curve.name, **style)
 
     def _draw_boxes(self, series: Series, places: np.ndarray) -> None:
