@@ -63,7 +63,7 @@ def test_the_same_command_finishes_after_a_kill(work, stalled, stop):
         assert said[-1].startswith("Interrupted")
     assert not list((work.folder / "tmp").glob("pclda*"))
     (work.folder / "hold").unlink()
-    work.summarize()
+    work.run()
     assert work.computed == ["s, p = 50, Waiting: replicates 1–40"]
     assert_same_as_undisturbed(work)
 
@@ -140,7 +140,7 @@ def test_the_same_command_finishes_after_a_write_failed(work):
     assert full.returncode != 0
     assert "File too large" in output
     assert not list((work.results / ".cache").glob("blocks/*"))
-    work.summarize()
+    work.run()
     assert_same_as_undisturbed(work)
 
 
