@@ -2,8 +2,6 @@ import os
 
 # Before NumPy loads: the tests run in parallel already.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-# The tests' worker processes inherit this. src/pclda/pipeline/warm_start.py says why it saves time.
-os.environ.setdefault("MALLOC_TOP_PAD_", str(2**26))
 # No test may download: an address with no transport fails before any connection is made.
 os.environ["PCLDA_DATA_URL"] = "offline://tests"
 
@@ -11,8 +9,9 @@ import pytest
 from hypothesis import settings
 from workspace import Workspace
 
-from pclda.pipeline.startup import quick_imports
+from pclda.pipeline.startup import keep_freed_memory, quick_imports
 
+keep_freed_memory()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

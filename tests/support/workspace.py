@@ -1,8 +1,6 @@
 """A workspace is a folder in which a test uses pclda's commands.
 
-`pclda`, `run`, `summarize` and `pending` are quick, because they start neither Python nor Snakemake. `launch` and
-`snakemake` use the real Snakemake, for its options and its rules, but do no imports. `command` and `start` start a
-program as a user does. That takes seconds, so it is for kills, for installation and for the warm process itself.
+docs/development/README.md says which of its calls to use for what.
 """
 
 import atexit

@@ -31,7 +31,7 @@ def movable_path(path: str) -> str:
 class Fingerprints:
     """This class computes digests of settings and files, which must not change while it is in use.
 
-    Many jobs share a method, a cell or some code. So it remembers the digests of paths and dataclass instances.
+    Many jobs share a method, a cell or some code. So each folder, file or dataclass instance is digested once.
     """
 
     def __init__(self) -> None:
@@ -103,6 +103,9 @@ def _stamp(files: list[Path]) -> str:
 
 
 def _stamp_and_content(path: Path) -> tuple[str, str]:
-    """Return both digests of a file or a folder. The stamp is taken first, so that it shows an edit between the two."""
+    """Return two digests of a file or a folder: one of the times of its last changes, and one of its content.
+
+    The times are read first. An edit that is made while the content is read then shows in `check_unchanged`.
+    """
     files = _files(path)
     return _stamp(files), digest([[str(file.relative_to(path)), file_digest(file)] for file in files])

@@ -1,6 +1,7 @@
 """A study starts many short processes. This module has their environment variables, and makes their imports quick."""
 
 import gc
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,6 +14,11 @@ RUN_VARIABLE, QUIET_VARIABLE = "PCLDA_RUN", "PCLDA_QUIET"
 BAR_VARIABLE = "PCLDA_BAR"
 #: This key of `--config`, or of a module's `config`, names the study's file.
 CONFIG_KEY = "config_file"
+
+
+def keep_freed_memory() -> None:
+    """Let child processes reuse freed memory. Otherwise glibc returns it to the system after each replicate."""
+    os.environ.setdefault("MALLOC_TOP_PAD_", str(2**26))
 
 
 @contextmanager

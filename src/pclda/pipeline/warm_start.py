@@ -9,6 +9,8 @@ import sys
 import zlib
 from pathlib import Path
 
+from pclda.pipeline.startup import keep_freed_memory
+
 
 class WarmProcess:
     """The process does its imports while Snakemake reads the study, and then waits for `serve`."""
@@ -16,8 +18,7 @@ class WarmProcess:
     def __init__(self, script: Path, is_wanted: bool) -> None:
         self._process: subprocess.Popen | None = None
         self._is_serving = False
-        # Without this, glibc returns each replicate's arrays to the system, and has to fetch them again for the next.
-        os.environ.setdefault("MALLOC_TOP_PAD_", str(2**26))
+        keep_freed_memory()
         if is_wanted and sys.platform == "linux":  # The system libraries of macOS do not survive a fork.
             self._connection, its_input = socket.socketpair()
             # With a process group of its own, it outlasts a Ctrl-C or a kill long enough to stop the jobs.
